@@ -1,0 +1,1 @@
+"""An AI member for Red, with a memory that people govern."""

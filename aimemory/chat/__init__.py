@@ -1,0 +1,1 @@
+"""The way of a message: gate, queue, transcript, prompt, answer, delivery."""

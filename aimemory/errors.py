@@ -1,0 +1,5 @@
+"""The root of every error that a person is meant to read. `wording` turns each into a sentence."""
+
+
+class Refusal(Exception):
+    """Something could not be done, for a cause that we can name."""

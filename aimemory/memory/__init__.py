@@ -1,0 +1,1 @@
+"""What is remembered, and the rules by which it changes. Knows nothing of Discord."""

@@ -1,0 +1,173 @@
+"""The records of a workspace. Their fields are storage format 1, so a change needs a migration.
+
+Times are Unix seconds. A person's id is None once that person's data has been erased.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import unicodedata
+from dataclasses import dataclass
+from typing import Literal
+
+from ..errors import Refusal
+
+MAX_BODY = 4000
+MAX_TITLE = 100
+
+# PostgreSQL's jsonb cannot hold a NUL or half a surrogate pair.
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_INVISIBLE = re.compile("[\\s\u00ad\u200b\u2060\ufeff]+")
+
+
+class EmptyBody(Refusal):
+    pass
+
+
+@dataclass
+class TooLong(Refusal):
+    part: Literal["title", "body"]
+    length: int
+    limit: int
+
+
+def storable(text: str) -> str:
+    return _UNSTORABLE.sub("", text)
+
+
+def fingerprint(body: str) -> bytes:
+    """Equal for bodies that differ only in case, spacing or Unicode form."""
+    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", body).casefold())
+    return hashlib.blake2b(_INVISIBLE.sub("", folded).encode(), digest_size=12).digest()
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    body: str
+    title: str = ""
+
+    @classmethod
+    def checked(cls, body: str, title: str = "") -> Text:
+        """What a person or a file gave us, tidied, or a refusal."""
+        body, title = storable(body).strip(), " ".join(storable(title).split())
+        if not _INVISIBLE.sub("", body):
+            raise EmptyBody
+        if len(body) > MAX_BODY:
+            raise TooLong("body", len(body), MAX_BODY)
+        if len(title) > MAX_TITLE:
+            raise TooLong("title", len(title), MAX_TITLE)
+        return cls(body, title)
+
+
+Action = Literal["add", "import", "edit", "pin", "unpin", "delete", "restore"]
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    """One confirmed change. Only add, import and edit carry a text."""
+
+    action: Action
+    by: int | None
+    at: int
+    text: Text | None = None
+    reviewer: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    id: int
+    history: tuple[Revision, ...]
+    pinned: bool = False
+    deleted: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.history or self.history[0].text is None:
+            raise ValueError("a memory's history starts with its text")
+
+    @property
+    def text(self) -> Text:
+        return next(revision.text for revision in reversed(self.history) if revision.text)
+
+    @property
+    def version(self) -> int:
+        """Counts texts alone, so that a pin does not outdate somebody's edit."""
+        return sum(revision.text is not None for revision in self.history)
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    """How often replies adopted the memory with this id."""
+
+    id: int
+    count: int
+    last: int
+
+
+@dataclass(frozen=True, slots=True)
+class Base:
+    """The version of a memory that an edit started from."""
+
+    memory: int
+    version: int
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    channel: int
+    message: int
+
+
+ProposalState = Literal["pending", "approved", "rejected", "withdrawn", "resubmitted"]
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    id: int
+    author: int | None
+    at: int
+    text: Text
+    base: Base | None = None  # None proposes a new memory
+    state: ProposalState = "pending"
+    reviewer: int | None = None
+    note: str = ""
+    result: int | None = None  # the memory that approval made or changed
+    card: Place | None = None  # its message in the review channel
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    id: int
+    author: int
+    at: int
+    text: Text
+    source: Place
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """An accepted extraction. It holds ids, never text."""
+
+    id: str
+    author: int
+    channel: int
+    due: int
+    until: int | None = None  # by hand: the conversation up to this message id
+    messages: tuple[int, ...] = ()  # automatic: the batched turns and their answers
+
+
+@dataclass(frozen=True, slots=True)
+class JobResult:
+    at: int
+    drafts: int = 0
+    failure: str = ""  # the name of a cause, which `wording` knows
+    scan_limit_reached: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """One person's own switches in a workspace."""
+
+    notify: bool = False
+    excluded: tuple[int, ...] = ()  # channels whose conversation is not extracted automatically
+    last_job: JobResult | None = None

@@ -1,0 +1,1 @@
+"""Outside services: the model endpoint, web search and prices. Knows nothing of Discord."""
