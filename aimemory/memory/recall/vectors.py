@@ -1,0 +1,132 @@
+"""Keeps a workspace's embeddings in step with its memories, without holding up the event loop."""
+
+from __future__ import annotations
+
+import asyncio
+from collections import deque
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
+from hashlib import blake2b
+from pathlib import Path
+from typing import TypeVar
+
+from ..records import Memory
+from .batches import Batcher, Embed, passage
+from .vector_file import VectorFile
+
+_SCANNED_AT_ONCE = 500
+
+_T = TypeVar("_T")
+
+
+class Vectors:
+    def __init__(self, path: Path) -> None:
+        self._file = VectorFile(path)
+        self._file_lock = asyncio.Lock()
+        self._sync_lock = asyncio.Lock()
+        self._batcher = Batcher()
+        self._erasures = 0
+        self._forgotten: set[int] = set()  # since the running sync began
+        # Memories that need no work, embedded or skipped. Comparing by identity spares a digest.
+        self._settled: dict[int, Memory] = {}
+
+    def ready(self, model: str) -> bool:
+        contents = self._file.contents
+        return contents is not None and contents.model == model and bool(contents.signs)
+
+    async def nearest(
+        self, model: str, vector: Sequence[float], limit: int = 50
+    ) -> list[tuple[int, float]]:
+        """Ids and cosines, best first. If it finds the file unfit, the next sync rebuilds it."""
+        return await self._off_loop(lambda: self._file.nearest(model, vector, limit))
+
+    async def forget(self, ids: Collection[int]) -> None:
+        gone = list(ids)
+        self._forgotten.update(gone)
+        await self._drop(gone)
+
+    async def erase(self) -> None:
+        """Deletes the file, and ends every sync that has been called."""
+        self._erasures += 1
+        self._settled.clear()
+        await self._off_loop(self._file.erase)
+
+    async def sync(self, model: str, active: Mapping[int, Memory], embed: Embed) -> None:
+        """Embeds what is new or changed, and drops what is gone. An error keeps the progress."""
+        erasures = self._erasures
+
+        def wanted(memory: Memory) -> bool:
+            now = None if memory.id in self._forgotten else active.get(memory.id)
+            return erasures == self._erasures and now is not None and now.text == memory.text
+
+        async with self._sync_lock:
+            self._forgotten.clear()
+            # A second pass follows when the first finds the file damaged, or a new dimension.
+            for _ in range(2):
+                if erasures != self._erasures:
+                    return
+                await self._load(model)
+                waiting = await self._drop_outdated(active, wanted)
+                if await self._embed(waiting, wanted, embed):
+                    return
+
+    async def _load(self, model: str) -> None:
+        if self._file.contents is None or self._file.contents.model != model:
+            self._settled.clear()
+            self._batcher = Batcher()
+            await self._off_loop(lambda: self._file.load(model))
+
+    async def _drop_outdated(
+        self, active: Mapping[int, Memory], wanted: Callable[[Memory], bool]
+    ) -> deque[Memory]:
+        """Returns the memories that now lack a vector."""
+        digests = self._file.contents.digests if self._file.contents else {}
+        memories, settled = list(active.values()), self._settled
+        waiting: deque[Memory] = deque()
+        for start in range(0, len(memories), _SCANNED_AT_ONCE):
+            part = memories[start : start + _SCANNED_AT_ONCE]
+            for memory in filter(wanted, [m for m in part if settled.get(m.id) is not m]):
+                if digests.get(memory.id) == _digest(memory):
+                    settled[memory.id] = memory
+                else:
+                    waiting.append(memory)
+            await asyncio.sleep(0)
+        outdated = [i for i in list(settled or digests) if i not in active]
+        outdated += [i for i in list(digests) if i not in settled]
+        outdated += [memory.id for memory in waiting if memory.id in settled]
+        if outdated:
+            await self._drop(outdated)
+        return waiting
+
+    async def _embed(
+        self, waiting: deque[Memory], wanted: Callable[[Memory], bool], embed: Embed
+    ) -> bool:
+        """False if the file had to be started afresh on the way."""
+        contents = self._file.contents
+        async for batch in self._batcher.run(waiting, wanted, embed):
+            rows = [(memory.id, _digest(memory), vector) for memory, vector in batch]
+            await self._off_loop(partial(self._file.add, rows))
+            self._settled.update((memory.id, memory) for memory, _ in batch if wanted(memory))
+            if self._file.contents is not contents:
+                self._settled.clear()
+                return False
+        return True
+
+    async def _drop(self, ids: list[int]) -> None:
+        for memory_id in ids:
+            self._settled.pop(memory_id, None)
+        await self._off_loop(lambda: self._file.drop(ids))
+
+    def _off_loop(self, work: Callable[[], _T]) -> asyncio.Future[_T]:
+        """Runs `work` after all that was asked for earlier, even if its caller is cancelled."""
+
+        async def in_turn() -> _T:
+            async with self._file_lock:
+                return await asyncio.to_thread(work)
+
+        return asyncio.shield(in_turn())
+
+
+def _digest(memory: Memory) -> int:
+    text = passage(memory).encode(errors="replace")
+    return int.from_bytes(blake2b(text, digest_size=7).digest(), "big")
