@@ -1,0 +1,19 @@
+"""Memories to and from files. These calls take a while, so run them in a thread."""
+
+from .csv_file import write_csv
+from .json_file import write_json
+from .problems import MAX_DEPTH, MAX_FILE_BYTES, MAX_HISTORY, MAX_LINES, MAX_ROWS, BadFile, Problem
+from .reading import read_file
+
+__all__ = [
+    "MAX_DEPTH",
+    "MAX_FILE_BYTES",
+    "MAX_HISTORY",
+    "MAX_LINES",
+    "MAX_ROWS",
+    "BadFile",
+    "Problem",
+    "read_file",
+    "write_csv",
+    "write_json",
+]

@@ -1,0 +1,88 @@
+"""Why a file is refused, and the limits that it is held to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from ...errors import Refusal
+
+MAX_FILE_BYTES = 25 * 1024 * 1024
+MAX_ROWS = 50_000
+MAX_LINES = 250_000  # of a text file, whose parser keeps several objects for each
+MAX_DEPTH = 10
+MAX_HISTORY = 1_000
+_MAX_DETAIL = 40
+
+
+class Problem(Enum):
+    """`row` is a line of the file or a spreadsheet's row, except where it says entry:
+    there it is the place in a JSON file's list of memories. All count from 1.
+    """
+
+    # The file is larger than MAX_FILE_BYTES. detail: that limit, as "25 MB".
+    TOO_BIG = auto()
+    # More memories than MAX_ROWS. detail: that limit.
+    TOO_MANY_ROWS = auto()
+    # A text or CSV file has more lines than MAX_LINES. detail: that limit.
+    TOO_MANY_LINES = auto()
+    # JSON or a list nests deeper than MAX_DEPTH. row. detail: that limit.
+    TOO_DEEP = auto()
+    # Not JSON, CSV, TSV, text or Markdown; a workbook must be saved as CSV. detail: the extension.
+    UNKNOWN_TYPE = auto()
+    # The `encoding` option names no character encoding. detail: what was given.
+    UNKNOWN_ENCODING = auto()
+    # The bytes are not in this encoding: name the `encoding` option. row. detail: the one tried.
+    WRONG_ENCODING = auto()
+    # The file holds no memory.
+    EMPTY = auto()
+    # A text or CSV row's body is empty, or its body or title is too long. row. cause says which.
+    BAD_TEXT = auto()
+
+    # Not valid JSON. row.
+    BROKEN_JSON = auto()
+    # Valid JSON, but with no list under "memories".
+    NO_MEMORIES_LIST = auto()
+    # An export from a newer version of the cog. detail: its format number.
+    NEWER_FORMAT = auto()
+    # A JSON field is missing, of the wrong type or out of range. row: entry, or None for the
+    # file's own "format". detail: the field, as "body" or "history.2.at".
+    BAD_FIELD = auto()
+    # As BAD_TEXT, in JSON. row: entry. cause. detail: "history.2" if it is a revision's text.
+    BAD_ENTRY_TEXT = auto()
+    # One JSON object has the same key twice. detail: the key.
+    REPEATED_FIELD = auto()
+    # An earlier entry has the same id. row: entry. detail: the id.
+    REPEATED_ID = auto()
+    # One memory has more revisions than MAX_HISTORY. row: entry. detail: that limit.
+    HISTORY_TOO_LONG = auto()
+
+    # No row near the top of a CSV file names a `body` column.
+    NO_HEADER = auto()
+    # Two columns mean the same thing. row. detail: "title", "body" or "pinned".
+    REPEATED_COLUMN = auto()
+    # A row has a cell past the last named column, usually because a text that holds the
+    # separator is not in quotes. row. detail: the separator, or "tab".
+    EXTRA_CELLS = auto()
+    # A quote is never closed, or text follows a closing quote. row.
+    BROKEN_QUOTES = auto()
+    # A `pinned` cell is neither yes nor no. row. detail: the cell.
+    BAD_PINNED = auto()
+
+    # A code fence is never closed, so it would swallow the rest of the file. row.
+    UNCLOSED_FENCE = auto()
+    # The file is one run of lines: one memory, or one a line? Blank lines between them, or
+    # "- " before each, make many; "- " before the first alone makes one. row.
+    LINES_OR_PARAGRAPH = auto()
+
+
+@dataclass
+class BadFile(Refusal):
+    problem: Problem
+    row: int | None = None
+    detail: str = ""
+    cause: Refusal | None = None
+
+    def __post_init__(self) -> None:
+        # It may come from the file, and it is shown in one line of a message.
+        self.detail = "".join(filter(str.isprintable, self.detail[:_MAX_DETAIL]))
