@@ -1,0 +1,37 @@
+"""Remove the chat template's own tokens, which a badly set-up server lets through."""
+
+import re
+
+from .markdown import find_outside_code
+
+_TOKEN = re.compile(
+    r"(?:<\|(?:im_start|start|start_header_id)\|>|<start_of_turn>|<[|｜])"
+    r"(?P<role>assistant|model|user|system)\b(?:[|｜]>)?"
+    r"|<[|｜][\w▁]{1,40}[|｜]>|</?(?:s|bos|eos|pad|unk|start_of_turn|end_of_turn)>"
+    r"|</?(?:answer|response|final_answer)>|(?-i:\[/?INST\])|<</?SYS>>",
+    re.IGNORECASE,
+)
+_END_TOKENS = ("<|im_end|>", "<|eot_id|>", "<|endoftext|>", "<|end|>", "<end_of_turn>")
+
+
+def strip_template_tokens(text: str) -> str:
+    """Keep the model's first turn: it may go on to write both sides of a conversation."""
+    if "<" not in text and "INST]" not in text:
+        return text
+    for end_token in _END_TOKENS:  # even in a fence that was never closed
+        text = text.removesuffix(end_token)
+    kept: list[str] = []
+    position = 0
+    own_turn = True
+    for token in find_outside_code(_TOKEN, text):
+        if own_turn:
+            kept.append(text[position : token.start()])
+        position = token.end()
+        if token["role"]:
+            if turn := "".join(kept).strip():
+                return turn
+            kept.clear()
+            own_turn = token["role"].lower() in ("assistant", "model")
+    if own_turn:
+        kept.append(text[position:])
+    return "".join(kept).strip()
