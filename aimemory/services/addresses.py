@@ -1,0 +1,75 @@
+"""Turns what a person typed into the base URL of an API."""
+
+from __future__ import annotations
+
+import re
+
+from yarl import URL
+
+from .failures import Cause, ServiceError
+from .guard import is_private_literal
+from .presets import preset_for, vendor_of
+
+_LONGEST_URL = 500
+_HOST = re.compile(r"[\w-]{1,63}(\.[\w-]{1,63})*\.?|[0-9a-f:.]*:[0-9a-f:.]*", re.ASCII)
+_VERSION = re.compile(r"v\d+[a-z\d]*")
+_LOCAL_SUFFIXES = (".local", ".localhost", ".lan", ".internal", ".home.arpa")
+_VENDOR_PATHS = {"openrouter": "/api/v1", "google": "/v1beta/openai"}
+
+
+def base_url(typed: str) -> str:
+    text = typed.strip().strip("<>").strip()
+    if len(text) > _LONGEST_URL or not text.isprintable() or re.search(r"[ \\<>@?#]", text):
+        raise ServiceError(Cause.BAD_URL, sent=False)
+    if "://" not in text:
+        text = f"{_likely_scheme(text)}://{text}"
+    url = parse_url(text)
+    if vendor_of(text) and url.port == 80:  # a key must not travel in the clear
+        url = url.with_port(None).with_scheme("https")
+    path = url.raw_path.rstrip("/").removesuffix("/chat/completions").rstrip("/")
+    return origin_of(str(url)) + path
+
+
+def url_candidates(typed: str) -> list[str]:
+    """What a live test should try, in turn. All share one origin, so one key may go to each."""
+    base = base_url(typed)
+    origin, url = origin_of(base), URL(base)
+    if vendor := vendor_of(base):
+        return [origin + _VENDOR_PATHS.get(vendor, "/v1")]
+    if preset_for(base) and url.path in ("/", "/api", "/api/chat", "/api/generate"):
+        return [f"{origin}/v1"]
+    return [base] if any(map(_VERSION.fullmatch, url.parts)) else [base, f"{base}/v1"]
+
+
+def host_of(url: str) -> str:
+    """Lower-case ASCII, without the port, brackets or a trailing dot."""
+    return (parse_url(url).raw_host or "").rstrip(".")
+
+
+def origin_of(url: str) -> str:
+    """Scheme, host and any port but the default: what a key is bound to."""
+    parsed = parse_url(url)
+    return str((parsed.with_port(None) if parsed.is_default_port() else parsed).origin())
+
+
+def parse_url(text: str) -> URL:
+    """An absolute http(s) URL without credentials, or BAD_URL."""
+    try:
+        url: URL = URL(text)
+        named = _HOST.fullmatch(url.raw_host or "") and url.host and url.port
+        if named and url.scheme in ("http", "https") and "@" not in url.raw_authority:
+            return url
+    except (ValueError, IndexError):
+        pass
+    raise ServiceError(Cause.BAD_URL, sent=False)
+
+
+def _likely_scheme(text: str) -> str:
+    """Plain HTTP only where TLS is rare, so that a guess never exposes a key to the internet."""
+    if re.match(r"[^/\[]*:(/|$)", text):  # `http:/host`, which would read as a host named http
+        raise ServiceError(Cause.BAD_URL, sent=False)
+    url = parse_url(f"http://{text}")
+    host = url.raw_host or ""
+    is_local = is_private_literal(host) or host.endswith(_LOCAL_SUFFIXES)
+    is_bare_name = not re.search(r"[.:]", host)
+    return "http" if (is_local or is_bare_name) and url.port != 443 else "https"

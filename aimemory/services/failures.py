@@ -1,0 +1,39 @@
+"""Why a call to an outside service failed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+
+from ..errors import Refusal
+
+
+class Cause(Enum):
+    BAD_URL = "bad_url"
+    PRIVATE_ADDRESS = "private_address"
+    UNREACHABLE = "unreachable"  # with `sent`, the connection broke after the request left
+    REDIRECT = "redirect"
+    NOT_AN_API = "not_an_api"
+    KEY = "key"
+    QUOTA = "quota"
+    RATE = "rate"
+    MODEL = "model"
+    CONTEXT = "context"
+    MODERATION = "moderation"
+    REJECTED = "rejected"
+    SERVER = "server"
+    TIMEOUT = "timeout"
+    TOO_LARGE = "too_large"
+    JSON_DISABLED = "json_disabled"
+
+
+@dataclass(eq=False)
+class ServiceError(Refusal):
+    """Safe to log: it holds no body and no key, and chains no exception that does."""
+
+    cause: Cause
+    status: int | None = None
+    sent: bool = True  # False when no server can have seen the request
+
+    def __str__(self) -> str:
+        return self.cause.value if self.status is None else f"{self.cause.value} ({self.status})"
