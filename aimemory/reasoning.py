@@ -13,7 +13,8 @@ _CLOSING = (
 )
 # "The <think> tag holds…" talks about a tag, and must not cost the rest of the answer.
 _NOT_A_MENTION = r"(?! (?:tags?\b|blocks?\b|태그|and </))"
-_CODE = r"```.*?```|``(?:[^`\n]|`(?!`))+``(?!`)|`[^`\n]+`(?!`)"
+# A backtick before a word opens a span; it does not close a stray one left in the reasoning.
+_CODE = r"```.*?```|``(?:[^`\n]|`(?!`))+``|`[^`\s]+`|`[^`\n]+`(?![`a-z0-9])"
 
 _ANY_TAG = re.compile(f"{_OPENING}|{_CLOSING}", re.IGNORECASE)
 _CLOSING_TAG = re.compile(_CLOSING, re.IGNORECASE)

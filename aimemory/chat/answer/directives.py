@@ -116,7 +116,8 @@ def _read(text: str, candidate: re.Match[str]) -> Directive | None:
         at_edge = (opens_line or ends_line) and "=" not in before and candidate["keyword"].islower()
         return Directive() if at_edge or (opens_line and ends_line) else None
     directive = _READERS.get(keyword, _read_search)(argument)
-    if not directive and candidate["keyword"] == "react" and opens_line and ends_line:
+    is_alone = before[-1:] in "\n" and text[candidate.end() : candidate.end() + 1] in "\n"
+    if not directive and candidate["keyword"] == "react" and is_alone:
         return _read_emoji_name(argument)
     return directive
 

@@ -27,7 +27,7 @@ _MARKER = re.compile(
     re.IGNORECASE,
 )
 _GUTTER = re.compile(r" {1,2}\|(?: |$)")
-_ANY_LABEL = re.compile(r"^#\d", re.MULTILINE)
+_ANY_LABEL = re.compile(r"^(?:#\d|\[[\w ]{0,14}-\d\d-)", re.MULTILINE)
 
 
 class _Kind(Enum):
@@ -122,7 +122,9 @@ class _Reader:
         entries: list[_Entry] = []
         in_fence = takes_gutter = under_sources = False
         for line in text.split("\n"):
-            if takes_gutter and (gutter := _GUTTER.match(line)):
+            if not line and entries and entries[-1].kind is _Kind.NEUTRAL:
+                entries[-1].lines.append(line)  # a runaway model writes thousands of these
+            elif takes_gutter and (gutter := _GUTTER.match(line)):
                 entries[-1].lines.append(line[gutter.end() :])
             elif in_fence:
                 entries.append(_Entry(_Kind.TEXT, [line]))
@@ -130,6 +132,8 @@ class _Reader:
             else:
                 start = skip_directives(line)
                 kind, body = self._classify(line[start:], under_sources)
+                if body and body != line[start:] and kind in (_Kind.TEXT, _Kind.OWN_TURN):
+                    body = self._without_second_prefix(body)
                 entries.append(_Entry(kind, [body], line[:start]))
                 takes_gutter = kind is not _Kind.NEUTRAL and (
                     kind is not _Kind.TEXT or body != line[start:] or bool(_MARKER.match(body))
@@ -177,10 +181,14 @@ class _Reader:
             if time and is_known and "-" in time:
                 return _Kind.ECHO, ""
         rest = line[label.end() :]
-        is_lone_label = number and not (self._is_list or self._has_text)
-        if (number and time) or (is_lone_label and ":" in number and rest):
+        is_prefix = (number and ":" in number and rest) or (time and "-" in time)
+        if (number and time) or (is_prefix and not self._is_list and not self._has_text):
             return _Kind.OWN_TURN, rest
         return None
+
+    def _without_second_prefix(self, body: str) -> str:
+        speaker = self._match_speaker(body, 0)
+        return body[speaker.end() :] if speaker and _name_in(speaker) in self._own_names else body
 
     def _match_speaker(self, line: str, start: int) -> re.Match[str] | None:
         if ":" not in line and "：" not in line:

@@ -31,6 +31,8 @@ _ASKS_FOR_JSON = re.compile(
 _SLOPPY_START = re.compile(r"""\{\s*(["'])(?P<key>\w+)\1\s*:\s*\1""")
 _SLOPPY_END = re.compile(r"""["']\s*(?:,\s*["']\w+["']\s*:|(?:,\s*)?\}\Z)""")
 _ESCAPE = re.compile(r"""\\(["'\\n])""")
+_CUT_ESCAPE = re.compile(r"(?:\\ud[89ab]\w\w)?(?:\\(?:u\w{0,3})?)?\Z", re.IGNORECASE)
+_CUT_AFTER_KEY = re.compile(r'\{\s*"(\w+)"[\s:]*')
 _DECODER = json.JSONDecoder(strict=False)  # models put real line breaks inside strings
 
 
@@ -98,7 +100,9 @@ def _parse(text: str, start: int) -> tuple[object, int]:
     """The value at `start` and its end. JSON that is cut off or sloppy runs to the text's end."""
     with suppress(ValueError, RecursionError):
         return _DECODER.raw_decode(text, start)
-    source = text[start:]
+    source = _CUT_ESCAPE.sub("", text[start:])
+    if first_key := _CUT_AFTER_KEY.fullmatch(source):
+        return {first_key[1]: None}, len(text)
     opening = _SLOPPY_START.match(source)
     if opening and opening["key"].lower() in _ANSWER_KEYS + _COMMON_KEYS:
         closing = _SLOPPY_END.search(source, opening.end())

@@ -1,0 +1,170 @@
+import pytest
+from rich.cells import cell_len
+
+from aimemory.chat.answer import read_answer
+from aimemory.chat.answer.tables import PHONE_WIDTH
+
+QUESTION = "which time zone do reports use?"
+TRANSCRIPT = """Conversation so far:
+#1 [Fri 2026-12-25 19:30] Mina (@mina; roles: Staff, Artist): what time is it?
+#2 [Fri 2026-12-25 19:30] Botty (you) replying to #1: Half past seven.
+#3 [Fri 2026-12-25 19:31] Mina (@mina2): first line
+  | ```second line
+"""
+PROMPT = f"""{TRANSCRIPT}
+Memories:
+(memory 3) Title: Reports use Seoul time
+
+Search results:
+(result 1) Title <https://example.org>: snippet
+
+The current speaker is Mina (@mina2). Answer their message #4:
+  | {QUESTION}
+"""
+
+
+def clean(raw, question=QUESTION):
+    speakers = ["Mina", "mina", "mina2", "Re:Zero"]
+    return read_answer(raw, own_names=["Botty"], speakers=speakers, question=question).text
+
+
+@pytest.mark.parametrize(
+    ("raw", "expected"),
+    [
+        ('{"reply": "hi", "memory": {"save": true}}', "hi"),
+        ('{"thought": "easy", "Response": {"text": "hi"}}', "hi"),
+        ('[{"role": "assistant", "content": "Botty: hi"}]', "hi"),
+        ('```json\n{"reply": "hi"}\n```', "hi"),
+        ('```json\n{"reply": "```py\\nx\\n```"}\n```', "```py\nx\n```"),
+        ('```json\n{\n  "reply": "cut o', "cut o"),
+        ('{"mood": 1, "reply": "a\\nb \\ud83d', "a\nb"),
+        ('{"reply": "two\nlines, cut o', "two\nlines, cut o"),
+        ('{"reply": "hi", "memory": {"sa', "hi"),
+        ('{"reply": "say "hi" back"}', 'say "hi" back'),
+        ("{'reply': 'it\\'s late', 'save': True}", "it's late"),
+        ('{"reply": "{\\"text\\": \\"hi\\"}"}', "hi"),
+        ('{"reply": null, "action": "silent"}', ""),
+        ('{"reply":', ""),
+        ('{"thought": "the user wants', ""),
+        ('hi\n{"reply": "hi"}', "hi"),
+        ('hi\n{"memory": {"save": true}}', "hi"),
+        ('Botty: {"reply": "hi"}', "hi"),
+    ],
+)
+def test_envelopes_are_opened(raw, expected):
+    assert clean(raw) == expected
+
+
+@pytest.mark.parametrize(
+    ("raw", "question"),
+    [
+        ('{"reply": "hi"}', "give me JSON with a reply field"),
+        ('{"message": "Hello JSON"}', "JSON으로 만들어줘"),
+        ('{"name": "[silent]",\n "age": 3}', QUESTION),
+        ('{"message": "Not found", "status": 404}', QUESTION),
+        ('["a", "b"]', QUESTION),
+        ('{"name": "cut o', QUESTION),
+    ],
+)
+def test_other_json_is_fenced_intact(raw, question):
+    assert clean(raw, question) == f"```json\n{raw}\n```"
+    assert clean(f"```json\n{raw}\n```", question) == f"```json\n{raw}\n```"
+
+
+def test_an_envelope_around_talk_of_json_is_opened():
+    assert clean('{"reply": "JSON is a format."}', "what is JSON?") == "JSON is a format."
+
+
+@pytest.mark.parametrize(
+    ("raw", "expected"),
+    [
+        ("#1 mina: what time is it?", ""),
+        ("#1 Re:Zero: hello\nSeoul.", "Seoul."),
+        (f"Mina: {QUESTION}\nSeoul.", "Seoul."),
+        (f"  | {QUESTION}\nSeoul.", "Seoul."),
+        ("#9 [Fri 2026-12-25 19:30] Stranger: hello", ""),
+        (TRANSCRIPT, ""),
+        (PROMPT, ""),
+        (PROMPT + "\nSeoul.", "Seoul."),
+        (PROMPT + "#5 Botty (you): Seoul.\n#6 Mina: thanks\n#7 Botty: Welcome.", "Seoul."),
+        (TRANSCRIPT + "#4 Botty (you): Seoul.", "Seoul."),
+        ("#5 Botty: Seoul.\n#6 Mina: thanks\n#7 Botty: Welcome.", "Seoul."),
+        ("#5 [Fri 2026-12-25 19:32] Botty (you) replying to #4: Seoul.", "Seoul."),
+        ("#5 Botty (you): Run:\n  | ```sh\n  | date\n  | ```", "Run:\n```sh\ndate\n```"),
+        ("botty: Note: Seoul.", "Note: Seoul."),
+        ("**Botty:** Seoul.", "Seoul."),
+        ("Botty: **Seoul**", "**Seoul**"),
+        ("Botty: Botty: Seoul.", "Seoul."),
+        ("[reply 4] Botty (you): Seoul.", "Seoul."),
+        ("Replying to #4: Seoul.", "Seoul."),
+        ("#5: Seoul.", "Seoul."),
+        ("#5 [Fri 2026-12-25 19:32] Seoul.", "Seoul."),
+        ("[Fri 2026-12-25 19:32] Seoul.", "Seoul."),
+        ("Seoul (memory 3), I read (results 1, 2).", "Seoul, I read."),
+        ("Memories:\n(memory 3) Reports use Seoul time", "Reports use Seoul time"),
+    ],
+)
+def test_what_was_copied_from_the_prompt_goes(raw, expected):
+    assert clean(raw) == expected
+
+
+@pytest.mark.parametrize(
+    ("raw", "expected"),
+    [
+        ("<think>plan</think>Hi", "Hi"),
+        ("Hi<|im_end|>\n<|im_start|>user\nthanks", "Hi"),
+        ("<|im_start|>user\nhey<|im_end|><|im_start|>assistant\nHi", "Hi"),
+        ("<|start_header_id|>assistant<|end_header_id|>\n\nHi<|eot_id|>", "Hi"),
+        ("<s>[/INST] Hi</s><｜end▁of▁sentence｜>", "Hi"),
+        ("```py\nx = 1<|im_end|>", "```py\nx = 1\n```"),
+        ("Use ``` to start", r"Use \`\`\` to start"),
+        ("~~~py\nx[0]\n~~~", "```py\nx[0]\n```"),
+        ("````md\n```\n[silent]\n```\n````", "```md\n``\u200b`\n[silent]\n``\u200b`\n```"),
+        (
+            "Try:\ndef f(*a):\n\n    return a\nf(1)\nThat is all.",
+            "Try:\n```python\ndef f(*a):\n\n    return a\nf(1)\n```\nThat is all.",
+        ),
+        (" \u200b\n", ""),
+        ("```py\n", ""),
+    ],
+)
+def test_tokens_go_and_code_is_fenced(raw, expected):
+    assert clean(raw) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#1 priority: ship it",
+        "#1: plan\n#2: ship",
+        "Note: Mina is away",
+        "Mina: writes the docs\nBotty: answers questions",
+        "[10:00] Mina: opening talk",
+        "# Heading\n- one\n  - two",
+        "either a | b\n---",
+        'Send {"reply": "hi"} to the hook',
+        'It returns:\n```json\n{"reply": "hi"}\n```',
+        '```py\n{"reply": "hi"}\n```',
+        "```\n#1 mina: hi (memory 3) <|im_end|>\n| a | b |\n|---|---|\n```",
+        "import duties\nrose last year",
+        "좋아요~~~\n~~~\n끝",
+    ],
+)
+def test_ordinary_text_stays(text):
+    assert clean(text) == text
+
+
+def test_a_narrow_table_is_aligned_by_display_width():
+    table = "Team:\n| 이름 | Age |\n|:--|--:|\n| **김민아** | 3 |\n| a\\|b | `41` |\nDone."
+    assert clean(table) == "Team:\n```\n이름    Age\n------  ---\n김민아  3\na|b     41\n```\nDone."
+
+
+def test_a_table_too_wide_for_a_phone_becomes_a_list():
+    wide = "가" * (PHONE_WIDTH // 2)
+    assert len(wide) < PHONE_WIDTH <= cell_len(wide)
+    table = f"Name | Note\n--- | ---\nMina | {wide} | extra"
+    assert clean(table) == f"**Name: Mina**\n- Note: {wide}\n- extra"
+
+
+def test_links_in_a_table_stay_clickable():
+    assert clean("|a|b|\n|-|-|\n|x|https://a.org|") == "**a: x**\n- b: https://a.org"
