@@ -63,10 +63,9 @@ def _prepare() -> None:
 
 
 def _import_sdk() -> None:
-    # The SDK and anyio both put off part of their imports until the first request.
-    importlib.import_module("openai.resources")
+    importlib.import_module("openai")
     anyio = importlib.import_module("anyio")
-    anyio.run(anyio.sleep, 0)
+    anyio.run(anyio.sleep, 0)  # a broken anyio imports cleanly, and fails at first use
 
 
 def _repair() -> None:
