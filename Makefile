@@ -1,0 +1,83 @@
+# Every target does its own set-up. All that a fresh machine needs is Python 3.11, make and git.
+PYTHON ?= python3.11
+ARGS ?=
+
+DEV := .venv
+PY310 := .venv-py310
+PLAYGROUND := .venv-playground
+STOCK_RED := .cache/stock-red
+WHEELS := .cache/wheels
+
+INSTALL := -m pip install --quiet --disable-pip-version-check
+DOWNLOAD := -m pip download --quiet --disable-pip-version-check --dest $(WHEELS)
+COG_REQUIREMENTS := requirements/red.txt requirements/cog.txt
+
+.PHONY: test lint setup test-py310 run serve screenshot-setup clean
+
+test: lint setup
+	$(DEV)/bin/python -m pytest -n 2 $(ARGS)
+
+lint: $(DEV)/.ready
+	$(DEV)/bin/ruff check .
+	$(DEV)/bin/ruff format --check .
+	$(DEV)/bin/mypy
+
+setup: $(DEV)/.ready $(WHEELS)/.ready $(STOCK_RED)/.ready
+
+# simcord needs 3.11, so these two suites are what proves the cog on 3.10.
+test-py310: $(PY310)/.ready
+	$(PY310)/bin/python -m pytest -n 2 tests/text tests/unit $(ARGS)
+
+run: $(PLAYGROUND)/.ready
+	@PYTHONPATH=tests $(PLAYGROUND)/bin/python -m tools.playground $(ARGS)
+
+# A local model by itself: make serve ARGS="all-MiniLM-L6-v2 --port 8081"
+serve: $(PLAYGROUND)/.ready
+	@$(PLAYGROUND)/bin/python -m tools.playground.model_server $(ARGS)
+
+# For tools/playground/screenshot.py. Debian only, and needs root if a package is missing.
+screenshot-setup: $(PLAYGROUND)/.ready
+	$(PLAYGROUND)/bin/python $(INSTALL) playwright==1.66.1
+	dpkg -s chromium fonts-nanum >/dev/null 2>&1 || \
+		{ apt-get update && apt-get install -y chromium fonts-nanum; }
+
+clean:
+	rm -rf $(DEV) $(PY310) $(PLAYGROUND) .cache
+
+$(DEV)/.ready: $(COG_REQUIREMENTS) requirements/test.txt requirements/lint.txt
+	$(PYTHON) -m venv $(DEV)
+	$(DEV)/bin/python $(INSTALL) -r requirements/test.txt -r requirements/lint.txt
+	touch $@
+
+# What lets tests/install run offline: the SDK as Downloader picks it, the SDK as the repair picks
+# it, and the backend that builds our wheel.
+$(WHEELS)/.ready: $(STOCK_RED)/.ready
+	rm -rf $(WHEELS)
+	$(STOCK_RED)/bin/python $(DOWNLOAD) openai setuptools
+	$(STOCK_RED)/bin/python $(DOWNLOAD) openai \
+		"$$($(STOCK_RED)/bin/python -m pip freeze | grep -i '^typing.extensions==')"
+	touch $@
+
+$(STOCK_RED)/.ready: requirements/red.txt
+	$(PYTHON) -m venv --clear $(STOCK_RED)
+	$(STOCK_RED)/bin/python $(INSTALL) -r requirements/red.txt
+	touch $@
+
+# A pyenv shim can be on PATH and still not run, so each candidate is tried.
+$(PY310)/.ready: $(COG_REQUIREMENTS) requirements/test.txt
+	@for python in python3.10 "$${PYENV_ROOT:-$$HOME/.pyenv}"/versions/3.10*/bin/python; do \
+		"$$python" -m venv --clear $(PY310) >/dev/null 2>&1 && exit 0; \
+	done; \
+	command -v micromamba >/dev/null || \
+		{ echo "Found no Python 3.10. Install it, or micromamba to fetch it." >&2; exit 1; }; \
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.cache/python3.10" \
+		--channel conda-forge python=3.10 && \
+	.cache/python3.10/bin/python -m venv --clear $(PY310)
+	$(PY310)/bin/python $(INSTALL) -r requirements/test.txt
+	touch $@
+
+$(PLAYGROUND)/.ready: $(COG_REQUIREMENTS) requirements/playground.txt
+	$(PYTHON) -m venv $(PLAYGROUND)
+	$(PLAYGROUND)/bin/python $(INSTALL) -r requirements/playground.txt
+	$(PLAYGROUND)/bin/python $(INSTALL) --no-warn-conflicts markdown-it-py==4.4.0
+	touch $@
