@@ -1,0 +1,138 @@
+"""From a stock Red to a first answer, by each way of installing the cog."""
+
+from __future__ import annotations
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from install.stock_red import (
+    STOCK_PYTHON,
+    WHEELS,
+    StockRed,
+    copy_working_tree,
+    run,
+    stock_red,
+)
+from lab.provider import FakeProvider, Reply
+
+REQUIREMENTS_LIMIT = 55_000_000
+SITE_PACKAGES = "import sysconfig; print(sysconfig.get_path('purelib'))"
+NEIGHBOUR = """
+from pydantic import BaseModel
+
+class Note(BaseModel):
+    text: str
+
+async def setup(bot):
+    Note(text="valid")
+"""
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _stock_environment(tmp_path_factory: pytest.TempPathFactory) -> None:
+    assert STOCK_PYTHON.exists() and WHEELS.exists(), "Run `make setup` first."
+    has_sdk = "import importlib.util; print(bool(importlib.util.find_spec('openai')))"
+    assert run(STOCK_PYTHON, "-c", has_sdk, cwd=tmp_path_factory.getbasetemp()) == "False"
+
+
+@pytest.fixture
+def source(tmp_path: Path) -> Path:
+    return copy_working_tree(tmp_path / "source")
+
+
+def git_url(folder: Path) -> str:
+    identity = ("-c", "user.name=Test", "-c", "user.email=test@example.invalid")
+    run("git", "init", cwd=folder)
+    run("git", "add", ".", cwd=folder)
+    run("git", *identity, "commit", "--no-gpg-sign", "--no-verify", "-m", "All", cwd=folder)
+    return folder.as_uri()
+
+
+def size_of(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+
+
+async def assert_loads(red: StockRed, cog: str) -> None:
+    assert await red.type(f"!load {cog}") == f"Loaded `{cog}`."
+
+
+async def connect(red: StockRed, provider: FakeProvider) -> None:
+    await red.type(f"!ai endpoint {provider.url} {provider.model}", until=provider.model)
+
+
+async def assert_answers(red: StockRed, provider: FakeProvider) -> None:
+    provider.script(Reply("Hello from the model."))
+    assert await red.type("@bot are you there?") == "Hello from the model."
+    assert "are you there?" in str(provider.chats[-1].json["messages"])
+
+
+async def test_downloader_installs_a_cog_that_answers(tmp_path: Path, source: Path) -> None:
+    neighbours = tmp_path / "neighbours"
+    (neighbours / "neighbour").mkdir(parents=True)
+    (neighbours / "neighbour" / "__init__.py").write_text(NEIGHBOUR)
+
+    async with FakeProvider() as provider:
+        async with stock_red(tmp_path) as red:
+            await assert_loads(red, "downloader")
+            await red.type(f"!repo add ours {git_url(source)}", until="I agree")
+            await red.type("I agree", until="cog install")
+            listing = await red.type("!cog list ours")
+            assert re.findall(r"^\+ (\w+)", listing, re.MULTILINE) == ["aimemory"]
+
+            await red.type("!cog install ours aimemory", until="!ai setup")
+            assert (red.shared_lib / "openai").is_dir()
+            assert size_of(red.shared_lib) <= REQUIREMENTS_LIMIT
+
+            # Before the repair this can fail, and leave pydantic half imported.
+            await red.type(f"!addpath {neighbours}")
+            await red.type("!load neighbour")
+            await red.type("!unload neighbour")
+
+            await assert_loads(red, "aimemory")
+            assert size_of(red.shared_lib) <= REQUIREMENTS_LIMIT
+            await connect(red, provider)
+            await assert_answers(red, provider)
+            await assert_loads(red, "neighbour")
+
+        # The repair was needed once: a restart works with nothing for pip to install from.
+        async with stock_red(tmp_path, wheels=tmp_path / "no-wheels") as red:
+            await assert_answers(red, provider)
+
+
+async def test_a_failed_repair_gives_a_command_that_works(tmp_path: Path, source: Path) -> None:
+    wheels = tmp_path / "wheels"
+    async with stock_red(tmp_path, wheels=wheels) as red:
+        await red.type(f"!addpath {source}")
+        refusal = await red.type("!load aimemory")
+        command = re.search(r"`\[p\](pipinstall openai typing-extensions==[\d.]+)`", refusal)
+        assert command, refusal
+
+        shutil.copytree(WHEELS, wheels)
+        await assert_loads(red, "downloader")
+        assert await red.type(f"!{command[1]}") == "Libraries installed."
+        shutil.rmtree(wheels)
+        await assert_loads(red, "aimemory")
+
+
+async def test_a_wheel_installs_a_cog_that_answers(tmp_path: Path, source: Path) -> None:
+    run(STOCK_PYTHON, "-m", "pip", "wheel", "--no-deps", source, cwd=tmp_path)
+    (wheel,) = tmp_path.glob("aimemory-*.whl")
+    shutil.rmtree(source)
+
+    # An environment on top of the stock one, which spares installing Red again.
+    run(STOCK_PYTHON, "-m", "venv", "--without-pip", "env", cwd=tmp_path)
+    python = tmp_path / "env" / "bin" / "python"
+    packages = Path(run(python, "-c", SITE_PACKAGES, cwd=tmp_path))
+    (packages / "stock.pth").write_text(run(STOCK_PYTHON, "-c", SITE_PACKAGES, cwd=tmp_path))
+    run(python, "-m", "pip", "install", "--no-compile", wheel, cwd=tmp_path)
+
+    async with (
+        FakeProvider() as provider,
+        stock_red(tmp_path, python=python, wheels=tmp_path / "no-wheels") as red,
+    ):
+        await red.type(f"!addpath {packages}")
+        await assert_loads(red, "aimemory")
+        await connect(red, provider)
+        await assert_answers(red, provider)
