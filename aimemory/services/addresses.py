@@ -56,7 +56,7 @@ def parse_url(text: str) -> URL:
     """An absolute http(s) URL without credentials, or BAD_URL."""
     try:
         url: URL = URL(text)
-        named = _HOST.fullmatch(url.raw_host or "") and url.host and url.port
+        named = _HOST.fullmatch(url.raw_host or "") and url.host and url.explicit_port != 0
         if named and url.scheme in ("http", "https") and "@" not in url.raw_authority:
             return url
     except (ValueError, IndexError):

@@ -20,7 +20,7 @@ _CONTEXT = re.compile(
 _MODERATION = re.compile(r"moderation|flagged|content[_ ](policy|filter|management)")
 _MODEL = re.compile(
     r"model_not_found|(invalid|unknown|no such|not a valid|not a chat|failed to load)[_ ]model"
-    r"|\bmodels?\b.{0,200}(not found|not exist)|no (models loaded|endpoints found)"
+    r"|(?<!/)\bmodels?\b.{0,200}(not found|not exist)|no (models loaded|endpoints found)"
     r"|not_found_error.* model:|not support (chat|embeddings)"
 )
 _NO_ROUTE = re.compile(r"unexpected endpoint|invalid url|\b(route|cannot (post|get))\b")
@@ -33,6 +33,7 @@ _BY_STATUS = {
     405: Cause.NOT_AN_API,
     408: Cause.TIMEOUT,
     413: Cause.CONTEXT,
+    501: Cause.NOT_AN_API,
     504: Cause.TIMEOUT,
 }
 
@@ -81,7 +82,7 @@ class Complaint:
             return Cause.MODEL
         if _MODERATION.search(words):
             return Cause.MODERATION
-        if code == 403:
+        if code == 403 and words:  # without JSON it is a firewall's page, not a verdict on the key
             return Cause.KEY
         return _BY_STATUS.get(code, Cause.REJECTED if code >= 400 else Cause.SERVER)
 

@@ -7,7 +7,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from .answers import read_completion, read_embeddings, read_model_names
 from .calls import Citation, Completion, Embeddings, Endpoint, Usage
@@ -16,9 +16,7 @@ from .connections import Connections, Response
 from .failures import Cause
 from .payloads import decode, encode, off_loop_if_large
 from .presets import vendor_of
-
-if TYPE_CHECKING:
-    from .sdk import Client
+from .sdk import Client
 
 __all__ = [
     "Citation",
@@ -115,15 +113,11 @@ class Models:
         if server not in self._clients:
             async with self._building:
                 if server not in self._clients:
-                    self._clients[server] = await asyncio.to_thread(self._build_client, server)
+                    client = await asyncio.to_thread(Client, self._connections, server)
+                    self._clients[server] = client
                     _trim(self._clients, MOST_CLIENTS)
         self._clients.move_to_end(server)
         return self._clients[server]
-
-    def _build_client(self, server: Endpoint) -> Client:
-        from .sdk import Client
-
-        return Client(self._connections, server)
 
 
 class _Call:

@@ -1,12 +1,13 @@
 """The openai SDK, 2.x or 3.x, sending through our own connections.
 
-Importing this takes a second, so `model` does it in a thread. Calls use `client.post`, because
-`client.chat` loads 280 more modules (9 MB) and walks every message in Python.
+Calls use `client.post`, because `client.chat` loads 280 more modules (9 MB) and walks every
+message in Python.
 """
 
 from __future__ import annotations
 
 import importlib
+from contextlib import suppress
 from typing import Any
 
 import openai
@@ -51,9 +52,12 @@ class _Sender(openai.DefaultAsyncHttpxClient):
 
 
 class Client:
-    """The SDK, bound to one URL and key."""
+    """The SDK, bound to one URL and key. Build it in a thread: the first one imports modules."""
 
     def __init__(self, connections: Connections, endpoint: Endpoint) -> None:
+        if _httpx.__name__ != "httpx":
+            with suppress(ImportError):  # 3.x would import it on the event loop, at the first call
+                importlib.import_module("anyio._backends._asyncio")
         try:
             self._sdk = openai.AsyncOpenAI(
                 base_url=str(parse_url(endpoint.url)),

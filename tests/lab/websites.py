@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import sys
 from collections import deque
+from importlib import import_module
 from typing import Any, NamedTuple
 
 import pytest
@@ -120,6 +120,5 @@ def pose_as(monkeypatch: pytest.MonkeyPatch, vendor: str, price_list: FakePriceL
 
     In a Red lab call this after loading the cog, which has its own copy of these modules.
     """
-    monkeypatch.setitem(sys.modules["aimemory.services.presets"].VENDORS, "127.0.0.1", vendor)
-    if prices := sys.modules.get("aimemory.services.prices"):
-        monkeypatch.setattr(prices, "PRICE_LIST_URL", price_list.url)
+    monkeypatch.setitem(import_module("aimemory.services.presets").VENDORS, "127.0.0.1", vendor)
+    monkeypatch.setattr(import_module("aimemory.services.prices"), "PRICE_LIST_URL", price_list.url)
