@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from ... import tokens
-from .terms import terms_of_word, words_of
+from .terms import analyse, words_of
 
 _MAX_QUESTION = 500
 _MAX_NEEDLES = 48
@@ -34,9 +34,10 @@ def excerpt(body: str, question: str, room: int) -> str:
 
 def _needles(question: str) -> Iterable[str]:
     for word in words_of(question[:_MAX_QUESTION]):
-        for term in terms_of_word(word):
+        if keys := analyse(word).keys:
+            yield word.lower()
             # A stem may end in a letter that its word lacks: `parti` stands for `party`.
-            yield term.removesuffix("i") if len(term) > 3 else term
+            yield from (key.removesuffix("i") if len(key) > 3 else key for key in keys)
 
 
 def _hits(body: str, question: str) -> list[tuple[int, str, float]]:

@@ -2,40 +2,73 @@
 
 from __future__ import annotations
 
+import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+from typing import NamedTuple
 
-import apsw
+from rapidfuzz import fuzz
 
-from ..records import Memory
-from .terms import terms_of
+from ..records import Memory, Text
+from . import blend
+from .postings import Postings
+from .query import Query
+from .tally import Tally
+from .terms import indexed_terms, keys_of, words_of
+
+_LENGTH_PENALTY = 0.2  # twice the length, 13% less score
+_USUAL_LENGTH = 10  # keys
+_NEAR_DUPLICATE = 80  # per cent of the characters in common
+_DUPLICATE_KEYS = 24
+_DUPLICATE_CANDIDATES = 8
 
 
 @dataclass(frozen=True, slots=True)
 class Match:
     id: int
-    words: tuple[str, ...] = ()
+    words: tuple[str, ...] = ()  # the asker's own, if `explain` was asked for
     by_meaning: bool = False
     by_talk: bool = False
 
 
+class _Entry(NamedTuple):
+    id: int
+    text: Text
+    factor: float
+
+
 class Index:
+    """Each memory has a slot: its bit in a set of memories. Reusing slots keeps sets small."""
+
     def __init__(self) -> None:
-        self._db = apsw.Connection(":memory:")
-        self._db.execute("CREATE VIRTUAL TABLE t USING fts5(terms, tokenize=ascii)")
+        self._postings = Postings()
+        self._slots: dict[int, int] = {}
+        self._entries: dict[int, _Entry] = {}
+        self._free: list[int] = []
+        self._by_factor: defaultdict[float, int] = defaultdict(int)
 
     def put(self, memories: Iterable[Memory]) -> None:
-        rows = [(m.id, " ".join(terms_of(f"{m.text.title} {m.text.body}"))) for m in memories]
-        with self._db:
-            self._db.executemany("REPLACE INTO t(rowid, terms) VALUES (?, ?)", rows)
+        texts = {memory.id: memory.text for memory in memories}
+        self._release([i for i in texts if i in self._slots and self._text(i) != texts[i]])
+        rows = []
+        for memory_id, text in texts.items():
+            if memory_id not in self._slots:
+                terms, length = indexed_terms(text.title, text.body)
+                rows.append((self._claim(_Entry(memory_id, text, _length_factor(length))), terms))
+        self._postings.add(rows)
 
     def remove(self, memory_id: int) -> None:
-        self._db.execute("DELETE FROM t WHERE rowid = ?", (memory_id,))
+        if memory_id in self._slots:
+            self._release([memory_id])
 
     def search(self, words: str, limit: int) -> list[int]:
-        query = " OR ".join(f'"{term}"' for term in sorted(terms_of(words))[:64]) or '""'
-        sql = "SELECT rowid FROM t(?) ORDER BY rank LIMIT ?"
-        return [row[0] for row in self._db.execute(sql, (query, limit))]
+        """Best first. The last word may be unfinished."""
+        query = self._query()
+        query.add_search(words)
+        return [self._entries[slot].id for slot in self._best(query.tally, limit)]
 
     def rank(
         self,
@@ -46,7 +79,90 @@ class Index:
         *,
         explain: bool = False,
     ) -> list[Match]:
-        return [Match(memory_id) for memory_id in self.search(question, limit)]
+        """Best first. `talk` is oldest first, and `meaning` comes from `Vectors.nearest`."""
+        asked, talked = self._query(), self._query()
+        asked.add_question(question)
+        talked.add_talk(talk)
+        by_words = self._best(asked.tally, limit)
+        by_talk = self._best(talked.tally, limit)
+        shares = blend.meaning_shares([pair for pair in meaning if pair[0] in self._slots])
+        by_meaning = {self._slots[memory_id]: share for memory_id, share in shares.items()}
+
+        scores = {slot: by_meaning.get(slot, 0) for slot in (*by_words, *by_talk, *by_meaning)}
+        self._add_scores(scores, asked.tally, by_words, 1)
+        if by_talk:
+            share = blend.talk_share(question, max(by_words.values(), default=0))
+            self._add_scores(scores, talked.tally, by_talk, share)
+        order = sorted(scores, key=scores.__getitem__, reverse=True)
+        if by_words:
+            blend.keep_near_top(order, next(iter(by_words)))
+        return [
+            Match(
+                self._entries[slot].id,
+                asked.words_finding(slot) if explain else (),
+                by_meaning=slot in by_meaning,
+                by_talk=bool(talked.tally.found >> slot & 1),
+            )
+            for slot in order[: max(limit, 0)]
+        ]
 
     def similar(self, body: str, limit: int = 3) -> list[int]:
-        return []
+        """Memories that say nearly the same in nearly the same words, closest first."""
+        keys, query = keys_of(body), self._query()
+        query.add_keys(keys[:: len(keys) // _DUPLICATE_KEYS + 1], 1)
+        entries = [self._entries[slot] for slot in self._best(query.tally, _DUPLICATE_CANDIDATES)]
+        plain = _plain(body)
+        likeness = {entry.id: _likeness(plain, _plain(entry.text.body)) for entry in entries}
+        return sorted(filter(likeness.get, likeness), key=lambda i: -likeness[i])[:limit]
+
+    def _query(self) -> Query:
+        return Query(self._postings, len(self._slots))
+
+    def _best(self, tally: Tally, limit: int) -> dict[int, float]:
+        return dict(islice(tally.best(self._by_factor), max(limit, 0)))
+
+    def _add_scores(
+        self, scores: dict[int, float], tally: Tally, best: dict[int, float], share: float
+    ) -> None:
+        """Scaled so that the best of this tally gains `share`."""
+        if best:
+            scale = share / max(best.values())
+            for slot in scores:
+                score = best.get(slot) or tally.points(slot) * self._entries[slot].factor
+                scores[slot] += score * scale
+
+    def _text(self, memory_id: int) -> Text:
+        return self._entries[self._slots[memory_id]].text
+
+    def _claim(self, entry: _Entry) -> int:
+        slot = self._free.pop() if self._free else len(self._entries)
+        self._slots[entry.id], self._entries[slot] = slot, entry
+        self._by_factor[entry.factor] |= 1 << slot
+        return slot
+
+    def _release(self, ids: Iterable[int]) -> None:
+        rows = []
+        for memory_id in ids:
+            slot = self._slots.pop(memory_id)
+            _, text, factor = self._entries.pop(slot)
+            self._free.append(slot)
+            self._by_factor[factor] ^= 1 << slot
+            rows.append((slot, indexed_terms(text.title, text.body)[0]))
+        self._postings.remove(rows)
+
+
+@cache
+def _length_factor(length: int) -> float:
+    """A long memory matches more by chance. Lengths are rounded so that there are few factors."""
+    doublings = round(2 * math.log2(max(length, 2) / _USUAL_LENGTH)) / 2
+    return math.pow(2, -_LENGTH_PENALTY * doublings)
+
+
+def _plain(body: str) -> str:
+    return " ".join(words_of(body)).casefold()
+
+
+def _likeness(one: str, other: str) -> float:
+    """Zero unless they are near-duplicates, in this order of words or another."""
+    in_order = fuzz.ratio(one, other, score_cutoff=_NEAR_DUPLICATE)
+    return in_order or fuzz.token_sort_ratio(one, other, score_cutoff=_NEAR_DUPLICATE)

@@ -4,35 +4,124 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import chain, pairwise
 from operator import add
+from typing import NamedTuple
 
-from . import english
+from . import english, korean
+
+# Marks that keep the kinds of term apart. No word contains one.
+START, SPELLING, TITLE, PAIR = MARKS = tuple("^=#_")
 
 _HANGUL = "가-힣"
 _HAN = "々\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
-_KANA = "ぁ-ゖァ-ヺー"
-_UNSPACED = f"{_HAN}{_KANA}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
-_WORD = re.compile(f"[{_HANGUL}]+|[{_UNSPACED}]+|[^\\W_{_HANGUL}{_UNSPACED}]+")
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
-_HAN_CHARACTER = re.compile(f"[{_HAN}]")
+_HIRAGANA = "ぁ-ゖ"
+_KATAKANA = "ァ-ヺー"
+_SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+_UNSPACED = (_HAN, _HIRAGANA, _KATAKANA, _SOUTHEAST_ASIAN)
+_VOWEL_SIGNS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0dff"  # not in \w
+_WORD = re.compile(
+    "|".join(f"[{script}]{{1,32}}" for script in (_HANGUL, *_UNSPACED))
+    + f"|(?:[^\\W_{_HANGUL}{''.join(_UNSPACED)}]|[{_VOWEL_SIGNS}]){{1,32}}"
+)
+_ASCII_WORD = re.compile("[A-Za-z0-9]{1,32}")
+_IS_HAN = re.compile(f"[{_HAN}]").match
+_IS_UNSPACED = re.compile(f"[{''.join(_UNSPACED)}]").match
+_ACCENTS = re.compile("[\u0300-\u036f]")
+
+# Chinese and Japanese function words, and the pairs of characters that longer ones are made of.
+_UNSPACED_STOP_WORDS = """
+的 了 是 在 有 和 吗 嗎 呢 吧 啊 我 你 他 她 它 们 們 这 這 那 哪 个 個 什 么 麼 怎 谁 誰 何 私 不
+也 都 就 请 請 什么 什麼 怎么 怎麼 时候 時候 多少 哪里 哪裡 我们 我們 你们 你們
+これ それ あれ この その あの どの どれ どこ そこ ここ いつ だれ なに なん どう なぜ です でし ます
+まし ませ せん した して しま する すか すね たか から まで には では とは のは れは れが れっ って
+った てい いま いる ある あり りま ない こと ので んで っけ だっ はい はど はな つで こで
+"""
+_UNSPACED_STOPS = frozenset(_UNSPACED_STOP_WORDS.split())
+_START_LENGTH = 4
+
+
+class Word(NamedTuple):
+    keys: tuple[str, ...]  # a memory must share one to be found
+    hints: tuple[str, ...]  # these only improve the order
+    spelling: str = ""  # for completion and typos, in scripts that have letters
 
 
 def words_of(text: str) -> list[str]:
+    if text.isascii():
+        return _ASCII_WORD.findall(text)
     return _WORD.findall(unicodedata.normalize("NFKC", text))
 
 
+def is_hangul(word: str) -> bool:
+    return "가" <= word[0] <= "힣"
+
+
 @lru_cache(maxsize=4096)
-def terms_of_word(word: str) -> tuple[str, ...]:
-    if "가" <= word[0] <= "힣":
-        return (word[0], *map(add, word, word[1:]))
-    if _IS_UNSPACED(word):
-        return (*_HAN_CHARACTER.findall(word), *map(add, word, word[1:]))
-    word = word.casefold()
-    if word in english.STOP_WORDS:
-        return ()
-    return (english.stem(word) if word.isascii() and word.isalpha() else word,)
+def analyse(word: str) -> Word:
+    if is_hangul(word):
+        return _korean(word)
+    return _unspaced(word) if _IS_UNSPACED(word) else _lettered(word)
 
 
-def terms_of(text: str) -> set[str]:
-    return set().union(*map(terms_of_word, words_of(text)))
+def pairs(words: Iterable[Word]) -> list[str]:
+    """Neighbouring words in either order, so that `support group` counts for more than both."""
+    stems = [word.keys[0] for word in words if word.spelling and word.keys]
+    return [f"{a}{PAIR}{b}" if a < b else f"{b}{PAIR}{a}" for a, b in pairwise(stems)]
+
+
+def keys_of(text: str) -> list[str]:
+    """In order of appearance, each once."""
+    return list(dict.fromkeys(key for word in words_of(text) for key in analyse(word).keys))
+
+
+def indexed_terms(title: str, body: str) -> tuple[set[str], int]:
+    """All terms of a memory, and its length in keys."""
+    words = list(map(analyse, words_of(f"{title}\n{body}")))
+    if not words:
+        return set(), 0
+    keys, hints, spellings = zip(*words, strict=True)
+    terms = set(chain.from_iterable(keys))
+    length = len(terms)
+    terms.update(*hints, filter(None, spellings), pairs(words))
+    if title:
+        terms.update(TITLE + key for key in keys_of(title))
+    return terms, length
+
+
+def _bigrams(word: str) -> tuple[str, ...]:
+    return tuple(map(add, word, word[1:]))
+
+
+def _korean(word: str) -> Word:
+    bigrams = _bigrams(word)
+    if korean.is_stop_word(word):
+        return Word((), bigrams)
+    stem = korean.stem(word)
+    within = max(len(stem) - 1, 1)
+    keys = (stem, *bigrams[:within]) if len(stem) == 1 else bigrams[:within]
+    return Word(keys, (START + word[0], *bigrams[within:]))
+
+
+def _unspaced(word: str) -> Word:
+    """One Han character has a meaning of its own; one kana does not."""
+    terms = (*word, *_bigrams(word)) if _IS_HAN(word) else _bigrams(word)
+    keys = tuple(term for term in terms if term not in _UNSPACED_STOPS)
+    return Word(keys, tuple(term for term in terms if term in _UNSPACED_STOPS))
+
+
+def _lettered(word: str) -> Word:
+    plain = word.casefold()
+    if not plain.isascii():
+        bare = _ACCENTS.sub("", unicodedata.normalize("NFD", plain))
+        plain = unicodedata.normalize("NFC", bare)
+    if not plain:
+        return Word((), ())
+    if plain in english.STOP_WORDS:
+        is_name = len(word) > 1 and word.isupper()  # IT, US, WHO
+        return Word((plain,) if is_name else (), (), SPELLING + plain)
+    stem = english.stem(plain) if plain.isascii() and plain.isalpha() else plain
+    # The start joins what the stemmer leaves apart, and the inflections of other languages.
+    return Word((stem,), (START + stem[:_START_LENGTH],), SPELLING + plain)

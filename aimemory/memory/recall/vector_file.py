@@ -6,7 +6,7 @@ import json
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
-from itertools import compress
+from itertools import chain, islice
 from pathlib import Path
 from zlib import crc32
 
@@ -15,17 +15,30 @@ import apsw
 from . import quantize
 
 _SCHEMA = """
-CREATE TABLE IF NOT EXISTS source(model TEXT, dimension INTEGER) STRICT;
-CREATE TABLE IF NOT EXISTS vectors(
-    id INTEGER PRIMARY KEY, digest INTEGER, checksum INTEGER, length REAL, levels BLOB
-) STRICT
+CREATE TABLE source(model TEXT, dimension INTEGER);
+CREATE TABLE vectors(id INTEGER PRIMARY KEY, digest INTEGER, checksum INTEGER, levels BLOB)
 """
-_SHORTLIST = 200  # nearest by sign bits, to be scored exactly
-
-# What reading gives when the bytes are not ours. A full or locked disk is not among them.
-_DAMAGE = (apsw.CorruptError, apsw.NotADBError, apsw.SQLError, apsw.FormatError, UnicodeError)
+_SHORTLIST = 150  # nearest by sign bits, to be scored exactly
+_CENTRE_SAMPLE = 256
+_RECENTRE_GROWTH = 1.25
 
 Embedded = tuple[int, int, Sequence[float]]  # a memory's id, the digest of its text, its vector
+
+
+class _UnfitError(Exception):
+    pass
+
+
+# What reading gives when the bytes are not ours. A full or locked disk is not among them.
+_DAMAGE = (
+    _UnfitError,
+    UnicodeError,
+    apsw.CorruptError,
+    apsw.NotADBError,
+    apsw.SQLError,
+    apsw.FormatError,
+    apsw.ReadOnlyError,  # a header that names a newer SQLite
+)
 
 
 @dataclass
@@ -36,10 +49,8 @@ class Contents:
     dimension: int = 0
     digests: dict[int, int] = field(default_factory=dict)
     signs: dict[int, int] = field(default_factory=dict)
-
-
-class _Damaged(Exception):
-    pass
+    centre: tuple[float, ...] = ()
+    centred_at: int = 0  # how many vectors there were
 
 
 class VectorFile:
@@ -49,13 +60,16 @@ class VectorFile:
 
     def load(self, model: str) -> None:
         """Reads the vectors of `model`. Any other file is erased."""
-        self.contents = None
+        self.contents, contents = None, Contents(model)
         if self._path.exists():
-            with self._erased_if_damaged(), self._open() as db:
-                self.contents = _read(db, model)
-        if self.contents is None:
-            self.erase()
-            self.contents = Contents(model)
+            with self._erased_if_unfit(), self._open() as db:
+                sql = "SELECT dimension FROM source WHERE model = ?"
+                contents.dimension = db.execute(sql, (model,)).get
+                if not isinstance(contents.dimension, int):
+                    raise _UnfitError
+                _read(db, contents)
+                self.contents = contents
+        self.contents = self.contents or Contents(model)
 
     def add(self, embedded: Sequence[Embedded]) -> None:
         """Vectors of a new dimension come from a new model, so they replace all others."""
@@ -67,31 +81,34 @@ class VectorFile:
         if contents.dimension and not (contents.dimension == dimension and self._path.exists()):
             self.erase()
             contents = Contents(contents.model)
-        rows = []
-        for memory_id, digest, vector in embedded:
-            if len(vector) == dimension:
-                levels, length = quantize.to_levels(vector)
-                rows.append((memory_id, digest, crc32(levels), length, levels))
+        rows = [(i, d, quantize.to_levels(v)) for i, d, v in embedded if len(v) == dimension]
         self._path.parent.mkdir(parents=True, exist_ok=True)
-        with self._erased_if_damaged():
-            with self._open(apsw.SQLITE_OPEN_CREATE) as db, db:
+        with self._erased_if_unfit(), self._open(apsw.SQLITE_OPEN_CREATE) as db:
+            with db:
                 if not contents.dimension:
                     db.execute(_SCHEMA)
                     db.execute("INSERT INTO source VALUES (?, ?)", (contents.model, dimension))
-                db.executemany("REPLACE INTO vectors VALUES (?, ?, ?, ?, ?)", rows)
+                db.executemany(
+                    "REPLACE INTO vectors VALUES (?, ?, ?, ?)",
+                    [(i, digest, crc32(levels), levels) for i, digest, levels in rows],
+                )
             contents.dimension = dimension
-            contents.digests.update((row[0], row[1]) for row in rows)
-            contents.signs.update((row[0], quantize.signs(row[4])) for row in rows)
+            if len(contents.signs) + len(rows) > contents.centred_at * _RECENTRE_GROWTH:
+                _read(db, contents)
+            else:
+                for memory_id, digest, levels in rows:
+                    contents.digests[memory_id] = digest
+                    contents.signs[memory_id] = quantize.signs(levels, contents.centre)
             self.contents = contents
 
     def drop(self, ids: Collection[int]) -> None:
-        if self._path.exists():
-            with self._erased_if_damaged(), self._open() as db, db:
-                db.executemany("DELETE FROM vectors WHERE id = ?", [(i,) for i in ids])
         if self.contents:
             for memory_id in ids:
                 self.contents.digests.pop(memory_id, None)
                 self.contents.signs.pop(memory_id, None)
+        if self._path.exists():
+            with self._erased_if_unfit(), self._open() as db, db:
+                db.executemany("DELETE FROM vectors WHERE id = ?", [(i,) for i in ids])
 
     def nearest(self, model: str, vector: Sequence[float], limit: int) -> list[tuple[int, float]]:
         contents = self.contents
@@ -99,20 +116,14 @@ class VectorFile:
             return []
         if not quantize.usable(vector):
             return []
-        with self._erased_if_damaged():
+        with self._erased_if_unfit():
             if len(vector) != contents.dimension or not self._path.exists():
-                raise _Damaged
-            ids = _shortlist(contents.signs, vector, max(_SHORTLIST, limit))
+                raise _UnfitError
+            levels = quantize.to_levels(vector)
+            ids = _shortlist(contents, levels, max(_SHORTLIST, limit))
             with self._open() as db:
-                rows = db.execute(
-                    "SELECT vectors.id, levels, length"
-                    " FROM json_each(?) CROSS JOIN vectors ON vectors.id = value",
-                    (json.dumps(ids),),
-                ).fetchall()
-            if len(rows) != len(ids) or not all(_sound(*row[1:], len(vector)) for row in rows):
-                raise _Damaged
-            cosines = quantize.cosines(vector, (row[1:] for row in rows))
-            found = zip((row[0] for row in rows), cosines, strict=True)
+                others = _levels_of(db, ids, contents.dimension)
+            found = zip(ids, quantize.cosines(levels, others, contents.centre), strict=True)
             return sorted(found, key=lambda pair: -pair[1])[:limit]
         return []
 
@@ -129,37 +140,40 @@ class VectorFile:
             yield db
 
     @contextmanager
-    def _erased_if_damaged(self) -> Iterator[None]:
+    def _erased_if_unfit(self) -> Iterator[None]:
         try:
             yield
-        except (_Damaged, *_DAMAGE):
+        except _DAMAGE:
             self.erase()
 
 
-def _read(db: apsw.Connection, model: str) -> Contents | None:
-    dimension = db.execute("SELECT dimension FROM source WHERE model = ?", (model,)).get
-    if dimension is None:
-        return None
-    contents = Contents(model, dimension)
-    for memory_id, digest, checksum, length, levels in db.execute("SELECT * FROM vectors"):
-        if not _sound(levels, length, dimension) or crc32(levels) != checksum:
-            raise _Damaged
-        contents.digests[memory_id] = digest
-        contents.signs[memory_id] = quantize.signs(levels)
-    return contents
+def _read(db: apsw.Connection, contents: Contents) -> None:
+    """Finds the centre afresh, and with it every vector's signs."""
+    ids = [row[0] for row in db.execute("SELECT id FROM vectors")]
+    sample = _levels_of(db, ids[:: len(ids) // _CENTRE_SAMPLE + 1], contents.dimension)
+    centre, digests, signs = quantize.centre_of(sample), {}, {}
+    for memory_id, digest, *stored in db.execute("SELECT * FROM vectors"):
+        digests[memory_id] = digest
+        signs[memory_id] = quantize.signs(_checked(stored, contents.dimension), centre)
+    contents.centre, contents.centred_at = centre, len(ids)
+    contents.digests, contents.signs = digests, signs
 
 
-def _sound(levels: object, length: object, dimension: int) -> bool:
-    sized = isinstance(levels, bytes) and len(levels) == dimension
-    return sized and isinstance(length, float) and 1 <= length < 1e6
+def _levels_of(db: apsw.Connection, ids: list[int], dimension: int) -> list[bytes]:
+    sql = "SELECT checksum, levels FROM json_each(?) LEFT JOIN vectors ON vectors.id = value"
+    return [_checked(row, dimension) for row in db.execute(sql, (json.dumps(ids),))]
 
 
-def _shortlist(signs: dict[int, int], vector: Sequence[float], size: int) -> list[int]:
-    if len(signs) <= size:
-        return list(signs)
-    wanted = quantize.signs(quantize.to_levels(vector)[0])
-    distances = [(wanted ^ other).bit_count() for other in signs.values()]
-    farthest = sorted(distances)[size - 1]
-    near = list(compress(signs, map(farthest.__ge__, distances)))
-    near.sort(key=lambda memory_id: (wanted ^ signs[memory_id]).bit_count())
-    return near[:size]
+def _checked(stored: Sequence[object], dimension: int) -> bytes:
+    checksum, levels = stored
+    if isinstance(levels, bytes) and len(levels) == dimension and crc32(levels) == checksum:
+        return levels
+    raise _UnfitError
+
+
+def _shortlist(contents: Contents, levels: bytes, size: int) -> list[int]:
+    wanted = quantize.signs(levels, contents.centre)
+    by_distance: list[list[int]] = [[] for _ in range(contents.dimension + 1)]
+    for memory_id, signs in contents.signs.items():
+        by_distance[(wanted ^ signs).bit_count()].append(memory_id)
+    return list(islice(chain.from_iterable(by_distance), size))

@@ -1,0 +1,142 @@
+"""Turns a question, the talk before it or a search into a tally of the memories that match."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from . import korean
+from .postings import Postings
+from .tally import Tally
+from .terms import SPELLING, TITLE, Word, analyse, is_hangul, keys_of, pairs, words_of
+
+RARE_WORD = 32  # the points for a key that one memory alone holds
+
+_HINT = 0.5  # of a key's points; so too for a title, a guessed spelling and a completion
+_FADING = 0.6  # of the points for the message after it
+
+_MAX_CHARACTERS = 600  # of one message
+_MAX_KEYS = 48
+_MAX_TALK_KEYS = 48
+_MAX_MESSAGE_KEYS = 24
+_MAX_TALK_MESSAGES = 6  # that match anything; an older one would have faded to nothing
+_MAX_GUESSES = 3
+_SHORTEST_GUESSED = 5  # letters: shorter words are one typo away from too many others
+_TWO_TYPOS_FROM = 9
+
+
+class Query:
+    """One use each: call one of the `add` methods, and read `tally`."""
+
+    def __init__(self, postings: Postings, size: int) -> None:
+        self.tally = Tally()
+        self._postings = postings
+        self._size = size
+        self._counted: set[str] = set()
+        self._found_by: dict[str, int] = {}
+
+    def words_finding(self, slot: int) -> tuple[str, ...]:
+        return tuple(word for word, found in self._found_by.items() if found >> slot & 1)
+
+    def add_question(self, question: str) -> None:
+        words = _bounded(words_of(_ends(question)))
+        for word in dict.fromkeys(words):
+            self._found_by[word] = self._add_word(analyse(word), 1)
+        for pair in pairs(map(analyse, words)):
+            self._add_term(pair, _HINT)
+        unknown = (w for w, found in self._found_by.items() if not found and _may_be_typo(w))
+        for word in list(islice(unknown, _MAX_GUESSES)):
+            for guess in self._guesses(word):
+                self._found_by[word] |= self._add_word(analyse(guess), _HINT)
+
+    def add_search(self, typed: str) -> None:
+        """As a question whose last word may be unfinished, or a word that a question would skip."""
+        self.add_question(typed)
+        for word in words_of(typed[-_MAX_CHARACTERS:])[-1:]:
+            start = analyse(word).spelling or (word if len(word) == 1 else "")
+            if start and (found := self._postings.holding_start(start)):
+                self.tally.add(found, self._points(found, _HINT))
+                self.tally.found |= found
+        if not self.tally.found:
+            for word in self._found_by:
+                terms = analyse(word)
+                if not terms.keys:
+                    self.add_keys(filter(None, (*terms.hints, terms.spelling)), 1)
+
+    def add_talk(self, talk: Sequence[str]) -> None:
+        """Newest first. A message that matches nothing does not age those before it."""
+        share, matched = 1.0, 0
+        for message in reversed(talk):
+            room = min(_MAX_TALK_KEYS - len(self._counted), _MAX_MESSAGE_KEYS)
+            if room <= 0 or matched == _MAX_TALK_MESSAGES:
+                break
+            keys = [key for key in keys_of(_ends(message)) if key not in self._counted]
+            if self.add_keys(keys[:room], share):
+                share, matched = share * _FADING, matched + 1
+
+    def add_keys(self, keys: Iterable[str], share: float) -> int:
+        found = 0
+        for key in keys:
+            found |= self._add_term(key, share)
+        self.tally.found |= found
+        return found
+
+    def _add_word(self, word: Word, share: float) -> int:
+        found = self.add_keys(word.keys, share)
+        for hint in word.hints:
+            self._add_term(hint, share * _HINT)
+        for key in word.keys:
+            if holders := self._postings.holding(key):
+                self._add_term(TITLE + key, share * _HINT, rarity_of=holders)
+        return found
+
+    def _add_term(self, term: str, share: float, rarity_of: int = 0) -> int:
+        holders = self._postings.holding(term)
+        if holders and term not in self._counted:
+            self.tally.add(holders, self._points(rarity_of or holders, share))
+        self._counted.add(term)
+        return holders
+
+    def _points(self, holders: int, share: float) -> int:
+        """The root of the inverse document frequency: in short texts, rarity is weak evidence."""
+        rarity = self._idf(holders.bit_count()) / self._idf(1)
+        return max(1, round(RARE_WORD * share * math.sqrt(rarity)))
+
+    def _idf(self, holders: int) -> float:
+        return math.log((self._size + 1) / (holders + 0.5))
+
+    def _guesses(self, word: str) -> list[str]:
+        if is_hangul(word):
+            guesses = korean.respellings(word[:2])
+            return [guess + word[2:] for guess in guesses if self._postings.holding(guess)]
+        spelling = analyse(word).spelling
+        known = self._postings.terms_starting(spelling[: len(SPELLING) + 1])
+        typos = 2 if len(word) >= _TWO_TYPOS_FROM else 1
+        nearest = process.extractOne(spelling, known, scorer=OSA.distance, score_cutoff=typos)
+        return [nearest[0].removeprefix(SPELLING)] if nearest else []
+
+
+def _may_be_typo(word: str) -> bool:
+    terms = analyse(word)
+    if is_hangul(word):
+        return bool(terms.keys) and len(word) > 1
+    return bool(terms.keys and terms.spelling) and len(word) >= _SHORTEST_GUESSED and word.isalpha()
+
+
+def _ends(message: str) -> str:
+    """What a long message asks stands at its start or its end."""
+    if len(message) <= _MAX_CHARACTERS:
+        return message
+    return f"{message[: _MAX_CHARACTERS // 2]} {message[-_MAX_CHARACTERS // 2 :]}"
+
+
+def _bounded(words: list[str]) -> list[str]:
+    """Drops words from the middle until few enough keys are left."""
+    excess = sum(len(analyse(word).keys) for word in words) - _MAX_KEYS
+    while excess > 0 and len(words) > 1:
+        excess -= len(analyse(words.pop(len(words) // 2)).keys)
+    return words

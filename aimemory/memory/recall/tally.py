@@ -1,0 +1,68 @@
+"""Adds up the scores of all memories at once, so that a common word costs no more than a rare one.
+
+Sets of memories are ints, as in `postings`. The scores are kept in binary, one such set per digit:
+`digits[3]` holds the memories whose score has the bit for 8. Adding a weight to a set is then long
+addition, in a handful of big-integer operations.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from heapq import heapify, heappop, heappush
+
+
+class Tally:
+    def __init__(self) -> None:
+        self._digits: list[int] = []
+        self.found = 0  # those that may be returned; the others' points are only hints
+
+    def add(self, members: int, weight: int) -> None:
+        digits, carry, place = self._digits, 0, 0
+        while weight or carry:
+            if place == len(digits):
+                digits.append(0)
+            digit = digits[place]
+            if weight & 1:
+                half = digit ^ members
+                digits[place], carry = half ^ carry, (digit & members) | (half & carry)
+            elif carry:
+                digits[place], carry = digit ^ carry, digit & carry
+            weight >>= 1
+            place += 1
+
+    def points(self, slot: int) -> int:
+        bit = 1 << slot
+        if not self.found & bit:
+            return 0
+        return sum([1 << place for place, digit in enumerate(self._digits) if digit & bit])
+
+    def best(self, groups: Mapping[float, int]) -> Iterator[tuple[int, float]]:
+        """Slots and scores, best first. A score is the points times the factor of its group.
+
+        Splits the most promising set by its next digit, and so never looks at the weak ones.
+        """
+        digits = self._digits
+        most = (1 << len(digits)) - 1
+        heap = [
+            (-most * factor, len(digits), most, factor, members)
+            for factor, group in groups.items()
+            if (members := group & self.found)
+        ]
+        heapify(heap)
+        while heap:
+            _, place, most, factor, members = heappop(heap)
+            while place:
+                place -= 1
+                high = members & digits[place]
+                if high == members:
+                    continue
+                less = most - (1 << place)
+                heappush(heap, (-less * factor, place, less, factor, members ^ high))
+                if not high:
+                    break
+                members = high
+            else:
+                while members:
+                    slot = members.bit_length() - 1
+                    yield slot, most * factor
+                    members ^= 1 << slot
