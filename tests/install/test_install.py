@@ -50,6 +50,12 @@ def git_url(folder: Path) -> str:
     return folder.as_uri()
 
 
+def build_wheel(source: Path) -> Path:
+    run(STOCK_PYTHON, "-m", "pip", "wheel", "--no-deps", source, cwd=source.parent)
+    (wheel,) = source.parent.glob("aimemory-*.whl")
+    return wheel
+
+
 def size_of(folder: Path) -> int:
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
 
@@ -117,8 +123,7 @@ async def test_a_failed_repair_gives_a_command_that_works(tmp_path: Path, source
 
 
 async def test_a_wheel_installs_a_cog_that_answers(tmp_path: Path, source: Path) -> None:
-    run(STOCK_PYTHON, "-m", "pip", "wheel", "--no-deps", source, cwd=tmp_path)
-    (wheel,) = tmp_path.glob("aimemory-*.whl")
+    wheel = build_wheel(source)
     shutil.rmtree(source)
 
     # An environment on top of the stock one, which spares installing Red again.
