@@ -12,7 +12,7 @@ from itertools import islice
 
 from ..records import Memory
 from .problems import BadFile, Problem
-from .rows import Row, checked_text, field_name, split_lines, unix_newlines
+from .rows import Row, checked_text, field_name, split_lines, unfenced, unix_newlines
 
 _COLUMNS = ("title", "body", "pinned")
 _SEPARATORS = ",;\t|"
@@ -63,7 +63,7 @@ def starts_with_header(content: str) -> bool:
 
 
 def read_csv(content: str) -> Iterator[Row]:
-    lines, separators = split_lines(content), _SEPARATORS
+    lines, separators = split_lines(unfenced(content)), _SEPARATORS
     if declared := _SEPARATOR_LINE.match(content):
         lines, separators = lines[1:], declared[1]  # a spreadsheet does not show that line
     header = _find_header(lines, separators)
@@ -99,11 +99,12 @@ def _headers(lines: list[str], separators: str) -> Iterator[_Header]:
                 if "body" in (names := _names(cells)):
                     # A lone column was saved with a separator that the file does not show.
                     yield _Header(separator if len(cells) > 1 else _NO_SEPARATOR, row, names)
-                    break
 
 
 def _find_header(lines: list[str], separators: str) -> _Header:
-    header = min(_headers(lines, separators), key=lambda found: found.row, default=None)
+    # A sheet's own title may read like a lone body column.
+    found = _headers(lines, separators)
+    header = min(found, key=lambda header: ("title" not in header.names, header.row), default=None)
     if header is None:
         raise BadFile(Problem.NO_HEADER)
     for column in _COLUMNS:

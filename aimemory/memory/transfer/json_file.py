@@ -15,12 +15,13 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ..records import Action, EmptyBody, Memory, Revision, Text, TooLong
 from .problems import MAX_DEPTH, MAX_HISTORY, MAX_ROWS, BadFile, Problem
-from .rows import Row, field_name
+from .rows import Row, field_name, unfenced
 
 FORMAT = 1
 
 _ACTIONS_WITH_TEXT = ("add", "import", "edit")
 _STRUCTURE = re.compile(r'"[^"]*"?|[\[\]{},]')
+_MAX_BRACKETS = 500_000  # more than an export of the largest size can hold
 _YEAR_2100 = 4_102_444_800
 _UserId = Annotated[int, Field(gt=0, lt=2**63)]
 
@@ -76,7 +77,7 @@ def _change(revision: Revision) -> dict[str, object]:
 
 
 def read_json(content: str) -> Iterator[Row]:
-    document = _parse(content)
+    document = _parse(unfenced(content))
     if not isinstance(document, dict):
         document = {"memories": document}
     exported = _is_export(document)
@@ -105,10 +106,12 @@ def _check_size(content: str) -> None:
     """Refuses deep nesting and endless lists before the decoder builds them."""
     unescaped = content.replace("\\\\", "").replace('\\"', "")
     commas: list[int] = []  # for each open bracket
+    opened = 0
     for mark in _STRUCTURE.finditer(unescaped):
         symbol = unescaped[mark.start()]
         if symbol in "[{":
             commas.append(0)
+            opened += 1
             if len(commas) > MAX_DEPTH:
                 line = unescaped.count("\n", 0, mark.start()) + 1
                 raise BadFile(Problem.TOO_DEEP, line, str(MAX_DEPTH))
@@ -118,7 +121,7 @@ def _check_size(content: str) -> None:
             commas.pop()
         elif symbol == ",":
             commas[-1] += 1
-            if commas[-1] >= MAX_ROWS:
+            if commas[-1] >= MAX_ROWS or opened > _MAX_BRACKETS:
                 raise BadFile(Problem.TOO_MANY_ROWS, detail=f"{MAX_ROWS:,}")
 
 

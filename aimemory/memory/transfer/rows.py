@@ -40,7 +40,14 @@ def checked_text(body: str, title: str, row: int) -> Text:
 
 
 def unix_newlines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def unfenced(content: str) -> str:
+    """Data copied from a chat comes in a code fence. Its lines keep their numbers."""
+    if content.startswith("```") and (trimmed := content.rstrip()).endswith("\n```"):
+        return trimmed[trimmed.index("\n") : -len("```")]
+    return content
 
 
 def split_lines(content: str) -> list[str]:
