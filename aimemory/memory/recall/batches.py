@@ -11,9 +11,10 @@ from ..records import Memory
 _MOST_TEXTS = 64
 _MOST_TOKENS = 8000  # bounds the time that one request takes on a small host
 _SHORTEST = 100  # characters: a text refused at this length is not refused for its length
-_SKIPS_IN_A_ROW = 3  # more suggests that the server refuses everything
+_HARMLESS = "hello"
 
 Embed = Callable[[list[str]], Awaitable[list[list[float]]]]
+Wanted = Callable[[Memory], bool]  # false once a memory has changed or gone
 
 
 class BatchRefused(Exception):
@@ -32,10 +33,9 @@ class Batcher:
         self._size = _MOST_TEXTS
 
     async def run(
-        self, waiting: deque[Memory], wanted: Callable[[Memory], bool], embed: Embed
+        self, waiting: deque[Memory], wanted: Wanted, embed: Embed
     ) -> AsyncIterator[list[tuple[Memory, list[float]]]]:
         """Batches of memories that are still wanted. A skipped one has an empty vector."""
-        skips = 0
         while batch := self._take(waiting, wanted):
             if len(batch) == 1:
                 vectors = [await self._alone(batch[0], wanted, embed)]
@@ -47,11 +47,8 @@ class Batcher:
                     waiting.extendleft(reversed(batch))
                     continue
             yield [pair for pair in zip(batch, vectors, strict=True) if wanted(pair[0])]
-            skips = 0 if any(vectors) else skips + 1
-            if skips > _SKIPS_IN_A_ROW:
-                raise BatchRefused
 
-    def _take(self, waiting: deque[Memory], wanted: Callable[[Memory], bool]) -> list[Memory]:
+    def _take(self, waiting: deque[Memory], wanted: Wanted) -> list[Memory]:
         batch: list[Memory] = []
         room = _MOST_TOKENS
         while waiting and len(batch) < self._size and room > 0:
@@ -60,9 +57,7 @@ class Batcher:
                 room -= tokens.estimate(passage(memory))
         return batch
 
-    async def _alone(
-        self, memory: Memory, wanted: Callable[[Memory], bool], embed: Embed
-    ) -> list[float]:
+    async def _alone(self, memory: Memory, wanted: Wanted, embed: Embed) -> list[float]:
         text = passage(memory)
         while wanted(memory):
             try:
@@ -71,6 +66,8 @@ class Batcher:
                 # This text was at fault, so the refusals before it said nothing about the size.
                 self._size = _MOST_TEXTS
                 if len(text) <= _SHORTEST:
+                    # A server that refuses everything ends the run here, with nothing skipped.
+                    await embed([_HARMLESS])
                     break
                 text = text[: len(text) // 2]
             else:

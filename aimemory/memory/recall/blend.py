@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from .query import RARE_WORD
 
 # All are shares of the best score by the question's words.
-_PER_COSINE = 3.0
+_PER_COSINE = 4.0
 _MOST_BY_MEANING = 1.5
 _TALK_BESIDE = 0.25
 
-_TALK_POINTED_AT = 1.5 * RARE_WORD
+_TALK_POINTED_AT = 1.25 * RARE_WORD
 _ENOUGH_FOR_A_FLOOR = 20
 _SURE_PLACE = 2  # counted from 0
 
@@ -25,14 +25,17 @@ _POINTS_BACK = re.compile(
 )
 
 
-def meaning_shares(meaning: Sequence[tuple[int, float]]) -> dict[int, float]:
-    """How far each memory stands out. A model that tells nothing apart adds little."""
+def meaning_shares(
+    meaning: Sequence[tuple[int, float]], by_words: Collection[int]
+) -> dict[int, float]:
+    """How far each memory stands out. A model that misses what the words find counts half."""
     floor = max(meaning[-1][1], 0) if len(meaning) >= _ENOUGH_FOR_A_FLOOR else 0
-    leads = {memory_id: cosine - floor for memory_id, cosine in meaning if cosine > floor}
+    leads = {slot: cosine - floor for slot, cosine in meaning if cosine > floor}
     if not leads:
         return {}
-    scale = min(_PER_COSINE, _MOST_BY_MEANING / max(leads.values()))
-    return {memory_id: lead * scale for memory_id, lead in leads.items()}
+    agreement = len(leads.keys() & by_words) / len(by_words) if by_words else 1
+    scale = min(_PER_COSINE, _MOST_BY_MEANING / max(leads.values())) * (1 + agreement) / 2
+    return {slot: lead * scale for slot, lead in leads.items()}
 
 
 def talk_share(question: str, best_points: float) -> float:

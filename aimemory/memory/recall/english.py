@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from functools import cache
 
 import apsw
 
 _STOP_WORDS = """
-a about after again all also am an and any anyone are aren as at be because been before being both
-but by can could couldn d did didn do does doesn doing don done each for from had hadn has hasn have
-haven having he her here hers herself hey hi him himself his how i if in into is isn it its itself
-just ll lol m many me much my myself no nor not of oh ok okay on or our ours please re s she should
-shouldn so some such t than thanks that the their theirs them themselves then there these they this
-those to too us ve very was wasn we were weren what when where which while who whom whose why will
-with would wouldn yeah yes you your yours
+a about after again all also am an and any anyone anything are aren as at be because been before
+being both but by can could couldn d did didn do does doesn doing don done each for from had hadn
+has hasn have haven having he her here hers herself hey hi him himself his how i if in into is isn
+it its itself just know ll lol m many me more much my myself no nor not of oh ok okay on or our
+ours please re s she should shouldn so some someone something such t tell than thanks that the
+their theirs them themselves then there these they this those to too us ve very was wasn we were
+weren what when where which while who whom whose why will with would wouldn yeah yes you your yours
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 
@@ -51,4 +52,5 @@ def _porter() -> apsw.Connection:
 def stem(word: str) -> str:
     """`word` is lower-case ASCII letters."""
     rows = _porter().execute("SELECT token FROM porter WHERE input = ?", (_BASES.get(word, word),))
-    return str(rows.get)
+    # Porter gives `deploi` for `deploy`, but `deploy` for `deployment`.
+    return re.sub("y$", "i", rows.get)

@@ -7,9 +7,8 @@ from collections.abc import Iterable
 from itertools import islice
 
 from ... import tokens
-from .terms import analyse, words_of
+from .terms import analyse, ends_of, words_of
 
-_MAX_QUESTION = 500
 _MAX_NEEDLES = 48
 _MAX_HITS = 8  # of one needle
 _SENTENCE_END = re.compile(r"[.!?]\s+|[。！？\n]\s*")
@@ -33,7 +32,7 @@ def excerpt(body: str, question: str, room: int) -> str:
 
 
 def _needles(question: str) -> Iterable[str]:
-    for word in words_of(question[:_MAX_QUESTION]):
+    for word in words_of(ends_of(question)):
         if keys := analyse(word).keys:
             yield word.lower()
             # A stem may end in a letter that its word lacks: `parti` stands for `party`.

@@ -17,10 +17,11 @@ from . import blend
 from .postings import Postings
 from .query import Query
 from .tally import Tally
-from .terms import indexed_terms, keys_of, words_of
+from .terms import ends_of, indexed_terms, keys_of, words_of
 
 _LENGTH_PENALTY = 0.2  # twice the length, 13% less score
 _USUAL_LENGTH = 10  # keys
+_FEWEST_CANDIDATES = 8
 _NEAR_DUPLICATE = 80  # per cent of the characters in common
 _DUPLICATE_KEYS = 24
 _DUPLICATE_CANDIDATES = 8
@@ -83,10 +84,10 @@ class Index:
         asked, talked = self._query(), self._query()
         asked.add_question(question)
         talked.add_talk(talk)
-        by_words = self._best(asked.tally, limit)
-        by_talk = self._best(talked.tally, limit)
-        shares = blend.meaning_shares([pair for pair in meaning if pair[0] in self._slots])
-        by_meaning = {self._slots[memory_id]: share for memory_id, share in shares.items()}
+        by_words = self._best(asked.tally, max(limit, _FEWEST_CANDIDATES))
+        by_talk = self._best(talked.tally, max(limit, _FEWEST_CANDIDATES))
+        near = [(self._slots[i], cosine) for i, cosine in meaning if i in self._slots]
+        by_meaning = blend.meaning_shares(near, by_words)
 
         scores = {slot: by_meaning.get(slot, 0) for slot in (*by_words, *by_talk, *by_meaning)}
         self._add_scores(scores, asked.tally, by_words, 1)
@@ -108,11 +109,15 @@ class Index:
 
     def similar(self, body: str, limit: int = 3) -> list[int]:
         """Memories that say nearly the same in nearly the same words, closest first."""
-        keys, query = keys_of(body), self._query()
+        keys, query = keys_of(ends_of(body)), self._query()
         query.add_keys(keys[:: len(keys) // _DUPLICATE_KEYS + 1], 1)
         entries = [self._entries[slot] for slot in self._best(query.tally, _DUPLICATE_CANDIDATES)]
-        plain = _plain(body)
-        likeness = {entry.id: _likeness(plain, _plain(entry.text.body)) for entry in entries}
+        ends = _plain(ends_of(body))
+        likeness = {
+            entry.id: _likeness(_plain(body), _plain(entry.text.body))
+            for entry in entries
+            if _likeness(ends, _plain(ends_of(entry.text.body)))  # far cheaper for long bodies
+        }
         return sorted(filter(likeness.get, likeness), key=lambda i: -likeness[i])[:limit]
 
     def _query(self) -> Query:

@@ -12,18 +12,18 @@ from rapidfuzz.distance import OSA
 from . import korean
 from .postings import Postings
 from .tally import Tally
-from .terms import SPELLING, TITLE, Word, analyse, is_hangul, keys_of, pairs, words_of
+from .terms import SPELLING, TITLE, Word, analyse, ends_of, is_hangul, keys_of, pairs, words_of
 
-RARE_WORD = 32  # the points for a key that one memory alone holds
+_RARE_KEY = 16  # the points for a key that one memory alone holds
+RARE_WORD = 2.5 * _RARE_KEY  # its key, start and spelling
 
 _HINT = 0.5  # of a key's points; so too for a title, a guessed spelling and a completion
 _FADING = 0.6  # of the points for the message after it
 
-_MAX_CHARACTERS = 600  # of one message
 _MAX_KEYS = 48
 _MAX_TALK_KEYS = 48
 _MAX_MESSAGE_KEYS = 24
-_MAX_TALK_MESSAGES = 6  # that match anything; an older one would have faded to nothing
+_MAX_TALK_MESSAGES = 20
 _MAX_GUESSES = 3
 _SHORTEST_GUESSED = 5  # letters: shorter words are one typo away from too many others
 _TWO_TYPOS_FROM = 9
@@ -43,7 +43,7 @@ class Query:
         return tuple(word for word, found in self._found_by.items() if found >> slot & 1)
 
     def add_question(self, question: str) -> None:
-        words = _bounded(words_of(_ends(question)))
+        words = _bounded(words_of(ends_of(question)))
         for word in dict.fromkeys(words):
             self._found_by[word] = self._add_word(analyse(word), 1)
         for pair in pairs(map(analyse, words)):
@@ -56,11 +56,13 @@ class Query:
     def add_search(self, typed: str) -> None:
         """As a question whose last word may be unfinished, or a word that a question would skip."""
         self.add_question(typed)
-        for word in words_of(typed[-_MAX_CHARACTERS:])[-1:]:
-            start = analyse(word).spelling or (word if len(word) == 1 else "")
+        for word in words_of(ends_of(typed))[-1:]:
+            terms = analyse(word)
+            start = terms.spelling or (word if len(word) == 1 else "")
             if start and (found := self._postings.holding_start(start)):
                 self.tally.add(found, self._points(found, _HINT))
-                self.tally.found |= found
+                if terms.keys or not self.tally.found:
+                    self.tally.found |= found
         if not self.tally.found:
             for word in self._found_by:
                 terms = analyse(word)
@@ -69,14 +71,14 @@ class Query:
 
     def add_talk(self, talk: Sequence[str]) -> None:
         """Newest first. A message that matches nothing does not age those before it."""
-        share, matched = 1.0, 0
-        for message in reversed(talk):
+        share = 1.0
+        for message in islice(reversed(talk), _MAX_TALK_MESSAGES):
             room = min(_MAX_TALK_KEYS - len(self._counted), _MAX_MESSAGE_KEYS)
-            if room <= 0 or matched == _MAX_TALK_MESSAGES:
+            if room <= 0 or share * _RARE_KEY < 1:
                 break
-            keys = [key for key in keys_of(_ends(message)) if key not in self._counted]
+            keys = [key for key in keys_of(ends_of(message)) if key not in self._counted]
             if self.add_keys(keys[:room], share):
-                share, matched = share * _FADING, matched + 1
+                share *= _FADING
 
     def add_keys(self, keys: Iterable[str], share: float) -> int:
         found = 0
@@ -86,8 +88,12 @@ class Query:
         return found
 
     def _add_word(self, word: Word, share: float) -> int:
+        if not word.keys:
+            return 0
         found = self.add_keys(word.keys, share)
-        for hint in word.hints:
+        if word.start:
+            self._add_term(word.start, share)
+        for hint in filter(None, (*word.hints, word.spelling)):
             self._add_term(hint, share * _HINT)
         for key in word.keys:
             if holders := self._postings.holding(key):
@@ -104,7 +110,7 @@ class Query:
     def _points(self, holders: int, share: float) -> int:
         """The root of the inverse document frequency: in short texts, rarity is weak evidence."""
         rarity = self._idf(holders.bit_count()) / self._idf(1)
-        return max(1, round(RARE_WORD * share * math.sqrt(rarity)))
+        return max(1, round(_RARE_KEY * share * math.sqrt(rarity)))
 
     def _idf(self, holders: int) -> float:
         return math.log((self._size + 1) / (holders + 0.5))
@@ -125,13 +131,6 @@ def _may_be_typo(word: str) -> bool:
     if is_hangul(word):
         return bool(terms.keys) and len(word) > 1
     return bool(terms.keys and terms.spelling) and len(word) >= _SHORTEST_GUESSED and word.isalpha()
-
-
-def _ends(message: str) -> str:
-    """What a long message asks stands at its start or its end."""
-    if len(message) <= _MAX_CHARACTERS:
-        return message
-    return f"{message[: _MAX_CHARACTERS // 2]} {message[-_MAX_CHARACTERS // 2 :]}"
 
 
 def _bounded(words: list[str]) -> list[str]:

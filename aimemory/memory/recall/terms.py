@@ -41,18 +41,26 @@ _UNSPACED_STOP_WORDS = """
 """
 _UNSPACED_STOPS = frozenset(_UNSPACED_STOP_WORDS.split())
 _START_LENGTH = 4
+_END_LENGTH = 300
 
 
 class Word(NamedTuple):
     keys: tuple[str, ...]  # a memory must share one to be found
-    hints: tuple[str, ...]  # these only improve the order
-    spelling: str = ""  # for completion and typos, in scripts that have letters
+    hints: tuple[str, ...] = ()  # these, and the two below, only improve the order
+    start: str = ""  # joins the forms that stemming leaves apart, in any language
+    spelling: str = ""  # also for completion and typos; only in scripts that have letters
 
 
 def words_of(text: str) -> list[str]:
     if text.isascii():
         return _ASCII_WORD.findall(text)
     return _WORD.findall(unicodedata.normalize("NFKC", text))
+
+
+def ends_of(text: str) -> str:
+    """Bounds the work on a long text. What it is about mostly stands at its start or its end."""
+    # Cut again afterwards, as one character may normalise to eighteen.
+    return _cut_middle(unicodedata.normalize("NFKC", _cut_middle(text)))
 
 
 def is_hangul(word: str) -> bool:
@@ -82,13 +90,18 @@ def indexed_terms(title: str, body: str) -> tuple[set[str], int]:
     words = list(map(analyse, words_of(f"{title}\n{body}")))
     if not words:
         return set(), 0
-    keys, hints, spellings = zip(*words, strict=True)
+    keys, hints, starts, spellings = zip(*words, strict=True)
     terms = set(chain.from_iterable(keys))
     length = len(terms)
-    terms.update(*hints, filter(None, spellings), pairs(words))
+    terms.update(*hints, starts, spellings, pairs(words))
+    terms.discard("")
     if title:
         terms.update(TITLE + key for key in keys_of(title))
     return terms, length
+
+
+def _cut_middle(text: str) -> str:
+    return f"{text[:_END_LENGTH]} {text[-_END_LENGTH:]}" if len(text) > 2 * _END_LENGTH else text
 
 
 def _bigrams(word: str) -> tuple[str, ...]:
@@ -102,7 +115,7 @@ def _korean(word: str) -> Word:
     stem = korean.stem(word)
     within = max(len(stem) - 1, 1)
     keys = (stem, *bigrams[:within]) if len(stem) == 1 else bigrams[:within]
-    return Word(keys, (START + word[0], *bigrams[within:]))
+    return Word(keys, bigrams[within:], START + word[0])
 
 
 def _unspaced(word: str) -> Word:
@@ -118,10 +131,9 @@ def _lettered(word: str) -> Word:
         bare = _ACCENTS.sub("", unicodedata.normalize("NFD", plain))
         plain = unicodedata.normalize("NFC", bare)
     if not plain:
-        return Word((), ())
+        return Word(())
     if plain in english.STOP_WORDS:
         is_name = len(word) > 1 and word.isupper()  # IT, US, WHO
-        return Word((plain,) if is_name else (), (), SPELLING + plain)
+        return Word((plain,) if is_name else (), spelling=SPELLING + plain)
     stem = english.stem(plain) if plain.isascii() and plain.isalpha() else plain
-    # The start joins what the stemmer leaves apart, and the inflections of other languages.
-    return Word((stem,), (START + stem[:_START_LENGTH],), SPELLING + plain)
+    return Word((stem,), (), START + stem[:_START_LENGTH], SPELLING + plain)

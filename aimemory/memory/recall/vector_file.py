@@ -25,13 +25,13 @@ _RECENTRE_GROWTH = 1.25
 Embedded = tuple[int, int, Sequence[float]]  # a memory's id, the digest of its text, its vector
 
 
-class _UnfitError(Exception):
+class _Unfit(Exception):
     pass
 
 
 # What reading gives when the bytes are not ours. A full or locked disk is not among them.
 _DAMAGE = (
-    _UnfitError,
+    _Unfit,
     UnicodeError,
     apsw.CorruptError,
     apsw.NotADBError,
@@ -58,18 +58,21 @@ class VectorFile:
         self._path = path
         self.contents: Contents | None = None  # None until loaded, and again once erased
 
-    def load(self, model: str) -> None:
-        """Reads the vectors of `model`. Any other file is erased."""
+    def load(self, model: str) -> Contents:
+        """Reads the vectors of `model`, unless they are loaded. Any other file is erased."""
+        if self.contents and self.contents.model == model:
+            return self.contents
         self.contents, contents = None, Contents(model)
         if self._path.exists():
             with self._erased_if_unfit(), self._open() as db:
                 sql = "SELECT dimension FROM source WHERE model = ?"
                 contents.dimension = db.execute(sql, (model,)).get
                 if not isinstance(contents.dimension, int):
-                    raise _UnfitError
+                    raise _Unfit
                 _read(db, contents)
                 self.contents = contents
         self.contents = self.contents or Contents(model)
+        return self.contents
 
     def add(self, embedded: Sequence[Embedded]) -> None:
         """Vectors of a new dimension come from a new model, so they replace all others."""
@@ -118,7 +121,7 @@ class VectorFile:
             return []
         with self._erased_if_unfit():
             if len(vector) != contents.dimension or not self._path.exists():
-                raise _UnfitError
+                raise _Unfit
             levels = quantize.to_levels(vector)
             ids = _shortlist(contents, levels, max(_SHORTLIST, limit))
             with self._open() as db:
@@ -168,7 +171,7 @@ def _checked(stored: Sequence[object], dimension: int) -> bytes:
     checksum, levels = stored
     if isinstance(levels, bytes) and len(levels) == dimension and crc32(levels) == checksum:
         return levels
-    raise _UnfitError
+    raise _Unfit
 
 
 def _shortlist(contents: Contents, levels: bytes, size: int) -> list[int]:

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from ..records import Memory
-from .batches import Batcher, Embed, passage
-from .vector_file import VectorFile
+from .batches import Batcher, Embed, Wanted, passage
+from .vector_file import Contents, VectorFile
 
-_SCANNED_AT_ONCE = 500
+_SCANNED_AT_ONCE = 250
 
 _T = TypeVar("_T")
 
@@ -25,6 +25,7 @@ class Vectors:
         self._file_lock = asyncio.Lock()
         self._sync_lock = asyncio.Lock()
         self._batcher = Batcher()
+        self._synced: Contents | None = None  # what `_settled` and `_batcher` know about
         self._erasures = 0
         self._forgotten: set[int] = set()  # since the running sync began
         # Memories that need no work, embedded or skipped. Comparing by identity spares a digest.
@@ -37,7 +38,10 @@ class Vectors:
     async def nearest(
         self, model: str, vector: Sequence[float], limit: int = 50
     ) -> list[tuple[int, float]]:
-        """Ids and cosines, best first. If it finds the file unfit, the next sync rebuilds it."""
+        """Ids and cosines from the workspace's centre, best first.
+
+        A damaged file or a new dimension erases the vectors, and the next sync rebuilds them.
+        """
         return await self._off_loop(lambda: self._file.nearest(model, vector, limit))
 
     async def forget(self, ids: Collection[int]) -> None:
@@ -48,6 +52,7 @@ class Vectors:
     async def erase(self) -> None:
         """Deletes the file, and ends every sync that has been called."""
         self._erasures += 1
+        self._synced = None
         self._settled.clear()
         await self._off_loop(self._file.erase)
 
@@ -65,22 +70,18 @@ class Vectors:
             for _ in range(2):
                 if erasures != self._erasures:
                     return
-                await self._load(model)
-                waiting = await self._drop_outdated(active, wanted)
-                if await self._embed(waiting, wanted, embed):
+                contents = await self._off_loop(partial(self._file.load, model))
+                if contents is not self._synced:
+                    self._synced, self._settled, self._batcher = contents, {}, Batcher()
+                waiting = await self._drop_outdated(contents.digests, active, wanted)
+                await self._embed(waiting, wanted, embed)
+                if self._file.contents is contents:
                     return
 
-    async def _load(self, model: str) -> None:
-        if self._file.contents is None or self._file.contents.model != model:
-            self._settled.clear()
-            self._batcher = Batcher()
-            await self._off_loop(lambda: self._file.load(model))
-
     async def _drop_outdated(
-        self, active: Mapping[int, Memory], wanted: Callable[[Memory], bool]
+        self, digests: Mapping[int, int], active: Mapping[int, Memory], wanted: Wanted
     ) -> deque[Memory]:
         """Returns the memories that now lack a vector."""
-        digests = self._file.contents.digests if self._file.contents else {}
         memories, settled = list(active.values()), self._settled
         waiting: deque[Memory] = deque()
         for start in range(0, len(memories), _SCANNED_AT_ONCE):
@@ -89,28 +90,24 @@ class Vectors:
                 if digests.get(memory.id) == _digest(memory):
                     settled[memory.id] = memory
                 else:
+                    settled.pop(memory.id, None)
                     waiting.append(memory)
             await asyncio.sleep(0)
-        outdated = [i for i in list(settled or digests) if i not in active]
+        outdated = [i for i in settled if i not in active]
+        await asyncio.sleep(0)
         outdated += [i for i in list(digests) if i not in settled]
-        outdated += [memory.id for memory in waiting if memory.id in settled]
         if outdated:
             await self._drop(outdated)
         return waiting
 
-    async def _embed(
-        self, waiting: deque[Memory], wanted: Callable[[Memory], bool], embed: Embed
-    ) -> bool:
-        """False if the file had to be started afresh on the way."""
-        contents = self._file.contents
+    async def _embed(self, waiting: deque[Memory], wanted: Wanted, embed: Embed) -> None:
+        """Stops early if the file had to be started afresh."""
         async for batch in self._batcher.run(waiting, wanted, embed):
             rows = [(memory.id, _digest(memory), vector) for memory, vector in batch]
             await self._off_loop(partial(self._file.add, rows))
             self._settled.update((memory.id, memory) for memory, _ in batch if wanted(memory))
-            if self._file.contents is not contents:
-                self._settled.clear()
-                return False
-        return True
+            if self._file.contents is not self._synced:
+                return
 
     async def _drop(self, ids: list[int]) -> None:
         for memory_id in ids:
