@@ -27,7 +27,7 @@ class EmptyBody(Refusal):
 
 @dataclass
 class TooLong(Refusal):
-    part: Literal["title", "body"]
+    part: Literal["title", "body", "note"]
     length: int
     limit: int
 

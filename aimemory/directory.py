@@ -1,0 +1,24 @@
+"""Which documents exist. Config cannot list them, and opening a missing one would create it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from pydantic import TypeAdapter
+
+from .storage import MAIN, Cached, Document
+
+
+@dataclass(frozen=True)
+class Directory:
+    configured: frozenset[int] = frozenset()  # servers with settings
+    metered: frozenset[int] = frozenset()  # servers with a usage ledger
+    shared: frozenset[int] = frozenset()  # servers with a workspace
+    # A personal workspace is named by a random id, so that erasure leaves no user id in a path.
+    personal: dict[int, str] = field(default_factory=dict)
+    # Workspaces that may hold a job: the only ones opened at start-up.
+    busy: frozenset[str] = frozenset()
+
+
+async def load_directory() -> Cached[Directory]:
+    return await Cached.load(Document(f"{MAIN}-directory", TypeAdapter(Directory)), Directory())

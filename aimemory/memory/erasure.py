@@ -1,0 +1,105 @@
+"""Takes one person out of a workspace. Safe to repeat, so it need not be one change."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TypeVar
+
+from .records import Draft, Memory, Proposal, Revision, Text, fingerprint
+from .store import Batch, Kind
+from .workspace import SLICE, Change, Workspace, step
+
+# Stored in place of the id, so it is the same in every language.
+_NOBODY = "@deleted-user"
+
+T = TypeVar("T")
+
+
+def without_id(text: str, user_id: int) -> str:
+    if str(user_id) not in text:
+        return text
+    return re.sub(rf"<@!?{user_id}>|(?<!\d){user_id}(?!\d)", _NOBODY, text)
+
+
+async def erase_person(space: Workspace, user_id: int) -> None:
+    await _erase_from_head(space, user_id)
+    kinds: tuple[Kind, ...] = ("drafts", "proposals")
+    for kind in kinds:
+        for first in range(1, space.store.last_id(kind) + 1, SLICE):
+            await _erase_from_page(space, user_id, kind, range(first, first + SLICE))
+    for first in range(1, space.store.last_id("memories") + 1, SLICE):
+        await space.vectors.forget(await _erase_from_memories(space, user_id, first))
+
+
+@step(erasure=True)
+def _erase_from_head(space: Workspace, user_id: int) -> Change[None]:
+    head = space.store.head
+    members = {id_: member for id_, member in head.members.items() if id_ != user_id}
+    jobs = {id_: job for id_, job in head.jobs.items() if job.author != user_id}
+    return Change(None, head=replace(head, members=members, jobs=jobs))
+
+
+@step(erasure=True)
+def _erase_from_page(space: Workspace, user_id: int, kind: Kind, ids: range) -> Change[None]:
+    drafts, proposals = space.store.drafts, space.store.proposals
+    if kind == "drafts":
+        kept_drafts = {id_: _draft(drafts[id_], user_id) for id_ in ids if id_ in drafts}
+        return Change(None, Batch(drafts=_differing(kept_drafts, drafts)))
+    kept = {id_: _proposal(proposals[id_], user_id) for id_ in ids if id_ in proposals}
+    return Change(None, Batch(proposals=_differing(kept, proposals)))
+
+
+@step(erasure=True)
+def _erase_from_memories(space: Workspace, user_id: int, first: int) -> Change[list[int]]:
+    """Gives the memories whose text changed."""
+    memories = space.store.memories
+    kept: dict[int, Memory] = {}
+    reworded: dict[int, bytes] = {}
+    for id_ in filter(memories.__contains__, range(first, first + SLICE)):
+        history = tuple(_revision(revision, user_id) for revision in memories[id_].history)
+        memory = replace(memories[id_], history=history)
+        if memory.text != memories[id_].text and not memory.deleted:
+            content = fingerprint(memory.text.body)
+            # Without the id it may now equal another, and no two active memories are equal.
+            if space.holder_of(memory.text.body) not in (None, id_) or content in reworded.values():
+                deletion = Revision("delete", None, space.now())
+                memory = replace(memory, history=(*history, deletion), deleted=True)
+            reworded[id_] = content
+        kept[id_] = memory
+    return Change(list(reworded), Batch(memories=_differing(kept, memories)))
+
+
+def _differing(new: Mapping[int, T | None], old: Mapping[int, T]) -> dict[int, T | None]:
+    return {id_: record for id_, record in new.items() if record != old[id_]}
+
+
+def _draft(draft: Draft, user_id: int) -> Draft | None:
+    return None if draft.author == user_id else replace(draft, text=_text(draft.text, user_id))
+
+
+def _proposal(proposal: Proposal, user_id: int) -> Proposal | None:
+    if proposal.author == user_id and proposal.state != "approved":
+        return None
+    return replace(
+        proposal,
+        author=_person(proposal.author, user_id),
+        reviewer=_person(proposal.reviewer, user_id),
+        text=_text(proposal.text, user_id),
+        note=without_id(proposal.note, user_id),
+    )
+
+
+def _revision(revision: Revision, user_id: int) -> Revision:
+    text = revision.text and _text(revision.text, user_id)
+    by, reviewer = _person(revision.by, user_id), _person(revision.reviewer, user_id)
+    return Revision(revision.action, by, revision.at, text, reviewer)
+
+
+def _text(text: Text, user_id: int) -> Text:
+    return Text(without_id(text.body, user_id), without_id(text.title, user_id))
+
+
+def _person(person: int | None, user_id: int) -> int | None:
+    return None if person == user_id else person

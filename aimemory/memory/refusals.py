@@ -1,0 +1,71 @@
+"""Why the workflow refuses a step."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ..errors import Refusal
+from .records import Memory, Proposal
+
+
+@dataclass
+class Unknown(Refusal):
+    what: Literal["memory", "proposal", "draft"]
+    id: int
+
+
+@dataclass
+class Duplicate(Refusal):
+    existing: int
+
+
+@dataclass
+class Outdated(Refusal):
+    """An edit started from an older version than this one."""
+
+    latest: Memory
+
+
+@dataclass
+class Conflict(Refusal):
+    proposal: Proposal
+
+
+@dataclass
+class AlreadyDecided(Refusal):
+    proposal: Proposal
+
+
+@dataclass
+class NotYours(Refusal):
+    proposal: int
+
+
+@dataclass
+class IsDeleted(Refusal):
+    id: int
+
+
+@dataclass
+class Unchanged(Refusal):
+    id: int
+    state: Literal["text", "pinned", "unpinned", "active"]
+
+
+@dataclass
+class Full(Refusal):
+    what: Literal["memories", "proposals", "drafts"]
+    limit: int
+
+
+class Archived(Refusal):
+    pass
+
+
+class JobRunning(Refusal):
+    pass
+
+
+class JobCancelled(Refusal):
+    pass

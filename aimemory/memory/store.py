@@ -1,0 +1,203 @@
+"""A workspace on disk: a small head, and its records in pages, so one edit rewrites one page.
+
+A change to several documents is still atomic, because it takes effect in one write of the head:
+
+1. New records go to their pages. They do not count yet: their ids are past the head's `last`.
+2. The head is written, with the new `last`, and with changes to older records as its `journal`.
+3. The journal is copied to its pages and emptied. After a crash, loading does this again.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from pydantic import TypeAdapter
+
+from ..storage import MAIN, Damaged, Document, SaveFailed
+from .records import Draft, Job, Member, Memory, Proposal, Use
+
+Kind = Literal["memories", "proposals", "drafts", "uses"]
+Page = tuple[Kind, int]
+
+_PAGE_SIZES: dict[Kind, int] = {"memories": 100, "proposals": 100, "drafts": 100, "uses": 1000}
+_PAGE_SHAPES: dict[Kind, TypeAdapter[Any]] = {
+    "memories": TypeAdapter(list[Memory]),
+    "proposals": TypeAdapter(list[Proposal]),
+    "drafts": TypeAdapter(list[Draft]),
+    "uses": TypeAdapter(list[Use]),
+}
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Records by id. None erases one."""
+
+    memories: Mapping[int, Memory | None] = field(default_factory=dict)
+    proposals: Mapping[int, Proposal | None] = field(default_factory=dict)
+    drafts: Mapping[int, Draft | None] = field(default_factory=dict)
+    uses: Mapping[int, Use | None] = field(default_factory=dict)
+
+    def kinds(self) -> Iterator[tuple[Kind, Mapping[int, Any]]]:
+        return ((kind, getattr(self, kind)) for kind in _PAGE_SIZES if getattr(self, kind))
+
+    def pages(self) -> set[Page]:
+        return {(kind, _page_of(kind, id_)) for kind, records in self.kinds() for id_ in records}
+
+
+@dataclass(frozen=True)
+class Head:
+    last: Mapping[Kind, int] = field(default_factory=dict)
+    archived: bool = False
+    members: Mapping[int, Member] = field(default_factory=dict)
+    jobs: Mapping[str, Job] = field(default_factory=dict)
+    journal: Batch | None = None
+
+
+_HEAD_SHAPE = TypeAdapter(Head)
+
+
+def _page_of(kind: Kind, id_: int) -> int:
+    return (id_ - 1) // _PAGE_SIZES[kind]
+
+
+class Store:
+    """Holds every record in memory. The caller makes one change at a time."""
+
+    def __init__(self, name: str) -> None:
+        self._name = f"{MAIN}-{name}"
+        self._head_document = Document(self._name, _HEAD_SHAPE)
+        self._stale: set[Page] = set()  # pages on disk that may differ from the records here
+        self.head = Head()
+        self.memories: dict[int, Memory] = {}
+        self.proposals: dict[int, Proposal] = {}
+        self.drafts: dict[int, Draft] = {}
+        self.uses: dict[int, Use] = {}
+
+    def last_id(self, kind: Kind) -> int:
+        # A use has the id of its memory.
+        return self.head.last.get("memories" if kind == "uses" else kind, 0)
+
+    async def load(self) -> None:
+        head = await self._head_document.read()
+        if head is None:
+            if await self._document(("memories", 0)).read():
+                raise Damaged(self._name)
+            await self._head_document.write(self.head)
+            return
+        self.head = head
+        for kind in _PAGE_SIZES:
+            await self._load_pages(kind)
+        if head.journal:
+            self._apply(head.journal)
+            self._stale |= head.journal.pages()
+        with contextlib.suppress(SaveFailed):  # reading works without it; a commit tries again
+            await self.settle()
+
+    async def _load_pages(self, kind: Kind) -> None:
+        last, records = self.last_id(kind), getattr(self, kind)
+        counted = _page_of(kind, last) + 1
+        number = 0
+        while True:
+            document = self._document((kind, number))
+            page = await document.read()
+            if page is None and number < counted and kind != "uses":
+                raise Damaged(document.name)
+            if page is None and number >= counted:
+                return
+            for record in page or ():
+                if record.id <= last:
+                    records[record.id] = record
+                else:  # left by a change that never took effect
+                    self._stale.add((kind, number))
+            if number >= counted:
+                self._stale.add((kind, number))
+            number += 1
+            await asyncio.sleep(0)
+
+    async def commit(self, batch: Batch, head: Head) -> None:
+        """Apply all of it, or raise and apply none."""
+        await self.settle()
+        try:
+            await self._write(batch, head)
+            self._apply(batch)
+        finally:
+            with contextlib.suppress(SaveFailed):  # the head decides; the next commit tidies up
+                await self.settle()
+
+    async def _write(self, batch: Batch, head: Head) -> None:
+        last = dict(head.last)
+        older: dict[str, Any] = {}
+        for kind, records in batch.kinds():
+            known = self.last_id(kind)
+            older[kind] = {id_: record for id_, record in records.items() if id_ <= known}
+            if new := {id_: record for id_, record in records.items() if id_ > known}:
+                last[kind] = max(new)
+                for number in range(_page_of(kind, known + 1), _page_of(kind, last[kind]) + 1):
+                    await self._write_page((kind, number), new)
+        journal = Batch(**older)
+        pages = journal.pages()
+        head = replace(head, last=last)
+        if head == self.head and len(pages) <= 1:
+            for page in pages:
+                await self._write_page(page, older[page[0]])
+        elif head != self.head or pages:
+            head = replace(head, journal=journal if pages else None)
+            await self._head_document.write(head)
+            self.head = head
+        self._stale = pages if self.head.journal else set()
+
+    async def settle(self) -> None:
+        """Bring the pages on disk in line with the records here."""
+        # Last page first, so that a crash leaves no gap before the pages still to be cleared.
+        for page in sorted(self._stale, reverse=True):
+            kind, number = page
+            if number > _page_of(kind, self.last_id(kind)):
+                await self._document(page).write(None)
+            else:
+                await self._write_page(page, {})
+            self._stale.discard(page)
+        if self.head.journal:
+            head = replace(self.head, journal=None)
+            await self._head_document.write(head)
+            self.head = head
+
+    async def erase(self) -> None:
+        """Remove every document. Safe to repeat after a crash, and needs no `load`."""
+        head = await self._head_document.read() or Head()
+        self.head = head
+        for kind in _PAGE_SIZES:
+            number = 0
+            while True:
+                document = self._document((kind, number))
+                if number * _PAGE_SIZES[kind] >= self.last_id(kind) and not await document.read():
+                    break
+                await document.write(None)
+                number += 1
+            getattr(self, kind).clear()
+        await self._head_document.write(None)
+        self.head = Head()
+
+    async def _write_page(self, page: Page, changes: Mapping[int, Any]) -> None:
+        kind, number = page
+        size, records = _PAGE_SIZES[kind], getattr(self, kind)
+        ids = range(number * size + 1, (number + 1) * size + 1)
+        wanted = [changes[id_] if id_ in changes else records.get(id_) for id_ in ids]
+        self._stale.add(page)
+        await self._document(page).write([record for record in wanted if record])
+
+    def _apply(self, batch: Batch) -> None:
+        for kind, changes in batch.kinds():
+            records = getattr(self, kind)
+            for id_, record in changes.items():
+                if record is None:
+                    records.pop(id_, None)
+                else:
+                    records[id_] = record
+
+    def _document(self, page: Page) -> Document[list[Any]]:
+        kind, number = page
+        return Document(f"{self._name}-{kind}-{number}", _PAGE_SHAPES[kind])

@@ -1,0 +1,249 @@
+"""The life of a memory, as one state machine. Each step is saved whole or not at all.
+
+    draft ──┬─ save ───────────────────────────→ active ⇄ deleted ─purge→ gone
+    typed ──┴─ submit → pending ─approve────────↗
+                           └→ rejected · withdrawn · resubmitted (after a conflict)
+
+Who is a manager is the caller's question. Whose draft or proposal it is, is checked here.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from .records import (
+    Action,
+    Base,
+    Draft,
+    Memory,
+    Place,
+    Proposal,
+    Revision,
+    Text,
+    TooLong,
+    Use,
+    fingerprint,
+    storable,
+)
+from .refusals import AlreadyDecided, Conflict, Duplicate, Full, NotYours, Outdated, Unchanged
+from .store import Batch
+from .workspace import Change, Workspace, step
+
+MAX_PENDING = 25
+MAX_NOTE = 500
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A text that a person has confirmed, and what it comes from."""
+
+    text: Text
+    base: Base | None = None  # the version it edits; None makes a new memory
+    draft: int | None = None  # the author's draft, which it uses up
+    replaces: int | None = None  # the author's proposal, which it resubmits
+
+
+@dataclass(frozen=True)
+class Imported:
+    added: int
+    duplicates: int
+
+
+# Confirming
+
+
+@step()
+def save(space: Workspace, entry: Entry, by: int) -> Change[Memory]:
+    memory = _written(space, entry.text, entry.base, by)
+    return Change(memory, replace(_used_up(space, entry, by), memories={memory.id: memory}))
+
+
+@step()
+def submit(space: Workspace, entry: Entry, by: int) -> Change[Proposal]:
+    _written(space, entry.text, entry.base, by)  # refuse now what approval would refuse
+    batch = _used_up(space, entry, by)
+    pending = sum(each.author == by for each in space.pending()) - len(batch.proposals)
+    if pending >= MAX_PENDING:
+        raise Full("proposals", MAX_PENDING)
+    id_ = space.store.last_id("proposals") + 1
+    proposal = Proposal(id_, by, space.now(), entry.text, entry.base)
+    return Change(proposal, replace(batch, proposals={**batch.proposals, id_: proposal}))
+
+
+def _written(
+    space: Workspace, text: Text, base: Base | None, by: int | None, reviewer: int | None = None
+) -> Memory:
+    revision = Revision("edit" if base else "add", by, space.now(), text, reviewer)
+    if base is None:
+        _require_unique(space, text)
+        _require_room(space, 1)
+        return Memory(space.store.last_id("memories") + 1, (revision,))
+    memory = space.active_memory(base.memory)
+    if memory.version != base.version:
+        raise Outdated(memory)
+    if text == memory.text:
+        raise Unchanged(memory.id, "text")
+    _require_unique(space, text, memory.id)
+    return replace(memory, history=(*memory.history, revision))
+
+
+def _used_up(space: Workspace, entry: Entry, by: int) -> Batch:
+    batch = Batch()
+    if entry.draft is not None:
+        batch = Batch(drafts={space.draft(entry.draft, by).id: None})
+    if entry.replaces is not None:
+        old = _own_pending(space, entry.replaces, by)
+        batch = replace(batch, proposals={old.id: replace(old, state="resubmitted")})
+    return batch
+
+
+def _require_unique(space: Workspace, text: Text, itself: int | None = None) -> None:
+    holder = space.holder_of(text.body)
+    if holder is not None and holder != itself:
+        raise Duplicate(holder)
+
+
+def _require_room(space: Workspace, more: int) -> None:
+    if len(space.active) + more > space.capacity:
+        raise Full("memories", space.capacity)
+
+
+# Reviewing
+
+
+@step()
+def approve(space: Workspace, id_: int, by: int) -> Change[Proposal]:
+    proposal = _pending(space, id_)
+    if space.in_conflict(proposal):
+        raise Conflict(proposal)
+    memory = _written(space, proposal.text, proposal.base, proposal.author, reviewer=by)
+    proposal = replace(proposal, state="approved", reviewer=by, result=memory.id)
+    return Change(proposal, Batch(memories={memory.id: memory}, proposals={id_: proposal}))
+
+
+@step()
+def reject(space: Workspace, id_: int, by: int, note: str = "") -> Change[Proposal]:
+    note = storable(note).strip()
+    if len(note) > MAX_NOTE:
+        raise TooLong("note", len(note), MAX_NOTE)
+    return _with_proposal(replace(_pending(space, id_), state="rejected", reviewer=by, note=note))
+
+
+@step()
+def withdraw(space: Workspace, id_: int, by: int) -> Change[Proposal]:
+    return _with_proposal(replace(_own_pending(space, id_, by), state="withdrawn"))
+
+
+@step()
+def attach_card(space: Workspace, id_: int, card: Place) -> Change[Proposal]:
+    return _with_proposal(replace(space.proposal(id_), card=card))
+
+
+def _with_proposal(proposal: Proposal) -> Change[Proposal]:
+    return Change(proposal, Batch(proposals={proposal.id: proposal}))
+
+
+def _pending(space: Workspace, id_: int) -> Proposal:
+    proposal = space.proposal(id_)
+    if proposal.state != "pending":
+        raise AlreadyDecided(proposal)
+    return proposal
+
+
+def _own_pending(space: Workspace, id_: int, by: int) -> Proposal:
+    if space.proposal(id_).author != by:
+        raise NotYours(id_)
+    return _pending(space, id_)
+
+
+# Keeping
+
+
+@step()
+def pin(space: Workspace, id_: int, by: int, pinned: bool) -> Change[Memory]:
+    memory = space.active_memory(id_)
+    if memory.pinned == pinned:
+        raise Unchanged(id_, "pinned" if pinned else "unpinned")
+    return _noted(space, replace(memory, pinned=pinned), "pin" if pinned else "unpin", by)
+
+
+@step()
+def delete(space: Workspace, id_: int, by: int) -> Change[Memory]:
+    return _noted(space, replace(space.active_memory(id_), deleted=True), "delete", by)
+
+
+@step()
+def restore(space: Workspace, id_: int, by: int) -> Change[Memory]:
+    memory = space.memory(id_)
+    if not memory.deleted:
+        raise Unchanged(id_, "active")
+    _require_unique(space, memory.text)
+    _require_room(space, 1)
+    return _noted(space, replace(memory, deleted=False), "restore", by)
+
+
+def _noted(space: Workspace, memory: Memory, action: Action, by: int) -> Change[Memory]:
+    memory = replace(memory, history=(*memory.history, Revision(action, by, space.now())))
+    return Change(memory, Batch(memories={memory.id: memory}))
+
+
+@step(erasure=True)
+def purge(space: Workspace, id_: int) -> Change[None]:
+    """The proposals that made or targeted it go too, since they hold its text."""
+    space.memory(id_)
+    proposals = {
+        proposal.id: None
+        for proposal in space.store.proposals.values()
+        if proposal.result == id_ or (proposal.base and proposal.base.memory == id_)
+    }
+    uses = {id_: None} if id_ in space.store.uses else {}
+    return Change(None, Batch(memories={id_: None}, proposals=proposals, uses=uses))
+
+
+@step()
+def adopt(space: Workspace, ids: Collection[int]) -> Change[None]:
+    uses = space.store.uses
+    counts = {id_: uses[id_].count if id_ in uses else 0 for id_ in ids if id_ in space.active}
+    return Change(
+        None, Batch(uses={id_: Use(id_, count + 1, space.now()) for id_, count in counts.items()})
+    )
+
+
+@step(slow=True)
+def import_all(space: Workspace, incoming: Sequence[Memory]) -> Change[Imported]:
+    last = space.store.last_id("memories")
+    # An export keeps its ids if they are free, and do not need a great many empty pages.
+    keep_ids = all(last < each.id <= 2 * space.capacity for each in incoming)
+    seen = {(True, fingerprint(memory.text.body)) for memory in space.deleted()}
+    added: dict[int, Memory] = {}
+    for memory in incoming:
+        content = (memory.deleted, fingerprint(memory.text.body))
+        if content in seen or (not memory.deleted and space.holder_of(memory.text.body)):
+            continue
+        if not (memory.deleted and keep_ids):
+            seen.add(content)
+        last = max(last + 1, memory.id if keep_ids else 0)
+        added[last] = Memory(last, memory.history, memory.pinned, memory.deleted)
+    _require_room(space, sum(not memory.deleted for memory in added.values()))
+    return Change(Imported(len(added), len(incoming) - len(added)), Batch(memories=added))
+
+
+@step(erasure=True)
+def archive(space: Workspace, archived: bool) -> Change[None]:
+    head = space.store.head
+    return Change(None, head=replace(head, archived=archived, jobs={} if archived else head.jobs))
+
+
+# Drafts
+
+
+@step()
+def edit_draft(space: Workspace, id_: int, by: int, text: Text) -> Change[Draft]:
+    draft = replace(space.draft(id_, by), text=text)
+    return Change(draft, Batch(drafts={id_: draft}))
+
+
+@step(erasure=True)
+def discard_draft(space: Workspace, id_: int, by: int) -> Change[None]:
+    return Change(None, Batch(drafts={space.draft(id_, by).id: None}))
