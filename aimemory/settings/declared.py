@@ -1,0 +1,202 @@
+"""Every setting. `ai set`, the panel and the settings reference are all made from these."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from datetime import timezone, tzinfo
+from functools import cached_property
+from typing import Any, Literal, TypeVar, get_args
+
+import discord
+from dateutil import tz
+
+from ..errors import Refusal
+from ..i18n import N_
+from . import kinds
+from .kinds import BadValue, Kind, Seconds, Switch, Unfit, Whole, closest
+
+T = TypeVar("T")
+ListName = Literal["chat", "read", "write", "react", "spontaneous", "always"]
+LISTS: tuple[ListName, ...] = get_args(ListName)
+
+TALK = N_("Conversation")
+CHANNELS = N_("Channels")
+MEMORY = N_("Memory")
+SPONTANEOUS = N_("Spontaneous messages")
+SEARCH = N_("Web search")
+MODEL = N_("Model")
+CAPS = N_("Daily caps")
+OWNER = N_("Bot owner")
+
+MAX_PERSONA = 4000
+_CAP = Whole(0, 1_000_000, can_be_off=True)
+
+
+def _setting(default: T, kind: Kind, group: str, help_: str) -> T:
+    return field(default=default, metadata={"kind": kind, "group": group, "help": help_})
+
+
+def _channels(help_: str) -> tuple[int, ...]:
+    return _setting((), kinds.Channels(), CHANNELS, help_)
+
+
+@dataclass(frozen=True)
+class ServerSettings:
+    persona: str = _setting(
+        "", kinds.Prose(MAX_PERSONA), TALK, N_("Who the bot is and how it talks.")
+    )
+    triggers: tuple[str, ...] = _setting(
+        (), kinds.Words(50, 50), TALK, N_("Keywords that call the bot as a mention does.")
+    )
+    roles: tuple[int, ...] = _setting(
+        (), kinds.Roles(25), TALK, N_("Only these roles can call the bot. None means everyone.")
+    )
+    history: int = _setting(20, Whole(0, 100), TALK, N_("How many recent messages it reads."))
+    cooldown: int = _setting(
+        3, Seconds(0, 3600, True), TALK, N_("How long a member's next call waits.")
+    )
+    followup: int = _setting(
+        0,
+        Seconds(0, 3600, True),
+        TALK,
+        N_("For this long after an answer, that member needs no mention."),
+    )
+    threads: bool = _setting(
+        False, Switch(), TALK, N_("Threads and forum posts follow their parent channel.")
+    )
+    selfreply: bool = _setting(
+        False, Switch(), TALK, N_("An answer may link to the bot's own message.")
+    )
+    images: bool = _setting(
+        False, Switch(), TALK, N_("Send images to the model, which must support them.")
+    )
+    timezone: str = _setting(
+        "UTC", kinds.Zone(), TALK, N_("For the times in the conversation and the end of a day.")
+    )
+
+    chat: tuple[int, ...] = _channels(N_("Where the bot answers. None means everywhere."))
+    read: tuple[int, ...] = _channels(N_("Where replies use memory and show it in public."))
+    write: tuple[int, ...] = _channels(N_("Where members' messages can become their drafts."))
+    react: tuple[int, ...] = _channels(N_("Where the bot may react with an emoji."))
+    spontaneous: tuple[int, ...] = _channels(N_("Where the bot may join in uncalled."))
+    always: tuple[int, ...] = _channels(N_("Where every message counts as a call."))
+
+    recallcount: int = _setting(
+        8, Whole(0, 50), MEMORY, N_("How many relevant memories a reply gets when not all fit.")
+    )
+    autoextract: bool = _setting(
+        False, Switch(), MEMORY, N_("Make private drafts from talk with the bot in write channels.")
+    )
+    reviewchannel: tuple[int, ...] = _setting(
+        (), kinds.TextChannel(1), MEMORY, N_("Where new proposals are posted for review.")
+    )
+    embeddingmodel: str = _setting(
+        "", Kind(), MEMORY, N_("A model on the endpoint that lets recall match by meaning.")
+    )
+
+    spontaneousmessages: int = _setting(
+        30, Whole(1, 10_000), SPONTANEOUS, N_("Messages from people before the bot may join in.")
+    )
+    spontaneouswait: int = _setting(
+        1800, Seconds(0, 604_800, True), SPONTANEOUS, N_("The time that must pass as well.")
+    )
+
+    search: Literal["off", "native", "brave", "tavily", "searxng"] = _setting(
+        "off",
+        kinds.Choice(("off", "native", "brave", "tavily", "searxng")),
+        SEARCH,
+        N_("Who searches the web. Queries go to that service."),
+    )
+    searchurl: str = _setting("", Kind(), SEARCH, N_("The address of your SearXNG instance."))
+
+    directives: bool = _setting(
+        True,
+        Switch(),
+        MODEL,
+        N_("Let the model stay silent, react, search and name the memories it used."),
+    )
+    contextsize: int = _setting(
+        8192, Whole(1024, 2_000_000), MODEL, N_("The tokens that the model can hold at once.")
+    )
+    maxtokens: int = _setting(4000, Whole(16, 4000), MODEL, N_("The most tokens in one answer."))
+    timeout: int = _setting(120, Seconds(1, 600), MODEL, N_("How long to wait for the model."))
+
+    dailycalls: int | None = _setting(1000, _CAP, CAPS, N_("Model calls a day for this server."))
+    membercalls: int | None = _setting(100, _CAP, CAPS, N_("Model calls a day for one member."))
+    dailycost: float | None = _setting(
+        None, kinds.Money(), CAPS, N_("US dollars a day. Counts only calls with a known price.")
+    )
+
+    @cached_property
+    def zone(self) -> tzinfo:
+        return (self.timezone != "UTC" and tz.gettz(self.timezone)) or timezone.utc
+
+    @cached_property
+    def trigger_pattern(self) -> re.Pattern[str] | None:
+        # Only Latin letters and digits continue a word: Korean particles attach to a name.
+        letter = "[0-9a-zà-öø-ɏ]"
+        words = "|".join(map(re.escape, self.triggers))
+        return re.compile(f"(?<!{letter})(?:{words})(?!{letter})") if words else None
+
+
+@dataclass(frozen=True)
+class OwnerSettings:
+    servers: tuple[str, ...] = _setting(
+        (), kinds.Servers(190, 20), OWNER, N_("The servers that may spend the default endpoint.")
+    )
+    servercalls: int | None = _setting(
+        200, _CAP, OWNER, N_("Calls on the default endpoint for one server, per UTC day.")
+    )
+    dms: bool = _setting(False, Switch(), OWNER, N_("Answer DMs, on the default endpoint."))
+    dmcalls: int | None = _setting(50, _CAP, OWNER, N_("Calls for one DM user, per UTC day."))
+    privatehosts: tuple[str, ...] = _setting(
+        (),
+        kinds.Words(30, 120),
+        OWNER,
+        N_("Private hosts that managers may use, as `host` or `host:port`."),
+    )
+    embeddingmodel: str = _setting(
+        "", Kind(), OWNER, N_("The embedding model for everyone on the default endpoint.")
+    )
+
+
+@dataclass
+class UnknownSetting(Refusal):
+    name: str
+    suggestion: str | None
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    default: object
+    kind: Kind
+    group: str
+    help: str
+
+    async def parse(self, typed: str, guild: discord.Guild | None) -> Any:
+        try:
+            # In a thread, because time zones are read from disk.
+            return await asyncio.to_thread(self.kind.parse, typed, guild)
+        except Unfit as unfit:
+            raise BadValue(self.name, self.kind.expected(), unfit.suggestion) from None
+
+
+def _declared_in(settings: type[ServerSettings | OwnerSettings]) -> dict[str, Setting]:
+    return {
+        each.name: Setting(each.name, each.default, **each.metadata) for each in fields(settings)
+    }
+
+
+SERVER_SETTINGS = _declared_in(ServerSettings)
+OWNER_SETTINGS = _declared_in(OwnerSettings)
+
+
+def find(name: str, among: Mapping[str, Setting]) -> Setting:
+    setting = among.get(re.sub(r"[-_]", "", name.casefold()))
+    if setting is None:
+        raise UnknownSetting(name, closest(name, among))
+    return setting

@@ -1,0 +1,320 @@
+"""The kinds of value that a setting can have: how each is typed, checked and shown."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import discord
+from babel.core import get_global
+from dateutil import tz
+from rapidfuzz import process, utils
+from redbot.core import commands
+
+from ..errors import Refusal
+from ..i18n import _
+from ..memory.records import storable
+
+_OFF = ("off", "none", "no", "false", "disable", "disabled")
+_ON = ("on", "yes", "true", "enable", "enabled")
+
+
+@dataclass
+class BadValue(Refusal):
+    name: str
+    expected: str
+    suggestion: str | None = None
+
+
+class Unfit(ValueError):
+    """Raised by a kind, which does not know the setting's name."""
+
+    def __init__(self, suggestion: str | None = None) -> None:
+        self.suggestion = suggestion
+
+
+def closest(typed: str, names: Iterable[str]) -> str | None:
+    match = process.extractOne(
+        typed[:100], list(names), processor=utils.default_process, score_cutoff=75
+    )
+    return match[0] if match else None
+
+
+class Kind:
+    """One line of text, and the base of the other kinds. `off` says what `off` is stored as."""
+
+    can_be_off = True
+    off: object = ""
+
+    def parse(self, typed: str, guild: discord.Guild | None) -> Any:
+        typed = storable(typed).strip()
+        if self.can_be_off and typed.casefold() in (*_OFF, ""):
+            return self.off
+        return self._parse(typed, guild)
+
+    def _parse(self, typed: str, guild: discord.Guild | None) -> Any:
+        if len(typed) > 200 or len(typed.split()) != 1:
+            raise Unfit
+        return typed
+
+    def typed(self, value: Any) -> str:
+        """The text that `parse` reads as this value."""
+        return "off" if self.can_be_off and value == self.off else self._typed(value)
+
+    def _typed(self, value: Any) -> str:
+        return str(value)
+
+    def shown(self, value: Any) -> str:
+        return f"`{self.typed(value)}`"
+
+    def expected(self) -> str:
+        return _("one word of up to 200 characters, or `off`")
+
+    def choices(self) -> Collection[str]:
+        return ("off",) if self.can_be_off else ()
+
+
+class Switch(Kind):
+    off = False
+
+    def _parse(self, typed: str, guild: discord.Guild | None) -> bool:
+        if typed.casefold() not in _ON:
+            raise Unfit
+        return True
+
+    def _typed(self, value: bool) -> str:
+        return "on"
+
+    def expected(self) -> str:
+        return _("`on` or `off`")
+
+    def choices(self) -> Collection[str]:
+        return ("on", "off")
+
+
+@dataclass
+class Choice(Kind):
+    options: tuple[str, ...]
+    off = "off"
+
+    def _parse(self, typed: str, guild: discord.Guild | None) -> str:
+        if typed.casefold() not in self.options:
+            raise Unfit(closest(typed, self.options))
+        return typed.casefold()
+
+    def expected(self) -> str:
+        return _("one of {options}", options=", ".join(f"`{each}`" for each in self.options))
+
+    def choices(self) -> Collection[str]:
+        return self.options
+
+
+@dataclass
+class Whole(Kind):
+    least: int
+    most: int
+    can_be_off: bool = False
+    off = None
+
+    def _parse(self, typed: str, guild: discord.Guild | None) -> int:
+        # A separator counts only between thousands: "1,5" is not fifteen.
+        if not re.fullmatch(r"\d{1,12}|\d{1,3}([,_ ]\d{3}){1,3}", typed):
+            raise Unfit
+        return self._bounded(int(re.sub(r"\D", "", typed)))
+
+    def _bounded(self, value: int) -> int:
+        if not self.least <= value <= self.most:
+            raise Unfit
+        return value
+
+    def expected(self) -> str:
+        if self.can_be_off:
+            return _("a whole number from {a} to {b}, or `off`", a=self.least, b=self.most)
+        return _("a whole number from {a} to {b}", a=self.least, b=self.most)
+
+
+class Seconds(Whole):
+    """Where it can be off, that is 0."""
+
+    off: Any = 0
+
+    def _parse(self, typed: str, guild: discord.Guild | None) -> int:
+        if re.fullmatch(r"\d{1,12}", typed):
+            return self._bounded(int(typed))
+        try:
+            length = commands.parse_timedelta(typed[:50])
+        except commands.BadArgument as error:
+            raise Unfit from error
+        if length is None:
+            raise Unfit
+        return self._bounded(int(length.total_seconds()))
+
+    def _typed(self, value: int) -> str:
+        units = ((86400, "d"), (3600, "h"), (60, "m"), (1, "s"))
+        return next(f"{value // size}{unit}" for size, unit in units if value % size == 0)
+
+    def expected(self) -> str:
+        least, most = self.typed(self.least), self.typed(self.most)
+        return _("seconds or a time like `10m`, from `{a}` to `{b}`", a=least, b=most)
+
+
+class Money(Kind):
+    off = None
+
+    def _parse(self, typed: str, guild: discord.Guild | None) -> float:
+        if not re.fullmatch(r"\$?(\d{1,6}(\.\d{1,8})?|\.\d{1,8})", typed):
+            raise Unfit
+        return float(typed.removeprefix("$"))
+
+    def _typed(self, value: float) -> str:
+        return f"${value:.8f}".rstrip("0").rstrip(".")
+
+    def expected(self) -> str:
+        return _("an amount in US dollars like `2.50`, or `off`")
+
+
+class Zone(Kind):
+    can_be_off = False
+
+    def _parse(self, typed: str, guild: discord.Guild | None) -> str:
+        name = {name.casefold(): name for name in self.choices()}.get(typed.casefold())
+        if name is None or tz.gettz(name) is None:
+            raise Unfit(closest(typed, (each for each in self.choices() if "/" in each)))
+        return name
+
+    def expected(self) -> str:
+        return _("a time zone like `Asia/Seoul` or `UTC`")
+
+    def choices(self) -> Collection[str]:
+        return sorted({"UTC", *get_global("zone_territories"), *get_global("zone_aliases")})
+
+
+@dataclass
+class Prose(Kind):
+    most: int
+
+    def _parse(self, typed: str, guild: discord.Guild | None) -> str:
+        if len(typed) > self.most:
+            raise Unfit
+        return typed
+
+    def typed(self, value: str) -> str:
+        return value
+
+    def shown(self, value: str) -> str:
+        return discord.utils.escape_markdown(value) or _("not set")
+
+    def expected(self) -> str:
+        return _("text of up to {most} characters", most=self.most)
+
+
+@dataclass
+class Words(Kind):
+    """Words or phrases, separated by commas."""
+
+    most: int
+    longest: int
+    off = ()
+
+    def _parse(self, typed: str, guild: discord.Guild | None) -> tuple[str, ...]:
+        words = (" ".join(word.casefold().split()) for word in re.split(r"[,\n]", typed))
+        unique = tuple(dict.fromkeys(filter(None, words)))
+        if len(unique) > self.most or any(len(word) > self.longest for word in unique):
+            raise Unfit
+        return unique
+
+    def _typed(self, value: tuple[str, ...]) -> str:
+        return ", ".join(value)
+
+    def expected(self) -> str:
+        return _(
+            "up to {most} entries of {longest} characters, separated by commas, or `off`",
+            most=self.most,
+            longest=self.longest,
+        )
+
+
+class Servers(Words):
+    """Server ids, or `all`."""
+
+    def _parse(self, typed: str, guild: discord.Guild | None) -> tuple[str, ...]:
+        words = super()._parse(",".join(typed.split()), guild)
+        here = {"here": str(guild.id)} if guild else {}
+        words = tuple(dict.fromkeys(here.get(word, word) for word in words))
+        if not all(word == "all" or word.isdecimal() for word in words):
+            raise Unfit
+        return words
+
+    def expected(self) -> str:
+        return _("server ids, `here`, `all` or `off`")
+
+
+class _Named(Protocol):
+    @property
+    def id(self) -> int: ...
+    @property
+    def name(self) -> str: ...
+
+
+@dataclass
+class Mentions(Kind):
+    """Roles or channels, as mentions, ids or names."""
+
+    most: int = 500
+    off = ()
+    sigil = ""
+
+    def candidates(self, guild: discord.Guild) -> Iterable[_Named]:
+        raise NotImplementedError
+
+    def _parse(self, typed: str, guild: discord.Guild | None) -> tuple[int, ...]:
+        candidates = list(self.candidates(guild)) if guild else []
+        known = {each.name.casefold(): each.id for each in candidates}
+        known |= {str(each.id): each.id for each in candidates}
+        ids = []
+        for part in re.sub(r"<(?:#|@&)(\d+)>", r",\1,", typed).split(","):
+            name = part.strip().casefold().lstrip("#@")
+            for word in [name] if name in known else name.split():
+                if word.lstrip("#@") not in known:
+                    raise Unfit(closest(word, (each.name for each in candidates)))
+                ids.append(known[word.lstrip("#@")])
+        if not 0 < len(set(ids)) <= self.most:
+            raise Unfit
+        return tuple(dict.fromkeys(ids))
+
+    def _typed(self, value: tuple[int, ...]) -> str:
+        return " ".join(f"<{self.sigil}{id_}>" for id_ in value)
+
+    def shown(self, value: tuple[int, ...]) -> str:
+        more = f" +{len(value) - 15}" if len(value) > 15 else ""
+        return self._typed(value[:15]) + more or _("none")
+
+
+class Roles(Mentions):
+    sigil = "@&"
+
+    def candidates(self, guild: discord.Guild) -> Iterable[_Named]:
+        return guild.roles[1:]
+
+    def expected(self) -> str:
+        return _("roles of this server, or `off`")
+
+
+class Channels(Mentions):
+    sigil = "#"
+
+    def candidates(self, guild: discord.Guild) -> Iterable[_Named]:
+        return (each for each in guild.channels if not isinstance(each, discord.CategoryChannel))
+
+    def expected(self) -> str:
+        return _("channels of this server (a thread follows its parent), or `off`")
+
+
+class TextChannel(Channels):
+    def candidates(self, guild: discord.Guild) -> Iterable[_Named]:
+        return guild.text_channels
+
+    def expected(self) -> str:
+        return _("one text channel of this server, or `off`")

@@ -1,0 +1,223 @@
+"""Stored settings, and the endpoint that follows from them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, TypeVar
+
+from pydantic import TypeAdapter
+from redbot.core.bot import Red
+from yarl import URL
+
+from ..directory import Directory
+from ..services.model import Endpoint
+from ..services.presets import PRESETS, preset_for
+from ..services.websearch import SearchService
+from ..storage import MAIN, Cached, Damaged, Document, open_config, uninterrupted
+from .declared import OwnerSettings, ServerSettings
+
+T = TypeVar("T")
+TOKEN_SERVICE = "aimemory"
+Slot = Literal["main", "spontaneous", "owner"]
+
+
+@dataclass(frozen=True)
+class Connection:
+    """A key is stored with its URL and replaced with it, so it cannot reach another."""
+
+    url: str
+    model: str
+    key: str = field(default="", repr=False)
+    trusted: bool = False  # the bot owner chose this URL, so it may be a private address
+    directives: bool = True  # what the live test found
+
+
+@dataclass(frozen=True)
+class Server:
+    # Only what a manager chose, so that a preset or a live test never overrides it.
+    chosen: Mapping[str, Any] = field(default_factory=dict)
+    main: Connection | None = None
+    spontaneous: Connection | None = None
+    personas: Mapping[int, str] = field(default_factory=dict)  # by channel
+    search_keys: Mapping[str, str] = field(default_factory=dict, repr=False)
+    search_trusted: bool = False
+
+
+@dataclass(frozen=True)
+class Owner:
+    chosen: Mapping[str, Any] = field(default_factory=dict)
+    main: Connection | None = None  # its key is in Red's shared API tokens
+
+
+@dataclass(frozen=True)
+class Route:
+    """Where a call goes, and who pays for it."""
+
+    endpoint: Endpoint
+    context: int
+    on_owner: bool
+
+
+_SERVER = TypeAdapter(Server)
+_SERVER_SETTINGS = TypeAdapter(ServerSettings)
+_OWNER_SETTINGS = TypeAdapter(OwnerSettings)
+_UNCONFIGURED = Server()
+
+
+class Settings:
+    """A guild id of None stands for DMs, which have the defaults and the owner's endpoint."""
+
+    def __init__(self, bot: Red, directory: Cached[Directory], owner: Cached[Owner]) -> None:
+        self._bot = bot
+        self._directory = directory
+        self._owner = owner
+        self._config = open_config(MAIN)  # held, or each server's first use would read the file
+        self._servers: dict[int, Cached[Server]] = {}
+        self._effective: dict[int | None, ServerSettings] = {}
+        self.owner = _validated(_OWNER_SETTINGS, owner.value.chosen)
+
+    @classmethod
+    async def load(cls, bot: Red, directory: Cached[Directory]) -> Settings:
+        owner = await Cached.load(Document(f"{MAIN}-owner", TypeAdapter(Owner)), Owner())
+        return cls(bot, directory, owner)
+
+    async def of(self, guild_id: int | None) -> ServerSettings:
+        if guild_id not in self._effective:
+            server = await self.stored(guild_id)
+            found = _found_by_test(server.main or self._default_for(guild_id))
+            self._effective[guild_id] = _validated(_SERVER_SETTINGS, {**found, **server.chosen})
+        return self._effective[guild_id]
+
+    async def stored(self, guild_id: int | None) -> Server:
+        return _UNCONFIGURED if guild_id is None else (await self._cached(guild_id)).value
+
+    @property
+    def default_connection(self) -> Connection | None:
+        return self._owner.value.main
+
+    def configured_servers(self) -> frozenset[int]:
+        return self._directory.value.configured
+
+    @uninterrupted
+    async def change(self, guild_id: int, change: Callable[[Server], Server]) -> None:
+        await self._directory.update(
+            lambda old: replace(old, configured=old.configured | {guild_id})
+        )
+        await (await self._cached(guild_id)).update(change)
+        self._effective.pop(guild_id, None)
+
+    async def choose(self, guild_id: int, **values: object) -> None:
+        await self.change(guild_id, lambda old: replace(old, chosen={**old.chosen, **values}))
+
+    async def reset(self, guild_id: int, name: str) -> None:
+        await self.change(guild_id, lambda old: replace(old, chosen=_without(old.chosen, name)))
+
+    @uninterrupted
+    async def change_owner(self, change: Callable[[Owner], Owner]) -> None:
+        await self._owner.update(change)
+        self.owner = _validated(_OWNER_SETTINGS, self._owner.value.chosen)
+        self._effective.clear()
+
+    async def choose_for_owner(self, **values: object) -> None:
+        await self.change_owner(lambda old: replace(old, chosen={**old.chosen, **values}))
+
+    async def connection(self, guild_id: int | None, slot: Slot) -> Connection | None:
+        if slot != "owner":
+            server = await self.stored(guild_id)
+            return server.main if slot == "main" else server.spontaneous
+        default = self.default_connection
+        return default and replace(default, key=await self.owner_key(default.url))
+
+    @uninterrupted
+    async def connect(self, guild_id: int | None, slot: Slot, to: Connection | None) -> None:
+        if slot == "owner":
+            await self.change_owner(lambda old: replace(old, main=to and replace(to, key="")))
+            if to and to.key:
+                await self._bot.set_shared_api_tokens(TOKEN_SERVICE, api_key=to.key, url=to.url)
+            else:
+                await self._bot.remove_shared_api_tokens(TOKEN_SERVICE, "api_key", "url")
+        elif guild_id is not None and slot == "main":
+            await self.change(guild_id, lambda old: replace(old, main=to))
+        elif guild_id is not None:
+            await self.change(guild_id, lambda old: replace(old, spontaneous=to))
+
+    async def owner_key(self, url: str) -> str:
+        """The owner's key for this URL: ours, or the one that Red's cogs share for a provider."""
+        tokens = await self._bot.get_shared_api_tokens(TOKEN_SERVICE)
+        if tokens.get("url") != url:
+            service = next((s for s, p in PRESETS.items() if p.needs_key and p.url == url), None)
+            tokens = await self._bot.get_shared_api_tokens(service) if service else {}
+        return tokens.get("api_key", "")
+
+    async def route(self, guild_id: int | None, *, spontaneous: bool = False) -> Route | None:
+        server = await self.stored(guild_id)
+        own = (spontaneous and server.spontaneous) or server.main
+        connection = own or self._default_for(guild_id)
+        if connection is None:
+            return None
+        if own is None:
+            connection = replace(connection, key=await self.owner_key(connection.url))
+        values = {**_found_by_test(connection), **server.chosen}
+        context = values.get("contextsize", ServerSettings.contextsize)
+        return Route(self.endpoint(connection), context, on_owner=own is None)
+
+    async def embedding_route(self, guild_id: int | None) -> Route | None:
+        settings, route = await self.of(guild_id), await self.route(guild_id)
+        # No cap on calls covers embeddings, so on the owner's key the owner decides.
+        model = route and (self.owner if route.on_owner else settings).embeddingmodel
+        if route is None or not model:
+            return None
+        return replace(route, endpoint=replace(route.endpoint, model=model))
+
+    def endpoint(self, connection: Connection) -> Endpoint:
+        private = connection.trusted or self.allows_private(connection.url)
+        return Endpoint(connection.url, connection.model, connection.key, private)
+
+    async def search_service(self, guild_id: int | None) -> SearchService | None:
+        settings, server = await self.of(guild_id), await self.stored(guild_id)
+        if settings.search == "off" or settings.search == "native":
+            return None
+        if settings.search != "searxng":
+            return SearchService(settings.search, server.search_keys.get(settings.search, ""))
+        private = server.search_trusted or self.allows_private(settings.searchurl)
+        return SearchService("searxng", url=settings.searchurl, allow_private=private)
+
+    def allows_private(self, url: str) -> bool:
+        if not self.owner.privatehosts:
+            return False
+        address = URL(url)
+        names = {address.host, f"{address.host}:{address.port}", str(address.origin())}
+        return not names.isdisjoint(self.owner.privatehosts)
+
+    def _default_for(self, guild_id: int | None) -> Connection | None:
+        servers = self.owner.servers
+        allowed = (
+            self.owner.dms if guild_id is None else "all" in servers or str(guild_id) in servers
+        )
+        return self.default_connection if allowed else None
+
+    async def _cached(self, guild_id: int) -> Cached[Server]:
+        if guild_id not in self._servers:
+            loaded = await Cached.load(Document(MAIN, _SERVER, guild_id), _UNCONFIGURED)
+            self._servers.setdefault(guild_id, loaded)
+        return self._servers[guild_id]
+
+
+def _found_by_test(connection: Connection | None) -> dict[str, Any]:
+    if connection is None:
+        return {}
+    preset = preset_for(connection.url)
+    context = {"contextsize": preset.context} if preset and preset.context else {}
+    return {"directives": connection.directives, **context}
+
+
+def _without(values: Mapping[str, Any], name: str) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if key != name}
+
+
+def _validated(shape: TypeAdapter[T], values: Mapping[str, Any]) -> T:
+    try:
+        return shape.validate_python(values)
+    except ValueError as error:
+        raise Damaged(MAIN) from error

@@ -1,0 +1,220 @@
+"""Calls, tokens and cost by day, and the daily caps that are checked against them."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, time, timedelta, timezone, tzinfo
+from typing import Literal
+
+from pydantic import TypeAdapter
+
+from .. import clock
+from ..directory import Directory
+from ..errors import Refusal
+from ..settings.declared import OwnerSettings, ServerSettings
+from ..storage import MAIN, Cached, Document, SaveFailed, uninterrupted
+from ..tasks import Tasks
+
+KEPT_DAYS = 90
+# A change is saved at once, unless a save was this recent; then it is saved a little later.
+_QUIET_SECONDS = 5
+_LATER_SECONDS = 30
+
+Purpose = Literal["reply", "spontaneous", "extraction", "embedding", "test"]
+Cap = Literal["dailycalls", "membercalls", "dailycost", "servercalls", "dmcalls"]
+
+
+@dataclass
+class CapReached(Refusal):
+    cap: Cap
+    resets: datetime
+
+
+@dataclass
+class Tally:
+    calls: int = 0
+    counted: int = 0  # calls whose tokens are known
+    priced: int = 0  # calls whose cost is known
+    prompt: int = 0
+    completion: int = 0
+    cost: float = 0.0
+
+    def __add__(self, other: Tally) -> Tally:
+        return Tally(
+            *(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True))
+        )
+
+
+@dataclass
+class Day:
+    tallies: dict[str, dict[Purpose, Tally]] = field(default_factory=dict)  # by model
+    members: dict[int, int] = field(default_factory=dict)  # calls, kept for the current day only
+
+    def rows(self) -> Iterator[tuple[str, Purpose, Tally]]:
+        for model, purposes in self.tallies.items():
+            yield from ((model, purpose, tally) for purpose, tally in purposes.items())
+
+    def capped_calls(self) -> int:
+        return sum(tally.calls for _, purpose, tally in self.rows() if _is_capped(purpose))
+
+    def cost(self) -> float:
+        return sum(tally.cost for _, _, tally in self.rows())
+
+
+@dataclass
+class Book:
+    days: dict[date, Day] = field(default_factory=dict)
+    on_owner: dict[date, int] = field(default_factory=dict)  # calls in the current UTC day
+
+
+@dataclass(frozen=True)
+class Bill:
+    """Whom a call is counted against. A guild id of None is the DMs' common book."""
+
+    purpose: Purpose
+    guild_id: int | None
+    user_id: int | None
+    settings: ServerSettings
+    on_owner: bool
+
+
+_BOOK = TypeAdapter(Book)
+
+
+def _is_capped(purpose: Purpose) -> bool:
+    return purpose not in ("embedding", "test")
+
+
+def today(zone: tzinfo) -> date:
+    return datetime.fromtimestamp(clock.now(), zone).date()
+
+
+def _midnight(zone: tzinfo) -> datetime:
+    return datetime.combine(today(zone) + timedelta(days=1), time(), zone)
+
+
+def reached_cap(book: Book, bill: Bill, owner: OwnerSettings) -> CapReached | None:
+    settings, utc = bill.settings, timezone.utc
+    day = book.days.get(today(settings.zone), Day())
+    limits: list[tuple[Cap, float, float | None, tzinfo]] = []
+    if bill.purpose != "test":
+        limits.append(("dailycost", day.cost(), settings.dailycost, settings.zone))
+    mine = day.members.get(bill.user_id or 0, 0)
+    if _is_capped(bill.purpose) and bill.guild_id is None:
+        limits.append(("dmcalls", mine, owner.dmcalls, utc))
+    elif _is_capped(bill.purpose):
+        limits.append(("dailycalls", day.capped_calls(), settings.dailycalls, settings.zone))
+        if bill.user_id is not None:
+            limits.append(("membercalls", mine, settings.membercalls, settings.zone))
+        if bill.on_owner:
+            limits.append(("servercalls", book.on_owner.get(today(utc), 0), owner.servercalls, utc))
+    for cap, used, limit, zone in limits:
+        if limit is not None and used >= limit:
+            return CapReached(cap, _midnight(zone))
+    return None
+
+
+class Entry:
+    """One call in a book. It counts before it is made, so that calls at once cannot pass a cap."""
+
+    def __init__(self, book: Book, bill: Bill, model: str) -> None:
+        self._book, self._bill = book, bill
+        self._utc_day, local_day = today(timezone.utc), today(bill.settings.zone)
+        if local_day not in book.days:
+            oldest = local_day - timedelta(days=KEPT_DAYS)
+            book.days = {on: Day(day.tallies) for on, day in book.days.items() if on > oldest}
+        self._day = book.days.setdefault(local_day, Day())
+        self.tally = self._day.tallies.setdefault(model, {}).setdefault(bill.purpose, Tally())
+        self._count(1)
+
+    def cancel(self) -> None:
+        """The request never reached a server."""
+        self._count(-1)
+
+    def _count(self, calls: int) -> None:
+        bill, members = self._bill, self._day.members
+        self.tally.calls += calls
+        if not _is_capped(bill.purpose):
+            return
+        if bill.user_id is not None and (calls > 0 or bill.user_id in members):
+            members[bill.user_id] = members.get(bill.user_id, 0) + calls
+        if bill.on_owner:
+            self._book.on_owner = {self._utc_day: self._book.on_owner.get(self._utc_day, 0) + calls}
+
+
+class Ledger:
+    def __init__(self, directory: Cached[Directory], tasks: Tasks) -> None:
+        self._directory = directory
+        self._tasks = tasks
+        self._books: dict[int | None, Book] = {}
+        self._saved_at: dict[int | None, float] = {}
+        self._unsaved: set[int | None] = set()
+        self._later: asyncio.TimerHandle | None = None
+        self._saving = asyncio.Lock()
+
+    async def book(self, guild_id: int | None) -> Book:
+        if guild_id not in self._books:
+            if guild_id is not None:
+                await self._directory.update(
+                    lambda old: replace(old, metered=old.metered | {guild_id})
+                )
+            self._books.setdefault(guild_id, await _document(guild_id).read() or Book())
+        return self._books[guild_id]
+
+    def changed(self, guild_id: int | None) -> None:
+        self._unsaved.add(guild_id)
+        if clock.now() - self._saved_at.get(guild_id, 0) >= _QUIET_SECONDS:
+            self._saved_at[guild_id] = clock.now()
+            self._tasks.spawn(self._try_to_save([guild_id]))
+        elif self._later is None:
+            self._later = asyncio.get_running_loop().call_later(_LATER_SECONDS, self._save_the_rest)
+
+    async def calls_of(self, user_id: int) -> dict[str, int]:
+        calls = {}
+        for guild_id in (None, *self._directory.value.metered):
+            for on, day in (await self.book(guild_id)).days.items():
+                if user_id in day.members:
+                    calls[f"{guild_id or 'DM'} {on}"] = day.members[user_id]
+            await asyncio.sleep(0)
+        return calls
+
+    async def erase_person(self, user_id: int) -> None:
+        for guild_id in (None, *self._directory.value.metered):
+            days = (await self.book(guild_id)).days.values()
+            if [day for day in days if day.members.pop(user_id, None) is not None]:
+                self._unsaved.add(guild_id)
+            await self._save(guild_id)
+            await asyncio.sleep(0)
+
+    async def close(self) -> None:
+        if self._later:
+            self._later.cancel()
+        await self._try_to_save(list(self._unsaved))
+
+    def _save_the_rest(self) -> None:
+        self._later = None
+        self._tasks.spawn(self._try_to_save(list(self._unsaved)))
+
+    async def _try_to_save(self, guild_ids: list[int | None]) -> None:
+        for guild_id in guild_ids:
+            # The counts in memory still hold the caps, and the next change tries again.
+            with contextlib.suppress(SaveFailed):
+                await self._save(guild_id)
+
+    @uninterrupted
+    async def _save(self, guild_id: int | None) -> None:
+        async with self._saving:
+            if guild_id in self._unsaved:
+                self._unsaved.discard(guild_id)
+                try:
+                    await _document(guild_id).write(self._books[guild_id])
+                except SaveFailed:
+                    self._unsaved.add(guild_id)
+                    raise
+
+
+def _document(guild_id: int | None) -> Document[Book]:
+    return Document(f"{MAIN}-usage-{guild_id or 'dms'}", _BOOK)

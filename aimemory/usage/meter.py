@@ -1,0 +1,122 @@
+"""The one door to the model: each call waits for a slot, passes the caps and is counted."""
+
+from __future__ import annotations
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Sequence
+from typing import TypeVar
+
+from ..services.failures import ServiceError
+from ..services.model import Completion, Embeddings, Endpoint, Models
+from ..services.prices import Prices, is_priced
+from ..settings.store import Settings
+from ..tasks import Tasks
+from .ledger import Bill, CapReached, Entry, Ledger, reached_cap
+
+MAX_IN_FLIGHT = 16
+# So that one server with a slow endpoint cannot hold every slot.
+MAX_IN_FLIGHT_PER_SERVER = 8
+
+Result = TypeVar("Result", Completion, Embeddings)
+
+
+class Meter:
+    def __init__(self, settings: Settings, ledger: Ledger, tasks: Tasks) -> None:
+        self.models = Models()
+        self.prices = Prices()
+        self._settings = settings
+        self._ledger = ledger
+        self._tasks = tasks
+        self._slots = asyncio.Semaphore(MAX_IN_FLIGHT)
+        self._server_slots: defaultdict[int | None, asyncio.Semaphore] = defaultdict(
+            lambda: asyncio.Semaphore(MAX_IN_FLIGHT_PER_SERVER)
+        )
+
+    async def complete(
+        self,
+        bill: Bill,
+        endpoint: Endpoint,
+        *,
+        system: str,
+        user: str,
+        max_tokens: int,
+        images: Sequence[str] = (),
+        native_search: bool = False,
+    ) -> Completion:
+        return await self._metered(
+            bill,
+            endpoint,
+            lambda: self.models.complete(
+                endpoint,
+                system=system,
+                user=user,
+                images=images,
+                max_tokens=max_tokens,
+                timeout=bill.settings.timeout,
+                native_search=native_search,
+            ),
+        )
+
+    async def embed(
+        self, bill: Bill, endpoint: Endpoint, texts: Sequence[str]
+    ) -> list[list[float]]:
+        timeout = bill.settings.timeout
+        result = await self._metered(
+            bill, endpoint, lambda: self.models.embed(endpoint, texts, timeout=timeout)
+        )
+        return result.vectors
+
+    async def reached_cap(self, bill: Bill) -> CapReached | None:
+        return reached_cap(await self._ledger.book(bill.guild_id), bill, self._settings.owner)
+
+    async def close(self) -> None:
+        await self.models.close()
+        await self.prices.close()
+
+    async def _metered(
+        self, bill: Bill, endpoint: Endpoint, call: Callable[[], Awaitable[Result]]
+    ) -> Result:
+        book = await self._ledger.book(bill.guild_id)
+        async with self._server_slots[bill.guild_id], self._slots:
+            if reached := reached_cap(book, bill, self._settings.owner):
+                raise reached
+            entry = Entry(book, bill, endpoint.model)
+            self._ledger.changed(bill.guild_id)
+            try:
+                result = await call()
+            except ServiceError as error:
+                if not error.sent:
+                    entry.cancel()
+                    self._ledger.changed(bill.guild_id)
+                raise
+        self._count_tokens(entry, result)
+        if result.usage.cost is not None:
+            self._count_cost(bill, entry, result.usage.cost)
+        elif is_priced(endpoint.url):
+            # Apart, because the price list may have to be fetched, and no reply waits for that.
+            self._tasks.spawn(self._look_up_cost(bill, entry, endpoint, result))
+        self._ledger.changed(bill.guild_id)
+        return result
+
+    @staticmethod
+    def _count_tokens(entry: Entry, result: Result) -> None:
+        prompt, completion = result.usage.prompt, result.usage.completion
+        if isinstance(result, Embeddings):
+            completion = 0
+        if prompt is not None and completion is not None:
+            entry.tally.counted += 1
+            entry.tally.prompt += prompt
+            entry.tally.completion += completion
+
+    async def _look_up_cost(
+        self, bill: Bill, entry: Entry, endpoint: Endpoint, result: Result
+    ) -> None:
+        cost = await self.prices.cost(endpoint, result.model, result.usage)
+        if cost is not None:
+            self._count_cost(bill, entry, cost)
+
+    def _count_cost(self, bill: Bill, entry: Entry, cost: float) -> None:
+        entry.tally.priced += 1
+        entry.tally.cost += cost
+        self._ledger.changed(bill.guild_id)
