@@ -1,0 +1,96 @@
+"""What a Discord message says, as plain text and images."""
+
+from __future__ import annotations
+
+import asyncio
+import base64
+import re
+from collections.abc import Iterable, Iterator
+
+import aiohttp
+import discord
+
+MAX_TEXT_FILE = 200_000
+MAX_IMAGE = 4_000_000
+_MAX_EXTRAS = 12_000
+_DOWNLOAD_SECONDS = 10
+_IMAGE_TYPES = ("image/png", "image/jpeg", "image/webp")
+_TEXT_TYPES = ("text/", "application/json", "application/xml")
+_MENTION = re.compile(r"<(@!?|@&|#|a?:\w{1,32}:)(\d{1,20})>")
+
+
+def with_names(
+    text: str, guild: discord.Guild | None, mentioned: Iterable[discord.abc.User] = ()
+) -> str:
+    """Mentions and custom emoji as a person sees them."""
+    if "<" not in text:
+        return text
+    users = {user.id: user for user in mentioned}
+
+    def name(match: re.Match[str]) -> str:
+        sigil, id_ = match[1], int(match[2])
+        if sigil.endswith(":"):
+            return sigil.removeprefix("a")
+        if sigil == "#":
+            channel = guild.get_channel_or_thread(id_) if guild else None
+            return f"#{channel.name if channel else 'unknown-channel'}"
+        if sigil == "@&":
+            role = guild.get_role(id_) if guild else None
+            return f"@{role.name if role else 'unknown-role'}"
+        user = (guild.get_member(id_) if guild else None) or users.get(id_)
+        return f"@{user.display_name if user else 'unknown-user'}"
+
+    return _MENTION.sub(name, text)
+
+
+def has_extras(message: discord.Message) -> bool:
+    return bool(
+        message.embeds or message.attachments or message.message_snapshots or message.stickers
+    )
+
+
+async def read_extras(message: discord.Message, *, forwards: bool) -> str:
+    """Everything but the typed text, each part labelled."""
+    parts = [f"(sticker: {sticker.name})" for sticker in message.stickers]
+    parts += _embed_texts(message.embeds)
+    for snapshot in message.message_snapshots if forwards else ():
+        forwarded = "\n".join([snapshot.content, *_embed_texts(snapshot.embeds)]).strip()
+        parts.append(f"(forwarded, written by somebody else) {forwarded}")
+    parts += await asyncio.gather(*map(_attachment_text, message.attachments[:4]))
+    return with_names("\n".join(parts)[:_MAX_EXTRAS], message.guild)
+
+
+def images_in(message: discord.Message) -> list[discord.Attachment]:
+    return [
+        each
+        for each in message.attachments
+        if each.content_type in _IMAGE_TYPES and each.size <= MAX_IMAGE
+    ]
+
+
+async def data_url(image: discord.Attachment) -> str | None:
+    """Some servers fetch no links, and Discord's expire, so the bytes go along."""
+    data = await _download(image)
+    return f"data:{image.content_type};base64,{base64.b64encode(data).decode()}" if data else None
+
+
+def _embed_texts(embeds: Iterable[discord.Embed]) -> Iterator[str]:
+    for embed in embeds:
+        fields = (f"{field.name}: {field.value}" for field in embed.fields)
+        pieces = (embed.author.name, embed.title, embed.description, *fields, embed.footer.text)
+        if text := "\n".join(filter(None, pieces)):
+            yield f"(embed) {text}"
+
+
+async def _attachment_text(attachment: discord.Attachment) -> str:
+    label = f"(attached: {attachment.filename})"
+    is_text = (attachment.content_type or "").startswith(_TEXT_TYPES)
+    data = await _download(attachment) if is_text and attachment.size <= MAX_TEXT_FILE else None
+    return f"{label}\n{data.decode('utf-8-sig', 'replace')}" if data else label
+
+
+async def _download(attachment: discord.Attachment) -> bytes | None:
+    try:
+        return await asyncio.wait_for(attachment.read(), _DOWNLOAD_SECONDS)
+    except (discord.HTTPException, aiohttp.ClientError, asyncio.TimeoutError):
+        return None

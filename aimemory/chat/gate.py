@@ -1,0 +1,125 @@
+"""Whether a message calls the bot, and whether the bot may answer. A no comes with its reason."""
+
+from __future__ import annotations
+
+import discord
+
+from ..core import COG_NAME, Core
+from ..reasons import Declined, Reason
+from ..settings.declared import ListName, ServerSettings
+from .call import Author, Call, Summons
+from .history import Channel, replied_to
+
+_MAX_POINTERS = 10
+
+
+def place_of(channel: Channel) -> int:
+    """The id under which a channel stands in the lists: a thread follows its parent."""
+    return channel.parent_id if isinstance(channel, discord.Thread) else channel.id
+
+
+def is_listed(settings: ServerSettings, name: ListName, channel: Channel) -> bool:
+    if channel.guild is None:
+        return name != "spontaneous"
+    ids: tuple[int, ...] = getattr(settings, name)
+    if not ids and name != "chat":
+        return False
+    if isinstance(channel, discord.Thread) and not settings.threads:
+        return False
+    return not ids or place_of(channel) in ids
+
+
+def summons_in(
+    message: discord.Message, channel: Channel, me: int, settings: ServerSettings
+) -> Summons | None:
+    """Runs for every message that the bot can see, so the common case is a few tests."""
+    if message.mentions and any(user.id == me for user in message.mentions):
+        return Summons.ADDRESSED
+    if (target := replied_to(message)) and target.author.id == me:
+        return Summons.ADDRESSED
+    if message.role_mentions and any(_is_role_of(role, me) for role in message.role_mentions):
+        return Summons.ADDRESSED
+    if is_listed(settings, "always", channel):
+        return Summons.OVERHEARD
+    if settings.trigger_pattern and settings.trigger_pattern.search(message.content.casefold()):
+        return Summons.OVERHEARD
+    return None
+
+
+def _is_role_of(role: discord.Role, bot_id: int) -> bool:
+    return role.tags is not None and role.tags.bot_id == bot_id
+
+
+async def check(core: Core, call: Call) -> None:
+    """Raises `Declined` at the first gate that is shut."""
+    settings = await core.settings.of(call.guild_id)
+    await _check_red(core, call)
+    if isinstance(call.channel, discord.DMChannel):
+        if not core.settings.owner.dms:
+            raise Declined(Reason.DMS_OFF)
+    else:
+        _check_place(settings, call.channel, call.author)
+    if core.people[call.author.id].opted_out:
+        raise Declined(Reason.OPTED_OUT)
+    if await core.settings.route(call.guild_id, spontaneous=call.spontaneous) is None:
+        raise Declined(Reason.NO_ENDPOINT)
+
+
+def check_can_send(channel: Channel) -> None:
+    if isinstance(channel, discord.DMChannel):
+        return
+    if isinstance(channel, discord.Thread) and channel.parent is None:
+        raise Declined(Reason.CANNOT_SEND)
+    mine = channel.permissions_for(channel.guild.me)
+    if not isinstance(channel, discord.Thread):
+        allowed = mine.send_messages
+    elif channel.locked and not mine.manage_threads:
+        raise Declined(Reason.LOCKED)
+    else:
+        allowed = mine.send_messages_in_threads
+    if not allowed:
+        raise Declined(Reason.CANNOT_SEND)
+
+
+async def is_ignored(core: Core, channel: Channel) -> bool:
+    """Red's ignore list, without the pass that its public check gives to admins."""
+    if isinstance(channel, discord.DMChannel):
+        return False
+    ignored = core.bot._ignored_cache
+    if await ignored.get_ignored_guild(channel.guild):
+        return True
+    if not isinstance(channel, discord.Thread):
+        return await ignored.get_ignored_channel(channel)
+    return await ignored.get_ignored_channel(channel, check_category=False) or (
+        channel.parent is not None and await ignored.get_ignored_channel(channel.parent)
+    )
+
+
+async def _check_red(core: Core, call: Call) -> None:
+    bot = core.bot
+    if call.guild and await bot.cog_disabled_in_guild_raw(COG_NAME, call.guild.id):
+        raise Declined(Reason.DISABLED)
+    if call.messages:
+        check_can_send(call.channel)
+        eligible = await bot.message_eligible_as_command(call.messages[-1].message)
+    else:
+        eligible = await bot.allowed_by_whitelist_blacklist(call.author)
+    if not eligible or (call.spontaneous and await is_ignored(core, call.channel)):
+        raise Declined(Reason.IGNORED)
+
+
+def _check_place(settings: ServerSettings, channel: Channel, author: Author) -> None:
+    roles = author.roles if settings.roles and isinstance(author, discord.Member) else ()
+    if settings.roles and not any(role.id in settings.roles for role in roles):
+        raise Declined(Reason.ROLES)
+    if is_listed(settings, "chat", channel):
+        return
+    excluded = isinstance(channel, discord.Thread) and not settings.threads
+    visible = [
+        id_
+        for id_ in settings.chat or (place_of(channel),)
+        if isinstance(author, discord.Member)
+        and (allowed := author.guild.get_channel(id_))
+        and allowed.permissions_for(author).view_channel
+    ]
+    raise Declined(Reason.THREAD if excluded else Reason.ELSEWHERE, tuple(visible[:_MAX_POINTERS]))

@@ -1,0 +1,35 @@
+"""The live test of an endpoint."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ..core import Core
+from ..services.failures import Cause, ServiceError
+from ..settings.store import Connection
+from ..usage.ledger import Bill
+from . import prompt
+from .answer import read_answer
+from .transcript import Line, Transcript
+
+_QUESTION = "What is the capital of France?"
+_MAX_TOKENS = 600
+
+
+async def probe(core: Core, guild_id: int | None, connection: Connection) -> Connection:
+    """Ask a plain question with directives on offer. Raises if the endpoint does not work."""
+    if len(connection.model) > 200:
+        raise ServiceError(Cause.MODEL, sent=False)
+    settings = await core.settings.of(guild_id)
+    brief = prompt.Brief("Bot", "Test", directives=frozenset({"silent", "reply", "react"}))
+    line = Line(1, "now", "Member (@member)", "", _QUESTION, "", None)
+    asked = prompt.build(brief, Transcript(question=[line]), context=4096)
+    completion = await core.meter.complete(
+        Bill("test", guild_id, None, settings, on_owner=False),
+        core.settings.endpoint(connection),
+        system=asked.system,
+        user=asked.user,
+        max_tokens=min(_MAX_TOKENS, settings.contextsize // 2),
+    )
+    answer = read_answer(completion.text[:8000], question=_QUESTION)
+    return replace(connection, directives=bool(answer.text) or not answer.had_directive)

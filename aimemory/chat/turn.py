@@ -1,0 +1,203 @@
+"""One turn: gather the context, ask the model, and keep what it is allowed to do."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import discord
+
+from ..core import Core
+from ..errors import Refusal
+from ..memory.recall import Offer
+from ..reasons import Declined, Reason, SearchFailed
+from ..services.model import Citation, supports_native_search
+from ..services.websearch import Result
+from ..settings.declared import ServerSettings
+from ..settings.store import Route
+from ..usage.ledger import Bill
+from . import content, gate, prompt
+from .answer import Answer, read_answer
+from .call import Call
+from .history import History
+from .recaller import Recaller
+from .transcript import Transcriber, Transcript
+
+MAX_ANSWER = 16_000
+_MAX_SOURCES = 3
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What the bot will do. Without text, `quiet` says why."""
+
+    text: str
+    quiet: Reason
+    link: discord.Message | None
+    reactions: Sequence[tuple[str, discord.Message]]
+    used: Sequence[int]
+
+
+class Turn:
+    def __init__(self, core: Core, call: Call, settings: ServerSettings, route: Route) -> None:
+        self._core = core
+        self._call = call
+        self._settings = settings
+        self._route = route
+        self._transcript = Transcript()
+        self._offers: Sequence[Offer] = ()
+
+    async def plan(self, history: History, recaller: Recaller, *, posts: bool) -> Plan:
+        """Without `posts` the text goes to another cog, so nothing can be done in the channel."""
+        call, context = self._call, self._route.context
+        self._transcript = await Transcriber(self._core, call, self._settings).read(history)
+        brief = await self._brief(posts)
+        self._offers = await self._recall(recaller, brief)
+        if not self._offers:
+            brief = replace(brief, directives=brief.directives - {"used"})
+        asked = prompt.build(brief, self._transcript, context, self._offers)
+        answer = await self._ask(asked)
+        silent = answer.silent and "silent" in brief.directives
+        if answer.search and "search" in brief.directives and not silent:
+            answer = await self._with_search(brief, answer, answer.search)
+        quiet = Reason.ONLY_DIRECTIVES if answer.had_directive else Reason.EMPTY
+        offered = {offer.memory.id for offer in self._offers if "used" in brief.directives}
+        return Plan(
+            "" if silent else answer.text,
+            Reason.SILENT if silent else quiet,
+            self._link(asked, answer.reply_to if "reply" in brief.directives else None),
+            self._reactions(asked, answer, allowed="react" in brief.directives),
+            [id_ for id_ in answer.used if id_ in offered],
+        )
+
+    async def _brief(self, posts: bool) -> prompt.Brief:
+        call, settings, guild = self._call, self._settings, self._call.guild
+        allowed = {
+            "silent": posts,
+            "reply": bool(call.messages),
+            "react": posts and gate.is_listed(settings, "react", call.channel),
+            "used": posts and not call.quick,
+            "search": settings.search not in ("off", "native") and not call.quick,
+        }
+        offering = settings.directives or call.spontaneous
+        personas = (await self._core.settings.stored(call.guild_id)).personas
+        return prompt.Brief(
+            self._own_names()[0],
+            guild.name if guild else None,
+            personas.get(gate.place_of(call.channel), settings.persona),
+            frozenset(name for name, here in allowed.items() if here and offering),
+            call.spontaneous,
+        )
+
+    def _own_names(self) -> tuple[str, str]:
+        channel = self._call.channel
+        me = channel.me if isinstance(channel, discord.DMChannel) else channel.guild.me
+        return me.display_name, me.name
+
+    async def _recall(self, recaller: Recaller, brief: prompt.Brief) -> Sequence[Offer]:
+        core, call, transcript = self._core, self._call, self._transcript
+        if call.quick or not gate.is_listed(self._settings, "read", call.channel):
+            return ()
+        if not core.library.exists(call.guild_id or call.author.id, personal=not call.guild):
+            return ()
+        room = prompt.room_for_memories(brief, transcript, self._route.context)
+        question = transcript.asked.replace(f"@{brief.name}", " ")
+        try:
+            space = await core.workspace(call.guild, call.author)
+        except Refusal as unreadable:  # the bot can still talk
+            call.notes.append(unreadable)
+            return ()
+        talk = [line.said.replace(f"@{brief.name}", " ") for line in transcript.talk]
+        offers = await recaller.offers(space, question, talk, room)
+        if recaller.is_failing(space):
+            call.notes.append(Declined(Reason.NO_MEANING))
+        return offers
+
+    async def _ask(self, asked: prompt.Prompt) -> Answer:
+        call, settings, route = self._call, self._settings, self._route
+        native = settings.search == "native" and not call.quick
+        if native and not supports_native_search(route.endpoint):
+            native = False
+            call.notes.append(Declined(Reason.NO_NATIVE_SEARCH))
+        images = await asyncio.gather(*map(content.data_url, asked.images)) if asked.images else []
+        bill = Bill("reply", call.guild_id, call.author.id, settings, route.on_owner)
+        completion = await self._core.meter.complete(
+            replace(bill, purpose="spontaneous", user_id=None) if call.spontaneous else bill,
+            route.endpoint,
+            system=asked.system,
+            user=asked.user,
+            images=[image for image in images if image],
+            max_tokens=min(settings.maxtokens, route.context - asked.tokens),
+            native_search=native,
+        )
+        answer = read_answer(
+            completion.text[: 4 * MAX_ANSWER],
+            own_names=self._own_names(),
+            speakers=self._transcript.names,
+            question=self._transcript.asked,
+        )
+        return replace(answer, text=_with_sources(answer.text[:MAX_ANSWER], completion.citations))
+
+    async def _with_search(self, brief: prompt.Brief, first: Answer, query: str) -> Answer:
+        """Whatever goes wrong, the first answer stands, and only `ai why` hears of it."""
+        notes = self._call.notes
+        service = await self._core.settings.search_service(self._call.guild_id)
+        try:
+            results = await self._core.web.search(service, query) if service else []
+        except Refusal as error:
+            notes.append(SearchFailed(error))
+            return first
+        if not results:
+            notes.append(Declined(Reason.NO_RESULTS))
+            return first
+        # Having read the web, the model may word its answer, but no longer act.
+        brief = replace(brief, directives=brief.directives & {"used"})
+        context = self._route.context
+        try:
+            second = await self._ask(
+                prompt.build(brief, self._transcript, context, self._offers, results)
+            )
+        except Refusal as error:
+            if not first.text:
+                raise
+            notes.append(error)
+            return first
+        if not second.text:
+            return first
+        cited = any(result.url in second.text for result in results)
+        text = second.text if cited else _with_sources(second.text, results)
+        return replace(first, text=text, used=second.used)
+
+    def _link(self, asked: prompt.Prompt, label: int | None) -> discord.Message | None:
+        chosen = asked.shown.get(label) if label else None
+        if chosen and (self._settings.selfreply or chosen.author != self._core.bot.user):
+            return chosen
+        return self._transcript.question[-1].message
+
+    def _reactions(
+        self, asked: prompt.Prompt, answer: Answer, *, allowed: bool
+    ) -> list[tuple[str, discord.Message]]:
+        if answer.reactions and not allowed:
+            self._call.notes.append(Declined(Reason.REACTION_NOT_HERE))
+            return []
+        question = self._transcript.question[-1].label
+        wanted = [
+            (each.emoji, asked.shown.get(question if each.target is None else each.target))
+            for each in answer.reactions
+        ]
+        if not all(message for _, message in wanted):
+            self._call.notes.append(Declined(Reason.REACTION_NO_TARGET))
+        return [(emoji, message) for emoji, message in wanted if message]
+
+
+def _with_sources(text: str, sources: Iterable[Citation | Result]) -> str:
+    uncited = {each.url: each.title for each in sources if each.url not in text}
+    links = [_link_to(url, title) for url, title in list(uncited.items())[:_MAX_SOURCES]]
+    return f"{text}\n-# {' · '.join(links)}" if text and links else text
+
+
+def _link_to(url: str, title: str) -> str:
+    label = "".join(each for each in title[:50] if each not in "[]`*_~|<>\\").strip()
+    # Discord does not draw a link whose label looks like an address.
+    return f"[{label}](<{url}>)" if label and "://" not in label else f"<{url}>"

@@ -1,0 +1,71 @@
+"""Why the bot did, or did not, do something. `ai why` is made of these."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from .errors import Refusal
+
+
+class Reason(Enum):
+    # Gates
+    DISABLED = auto()
+    IGNORED = auto()
+    CANNOT_SEND = auto()
+    LOCKED = auto()
+    DMS_OFF = auto()
+    THREAD = auto()
+    ELSEWHERE = auto()
+    ROLES = auto()
+    OPTED_OUT = auto()
+    NO_ENDPOINT = auto()
+    NO_QUESTION = auto()
+    BUSY = auto()
+    TOO_LONG = auto()
+    # How a turn ended
+    ANSWERED = auto()
+    REACTED = auto()
+    SILENT = auto()
+    EMPTY = auto()
+    ONLY_DIRECTIVES = auto()
+    DELETED = auto()
+    NOT_POSTED = auto()
+    # Along the way
+    NO_HISTORY = auto()
+    NO_RESULTS = auto()
+    NO_NATIVE_SEARCH = auto()
+    REACTION_NOT_HERE = auto()
+    REACTION_TOO_SOON = auto()
+    REACTION_UNKNOWN = auto()
+    REACTION_FORBIDDEN = auto()
+    REACTION_NO_TARGET = auto()
+    NO_MEANING = auto()
+    # Commands and buttons
+    SERVER_ONLY = auto()
+    OWNERS_EMBEDDINGS = auto()
+    NOT_YOUR_SCREEN = auto()
+    EXPIRED = auto()
+    NOT_WRITABLE = auto()
+    AUTHOR_OPTED_OUT = auto()
+    NO_EMBEDS = auto()
+    NO_FILES = auto()
+    UNEXPECTED = auto()
+
+
+@dataclass
+class Declined(Refusal):
+    reason: Reason
+    channels: tuple[int, ...] = ()  # where to go instead
+
+
+@dataclass
+class SearchFailed(Refusal):
+    error: Refusal
+
+
+@dataclass
+class NotAllowed(Refusal):
+    command: str
+    owner_only: bool = False
+    by_rule: bool = False  # the person would be allowed, but for a rule of Red's

@@ -1,0 +1,60 @@
+"""The one place where a typed error becomes a sentence: the cause, then the fix."""
+
+from __future__ import annotations
+
+from ..errors import Refusal
+from ..i18n import _
+from ..memory.transfer import BadFile
+from ..reasons import Declined, NotAllowed, SearchFailed
+from ..services.failures import ServiceError
+from ..settings.declared import UnknownSetting
+from ..settings.kinds import BadValue
+from ..storage import Damaged, NewerFormat, SaveFailed
+from ..usage.ledger import CapReached
+from .files import explain_file
+from .gates import explain_cap, explain_declined, explain_not_allowed
+from .markup import code, did_you_mean
+from .memories import explain_memory
+from .services import explain_model, explain_search
+
+
+def explain(refusal: Refusal) -> str:
+    match refusal:
+        case Declined():
+            return explain_declined(refusal)
+        case NotAllowed():
+            return explain_not_allowed(refusal)
+        case CapReached():
+            return explain_cap(refusal)
+        case ServiceError():
+            return explain_model(refusal)
+        case SearchFailed(ServiceError() as error):
+            return explain_search(error)
+        case BadFile():
+            return explain_file(refusal)
+        case UnknownSetting("model" | "endpoint" | "url" | "key"):
+            return _(
+                "The model is set with `[p]ai endpoint <url> <model>`, its key with `[p]ai key`."
+            )
+        case UnknownSetting(name, suggestion):
+            text = _("There is no setting {name}. `[p]ai panel` shows them all.", name=code(name))
+            return text + did_you_mean(suggestion)
+        case BadValue(name, expected, suggestion):
+            text = _("`{name}` takes {expected}. Nothing changed.", name=name, expected=expected)
+            return text + did_you_mean(suggestion)
+        case Damaged(name):
+            return _(
+                "The stored data `{name}` is damaged, so I leave it untouched. "
+                "The bot owner can restore it from a backup.",
+                name=name,
+            )
+        case NewerFormat(name, version):
+            return _(
+                "The stored data `{name}` has the newer format {version}, so I leave it "
+                "untouched. The bot owner needs to update this cog.",
+                name=name,
+                version=version,
+            )
+        case SaveFailed():
+            return _("I could not save that. The bot owner should check the disk or database.")
+    return explain_memory(refusal)

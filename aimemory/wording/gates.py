@@ -1,0 +1,133 @@
+"""Words for gates, caps and permissions."""
+
+from __future__ import annotations
+
+import discord
+
+from ..i18n import N_, _
+from ..reasons import Declined, NotAllowed, Reason
+from ..usage.ledger import Cap, CapReached
+
+REASONS = {
+    Reason.DISABLED: N_(
+        "I am switched off in this server. An admin can run `[p]command enablecog AIMemory`."
+    ),
+    Reason.IGNORED: N_(
+        "Red ignores this channel or this member. See `[p]ignore list` and "
+        "`[p]localblocklist list`."
+    ),
+    Reason.CANNOT_SEND: N_("I lack the permission to send messages here."),
+    Reason.LOCKED: N_("This thread is locked, so I cannot write in it."),
+    Reason.DMS_OFF: N_("DMs are off. The bot owner can allow them with `[p]ai owner set dms on`."),
+    Reason.THREAD: N_("Threads are not included (`[p]ai set threads on` changes that)."),
+    Reason.ELSEWHERE: N_("I don't chat in this channel (`[p]ai channel add chat` changes that)."),
+    Reason.ROLES: N_(
+        "Only certain roles can call me here. A manager sets them with `[p]ai set roles`."
+    ),
+    Reason.OPTED_OUT: N_(
+        "You opted out, so I don't read your messages. Rejoin with `[p]ai optin`."
+    ),
+    Reason.NO_ENDPOINT: N_("No model is connected yet. A manager can run `[p]ai setup`."),
+    Reason.NO_QUESTION: N_("That question is empty."),
+    Reason.BUSY: N_("Too many calls are waiting. Please try again in a moment."),
+    Reason.TOO_LONG: N_(
+        "That message and my persona do not fit the model's context. Shorten one, or raise "
+        "`[p]ai set contextsize`."
+    ),
+    Reason.ANSWERED: N_("I answered."),
+    Reason.REACTED: N_("I reacted, and wrote nothing."),
+    Reason.SILENT: N_(
+        "The model chose to stay silent. `[p]ai set directives off` makes it always answer."
+    ),
+    Reason.EMPTY: N_(
+        "No answer came: the model's reply was empty. If it thinks at length, raise "
+        "`[p]ai set maxtokens`."
+    ),
+    Reason.ONLY_DIRECTIVES: N_(
+        "The model gave directives but no text. If it keeps doing so, try "
+        "`[p]ai set directives off`."
+    ),
+    Reason.DELETED: N_("The message was deleted or forgotten before its turn."),
+    Reason.NOT_POSTED: N_("Discord did not take my message. AutoMod may have blocked it."),
+    Reason.NO_HISTORY: N_(
+        "I could not fetch earlier messages. That needs the Read Message History permission."
+    ),
+    Reason.NO_RESULTS: N_("The web search found nothing."),
+    Reason.NO_NATIVE_SEARCH: N_(
+        "Native search needs OpenRouter or an OpenAI search model. `[p]ai set search` offers "
+        "other services."
+    ),
+    Reason.REACTION_NOT_HERE: N_(
+        "A reaction was dropped: it needs `[p]ai channel add react` and `[p]ai set directives on`."
+    ),
+    Reason.REACTION_TOO_SOON: N_("A reaction was dropped by the rate limit."),
+    Reason.REACTION_UNKNOWN: N_(
+        "A reaction was dropped: that emoji is unknown, or from another server."
+    ),
+    Reason.REACTION_FORBIDDEN: N_(
+        "Discord refused a reaction. I need the Add Reactions and Read Message History permissions."
+    ),
+    Reason.REACTION_NO_TARGET: N_(
+        "A reaction was dropped: its message is deleted or was never shown."
+    ),
+    Reason.NO_MEANING: N_(
+        "The embedding model failed or was slow, so recall used words alone. See "
+        "`[p]ai set embeddingmodel`."
+    ),
+    Reason.SERVER_ONLY: N_("That works only in a server."),
+    Reason.OWNERS_EMBEDDINGS: N_(
+        "On the bot owner's endpoint, they choose that with `[p]ai owner set embeddingmodel`."
+    ),
+    Reason.NOT_YOUR_SCREEN: N_(
+        "That belongs to somebody else. Run the command yourself to get your own."
+    ),
+    Reason.EXPIRED: N_("That has expired. Please run the command again."),
+    Reason.NOT_WRITABLE: N_(
+        "Conversations here cannot be extracted. A manager can allow it with "
+        "`[p]ai channel add write`."
+    ),
+    Reason.AUTHOR_OPTED_OUT: N_(
+        "The author of that message has opted out, so I will not remember it."
+    ),
+    Reason.NO_EMBEDS: N_("I need the Embed Links permission in this channel to show that."),
+    Reason.NO_FILES: N_("I could not move that file. Please try again."),
+    Reason.UNEXPECTED: N_(
+        "Something went wrong on my side. The bot owner will find it in the log."
+    ),
+}
+
+_CAPS: dict[Cap, str] = {
+    "dailycalls": N_("This server has reached its daily cap on calls (`[p]ai set dailycalls`)."),
+    "membercalls": N_("You have reached your daily cap on calls (`[p]ai set membercalls`)."),
+    "dailycost": N_("This server has reached its daily cap on cost (`[p]ai set dailycost`)."),
+    "servercalls": N_("This server has reached the bot owner's daily cap on calls."),
+    "dmcalls": N_("You have reached the daily cap on calls in DMs."),
+}
+
+
+def explain_declined(declined: Declined) -> str:
+    text = _(REASONS[declined.reason])
+    if not declined.channels:
+        return text
+    channels = ", ".join(f"<#{id_}>" for id_ in declined.channels)
+    return text + " " + _("Talk to me in {channels}.", channels=channels)
+
+
+def explain_cap(reached: CapReached) -> str:
+    time = discord.utils.format_dt(reached.resets, "R")
+    return _(_CAPS[reached.cap]) + " " + _("It resets {time}.", time=time)
+
+
+def explain_not_allowed(refusal: NotAllowed) -> str:
+    if refusal.owner_only:
+        return _("Only the bot owner can use `{command}`.", command=refusal.command)
+    if refusal.by_rule:
+        return _(
+            "A permission rule keeps you from `{command}` here. Ask a manager of this server.",
+            command=refusal.command,
+        )
+    return _(
+        "Only managers can use `{command}`: the server's owner, members with Manage Server, "
+        "Red admins, the bot owner, and roles that a permission rule allows.",
+        command=refusal.command,
+    )

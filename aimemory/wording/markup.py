@@ -1,0 +1,35 @@
+"""Shows people's text in a message without letting it act as markup."""
+
+from __future__ import annotations
+
+import discord
+
+from ..i18n import _
+
+
+def shorten(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1].rstrip() + "…"
+
+
+def one_line(text: str, most: int) -> str:
+    return shorten(" ".join(text[: most * 4].split()), most)
+
+
+def excerpt(text: str, most: int) -> str:
+    return discord.utils.escape_markdown(one_line(text, most))
+
+
+def code(text: str) -> str:
+    return f"`{one_line(text, 100).replace('`', 'ˋ') or ' '}`"
+
+
+def when(moment: float) -> str:
+    return f"<t:{int(moment)}:R>"
+
+
+def person(user_id: int | None) -> str:
+    return f"<@{user_id}>" if user_id else _("a former member")
+
+
+def did_you_mean(suggestion: str | None) -> str:
+    return " " + _("Did you mean {suggestion}?", suggestion=code(suggestion)) if suggestion else ""

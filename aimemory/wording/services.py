@@ -1,0 +1,78 @@
+"""Words for a model endpoint or a search service that failed. Never its own words."""
+
+from __future__ import annotations
+
+from ..i18n import N_, _
+from ..services.failures import Cause, ServiceError
+
+_PRIVATE = N_(
+    "That is a private address, which only the bot owner may use. They can set it themselves, "
+    "or allow it with `[p]ai owner set privatehosts`."
+)
+
+MODEL_CAUSES = {
+    Cause.BAD_URL: N_(
+        "That is not a usable URL. It should look like `https://api.openai.com/v1`, with no key "
+        "or query in it."
+    ),
+    Cause.PRIVATE_ADDRESS: _PRIVATE,
+    Cause.UNREACHABLE: N_(
+        "I could not reach the model's server. Check that it is running, and its URL in "
+        "`[p]ai endpoint`."
+    ),
+    Cause.REDIRECT: N_(
+        "The model's URL redirects, and I don't follow redirects. Give `[p]ai endpoint` the "
+        "final URL."
+    ),
+    Cause.NOT_AN_API: N_(
+        "That URL does not answer like an OpenAI-compatible API. The right one usually ends in "
+        "`/v1`."
+    ),
+    Cause.KEY: N_("The provider refused the key. A manager can enter one with `[p]ai key`."),
+    Cause.QUOTA: N_("The provider's quota or credit is used up. Top up the account there."),
+    Cause.RATE: N_("The provider's rate limit was hit. Please try again shortly."),
+    Cause.MODEL: N_(
+        "The provider does not know that model. A manager can pick one in `[p]ai setup`."
+    ),
+    Cause.CONTEXT: N_(
+        "The prompt was too long for the model's context. Lower `[p]ai set contextsize`."
+    ),
+    Cause.MODERATION: N_("The provider's moderation refused that."),
+    Cause.REJECTED: N_(
+        "The provider rejected the request. The model may not support images or native search."
+    ),
+    Cause.SERVER: N_("The provider had a server error. Please try again later."),
+    Cause.TIMEOUT: N_("The model timed out. For a slow one, raise `[p]ai set timeout`."),
+    Cause.TOO_LARGE: N_("The model's response was too large, so I cut it off."),
+}
+
+_SEARCH_CAUSES = {
+    Cause.BAD_URL: N_(
+        "That is not a usable URL. It should look like `https://search.example.org`."
+    ),
+    Cause.PRIVATE_ADDRESS: _PRIVATE,
+    Cause.UNREACHABLE: N_("I could not reach the search service."),
+    Cause.REDIRECT: N_("The search service redirects, and I don't follow redirects."),
+    Cause.NOT_AN_API: N_("The search service did not answer with search results. Check its URL."),
+    Cause.KEY: N_("The search service refused the key. `[p]ai set search` takes a new one."),
+    Cause.QUOTA: N_("The search service's quota is used up."),
+    Cause.RATE: N_("The search service's rate limit or quota was hit."),
+    Cause.TIMEOUT: N_("The search service timed out."),
+    Cause.TOO_LARGE: N_("The search service's response was too large."),
+    Cause.JSON_DISABLED: N_(
+        "That SearXNG instance refuses JSON. Add `json` to `search.formats` in its settings."
+    ),
+}
+
+
+def explain_model(error: ServiceError) -> str:
+    return _(MODEL_CAUSES.get(error.cause, MODEL_CAUSES[Cause.REJECTED])) + _status(error)
+
+
+def explain_search(error: ServiceError) -> str:
+    other = N_("The search service answered with an error.")
+    return _(_SEARCH_CAUSES.get(error.cause, other)) + _status(error)
+
+
+def _status(error: ServiceError) -> str:
+    return f" (HTTP {error.status})" if error.status and error.status != 200 else ""
