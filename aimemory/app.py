@@ -1,0 +1,47 @@
+"""Everything that the commands and screens reach: the core, and the chat machinery on top."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Protocol, cast
+
+import discord
+from redbot.core.bot import Red
+
+from .chat.conductor import Conductor
+from .chat.extractor import Extractor
+from .chat.recaller import Recaller
+from .core import COG_NAME, Core
+from .settings.store import Connection, Slot
+
+
+@dataclass(frozen=True)
+class App:
+    core: Core
+    recaller: Recaller
+    extractor: Extractor
+    conductor: Conductor
+    # Endpoints that wait for their key, and servers whose SearXNG waits for its URL.
+    awaiting_key: dict[tuple[int | None, Slot], Connection] = field(default_factory=dict)
+    awaiting_search_url: set[int] = field(default_factory=set)
+    # Screens and forms that still listen, by the token in their components' ids.
+    live: dict[str, discord.ui.View | discord.ui.Modal] = field(default_factory=dict)
+
+    @classmethod
+    async def load(cls, bot: Red) -> App:
+        core = await Core.load(bot)
+        recaller, extractor = Recaller(core), Extractor(core)
+        return cls(core, recaller, extractor, Conductor(core, recaller, extractor))
+
+    @staticmethod
+    def of(bot: discord.Client) -> App:
+        return cast(_Holder, cast(Red, bot).get_cog(COG_NAME)).app
+
+    async def close(self) -> None:
+        for view in list(self.live.values()):
+            view.stop()
+        await self.core.close()
+
+
+class _Holder(Protocol):
+    app: App

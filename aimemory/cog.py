@@ -1,0 +1,109 @@
+"""Wiring, listeners and lifecycle."""
+
+from __future__ import annotations
+
+import io
+from typing import Literal
+
+import discord
+from discord import app_commands
+from redbot.core import commands
+from redbot.core.bot import Red
+from redbot.core.errors import CogLoadError
+from redbot.core.i18n import cog_i18n
+
+from . import privacy
+from .api import Api
+from .app import App
+from .commands import errors
+from .commands.configuring import ConfiguringCommands
+from .commands.connecting import ConnectingCommands
+from .commands.groups import Groups
+from .commands.remembering import RememberingCommands
+from .commands.talking import TalkingCommands
+from .errors import Refusal
+from .i18n import translator
+from .ui import screen
+from .ui.memory import writing
+from .ui.memory.announcer import Announcer, ReviewButton
+from .wording import explain
+
+Requester = Literal["discord_deleted_user", "owner", "user", "user_strict"]
+
+
+# The command classes hold no state. `Groups` comes last, so its commands are registered first.
+@cog_i18n(translator)
+class AIMemory(
+    ConnectingCommands,
+    ConfiguringCommands,
+    TalkingCommands,
+    RememberingCommands,
+    Groups,
+    commands.Cog,
+):
+    """Talks like a member of the server, and remembers only what people have confirmed."""
+
+    app: App
+    api: Api
+
+    def __init__(self, bot: Red) -> None:
+        commands.Cog.__init__(self)
+        self.bot = bot
+        self._menu = app_commands.ContextMenu(name="Remember this", callback=self._remember)
+
+    async def cog_load(self) -> None:
+        try:
+            self.app = await App.load(self.bot)
+        except Refusal as unreadable:
+            raise CogLoadError(explain(unreadable)) from unreadable
+        self.api = Api(self.app)
+        Announcer(self.app)
+        self.bot.add_dynamic_items(ReviewButton)
+        self.bot.tree.add_command(self._menu)
+        self.app.core.tasks.spawn(self.app.extractor.resume())
+
+    async def cog_unload(self) -> None:
+        self.bot.tree.remove_command(self._menu.name, type=self._menu.type)
+        self.bot.remove_dynamic_items(ReviewButton)
+        await self.app.close()
+
+    async def cog_check(self, ctx: commands.Context) -> bool:  # type: ignore[override]
+        return await errors.check_slash(ctx)
+
+    async def cog_command_error(self, ctx: commands.Context, error: commands.CommandError) -> None:  # type: ignore[override]
+        await errors.answer_error(ctx, error)
+
+    async def _remember(self, interaction: discord.Interaction, message: discord.Message) -> None:
+        await screen.handle(
+            interaction, "memory add", lambda asker: writing.remember(asker, message)
+        )
+
+    @commands.Cog.listener()
+    async def on_message(self, message: discord.Message) -> None:
+        await self.app.conductor.hear(message)
+
+    @commands.Cog.listener()
+    async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
+        self.app.conductor.history.edited(event.message)
+
+    @commands.Cog.listener()
+    async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
+        self.app.conductor.history.deleted(event.channel_id, {event.message_id})
+
+    @commands.Cog.listener()
+    async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
+        self.app.conductor.history.deleted(event.channel_id, event.message_ids)
+
+    @commands.Cog.listener()
+    async def on_shard_ready(self, shard_id: int) -> None:
+        self.app.conductor.history.clear()  # a new session does not replay what was missed
+
+    @commands.Cog.listener()
+    async def on_interaction(self, interaction: discord.Interaction) -> None:
+        await screen.answer_if_stale(self.app, interaction)
+
+    async def red_get_data_for_user(self, *, user_id: int) -> dict[str, io.BytesIO]:
+        return {privacy.FILE_NAME: io.BytesIO(await privacy.collect(self.app, user_id))}
+
+    async def red_delete_data_for_user(self, *, requester: Requester, user_id: int) -> None:
+        await privacy.erase(self.app, user_id, keep_opt_out=requester != "discord_deleted_user")

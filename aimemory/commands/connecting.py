@@ -1,0 +1,110 @@
+"""Commands that connect a model: the server's, the spontaneous one, and the owner's default."""
+
+from __future__ import annotations
+
+import contextlib
+from functools import partial
+
+import discord
+from discord import app_commands
+from redbot.core import commands
+
+from ..i18n import _
+from ..settings.store import Slot
+from ..ui.admin import connecting, wizard
+from ..ui.asker import Asker
+from ..ui.screen import show
+from .groups import Groups, ai, manager
+
+_endpoint_options = app_commands.describe(
+    url="A base URL, or openai, openrouter, ollama or lmstudio; off removes it",
+    model="The model's name at that endpoint",
+)
+
+
+async def _endpoint(ctx: commands.Context, slot: Slot, url: str | None, model: str | None) -> None:
+    async with Asker(ctx) as asker:
+        await _warn_of_typed_key(ctx, asker)
+        await connecting.set_endpoint(asker, slot, url, model)
+
+
+async def _key(ctx: commands.Context, slot: Slot) -> None:
+    async with Asker(ctx) as asker:
+        await _warn_of_typed_key(ctx, asker)
+        await connecting.ask_for_key(asker, slot)
+
+
+async def _warn_of_typed_key(ctx: commands.Context, asker: Asker) -> None:
+    if ctx.view.read_rest().strip():
+        with contextlib.suppress(discord.HTTPException):
+            await ctx.message.delete()
+        await asker.say(
+            _(
+                "I ignored the rest of that command. If it was a key, revoke it: keys go into "
+                "the form."
+            )
+        )
+
+
+class ConnectingCommands:
+    @manager
+    @ai.command(name="setup")
+    async def ai_setup(self, ctx: commands.Context) -> None:
+        """Connect a model and choose channels, step by step."""
+        async with Asker(ctx) as asker:
+            await show(asker, partial(wizard.providers, "main"))
+
+    @manager
+    @ai.command(name="endpoint")
+    @_endpoint_options
+    async def ai_endpoint(
+        self, ctx: commands.Context, url: str | None = None, model: str | None = None
+    ) -> None:
+        """Test and save a model in one line, or show the current one.
+
+        Example: `[p]ai endpoint https://api.openai.com/v1 gpt-5-mini`
+        """
+        await _endpoint(ctx, "main", url, model)
+
+    @manager
+    @ai.command(name="key")
+    async def ai_key(self, ctx: commands.Context) -> None:
+        """Enter the endpoint's key in a private form."""
+        await _key(ctx, "main")
+
+    @manager
+    @Groups.ai_spontaneous.command(name="endpoint")
+    @_endpoint_options
+    async def ai_spontaneous_endpoint(
+        self, ctx: commands.Context, url: str | None = None, model: str | None = None
+    ) -> None:
+        """Test and save a model for spontaneous messages."""
+        await _endpoint(ctx, "spontaneous", url, model)
+
+    @manager
+    @Groups.ai_spontaneous.command(name="key")
+    async def ai_spontaneous_key(self, ctx: commands.Context) -> None:
+        """Enter the spontaneous endpoint's key in a private form."""
+        await _key(ctx, "spontaneous")
+
+    @manager
+    @Groups.ai_spontaneous.command(name="reset")
+    async def ai_spontaneous_reset(self, ctx: commands.Context) -> None:
+        """Let spontaneous messages use the main model again."""
+        async with Asker(ctx) as asker:
+            await connecting.disconnect(asker, "spontaneous")
+
+    @commands.is_owner()
+    @Groups.ai_owner.command(name="endpoint")
+    @_endpoint_options
+    async def ai_owner_endpoint(
+        self, ctx: commands.Context, url: str | None = None, model: str | None = None
+    ) -> None:
+        """Test and save the bot-wide default model."""
+        await _endpoint(ctx, "owner", url, model)
+
+    @commands.is_owner()
+    @Groups.ai_owner.command(name="key")
+    async def ai_owner_key(self, ctx: commands.Context) -> None:
+        """Enter the default endpoint's key in a private form."""
+        await _key(ctx, "owner")

@@ -1,0 +1,51 @@
+"""Checks that slash commands would skip, and words for what Red would pass over in silence."""
+
+from __future__ import annotations
+
+from discord.ext.commands import BadLiteralArgument, BadUnionArgument, MissingRequiredAttachment
+from redbot.core import commands
+
+from ..i18n import _
+from ..ui.asker import Asker
+from ..wording.markup import code
+
+
+async def check_slash(ctx: commands.Context) -> bool:
+    """Ask the rules of the cog and of every group, as a typed command does on its way down."""
+    if ctx.interaction is None or ctx.command is None:
+        return True
+    if not await Asker(ctx).may(ctx.command.qualified_name):
+        return False
+    # Or the command's own check would now refuse somebody whom a group's rule lets in.
+    ctx.permission_state = commands.PermState.ACTIVE_ALLOW
+    return True
+
+
+async def answer_error(ctx: commands.Context, error: commands.CommandError) -> None:
+    refused = isinstance(error, commands.CheckFailure | commands.DisabledCommand)
+    async with Asker(ctx) as asker:
+        if refused and ctx.interaction:
+            await asker.require(asker.command)
+            raise await asker.not_allowed(asker.command)
+        if type(error) is commands.CheckFailure:
+            # Red's own gates, such as an ignored channel, are meant to be silent.
+            if await ctx.bot.message_eligible_as_command(ctx.message):
+                raise await asker.not_allowed(asker.command)
+        elif text := _bad_argument(ctx, error):
+            await asker.say(text)
+        else:
+            await ctx.bot.on_command_error(ctx, error, unhandled_by_cog=True)  # type: ignore[call-arg]
+
+
+def _bad_argument(ctx: commands.Context, error: commands.CommandError) -> str | None:
+    typed = code(ctx.current_argument or "")
+    if isinstance(error, BadLiteralArgument):
+        options = ", ".join(f"`{each}`" for each in error.literals)
+        return _("{typed} is not one of {options}.", typed=typed, options=options)
+    if isinstance(error, BadUnionArgument):
+        return _(
+            "{typed} is not a channel of this server. A thread follows its parent.", typed=typed
+        )
+    if isinstance(error, MissingRequiredAttachment):
+        return _("Attach the file to the message with the command.")
+    return error.args[0] if type(error) is commands.BadArgument and error.args else None

@@ -1,0 +1,95 @@
+"""The command groups, and the checks that their subcommands carry.
+
+Groups have no checks of their own: a slash subcommand would skip them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from redbot.core import commands
+
+from ..i18n import _
+from ..settings.declared import OWNER
+from ..settings.kinds import closest
+from ..ui import access
+from ..ui.admin.panel import panel as settings_panel
+from ..ui.asker import Asker
+from ..ui.memory.panel import panel as memory_panel
+from ..ui.screen import show
+from ..wording.markup import code, did_you_mean
+
+# mypy cannot solve the type variables in the signature of this decorator.
+_top_group: Callable[..., Callable[[Any], Any]] = commands.hybrid_group
+
+manager = commands.permissions_check(access.is_manager)
+reviewer = commands.permissions_check(access.is_reviewer)
+
+
+async def _named_unknown(ctx: commands.Context) -> bool:
+    """Whether the group was followed by a word that is none of its subcommands, and said so."""
+    ctx.view.skip_ws()
+    typed, group = ctx.view.get_word(), ctx.command
+    if not typed or not isinstance(group, commands.Group):
+        return False
+    if typed == getattr(group, "fallback", None):  # the slash spelling works when typed, too
+        return False
+    async with Asker(ctx) as asker:
+        text = _(
+            "`{group}` has no subcommand {typed}. `[p]help {group}` lists them.",
+            group=group.qualified_name,
+            typed=code(typed),
+        )
+        await asker.say(text + did_you_mean(closest(typed, group.all_commands)))
+    return True
+
+
+async def _help(ctx: commands.Context) -> None:
+    if not await _named_unknown(ctx):
+        await ctx.send_help()
+
+
+class Groups:
+    @_top_group(invoke_without_command=True)
+    async def ai(self, ctx: commands.Context) -> None:
+        """Talk with the bot, and set it up."""
+        await _help(ctx)
+
+    @ai.group(name="channel", invoke_without_command=True)
+    async def ai_channel(self, ctx: commands.Context) -> None:
+        """Choose where the bot chats, uses memory, reacts and joins in."""
+        await _help(ctx)
+
+    @ai.group(name="persona", invoke_without_command=True)
+    async def ai_persona(self, ctx: commands.Context) -> None:
+        """Give the bot instructions, for the server or for one channel."""
+        await _help(ctx)
+
+    @ai.group(name="trigger", invoke_without_command=True)
+    async def ai_trigger(self, ctx: commands.Context) -> None:
+        """Choose keywords that call the bot."""
+        await _help(ctx)
+
+    @ai.group(name="spontaneous", invoke_without_command=True)
+    async def ai_spontaneous(self, ctx: commands.Context) -> None:
+        """Use a separate model for spontaneous messages."""
+        await _help(ctx)
+
+    @commands.is_owner()
+    @ai.group(name="owner", fallback="panel")
+    async def ai_owner(self, ctx: commands.Context) -> None:
+        """Set the default endpoint, who may spend it, DMs and private hosts."""
+        if not await _named_unknown(ctx):
+            async with Asker(ctx) as asker:
+                await show(asker, lambda asker: settings_panel(asker, OWNER))
+
+    @_top_group(fallback="panel")
+    async def memory(self, ctx: commands.Context) -> None:
+        """Browse, add and review what the bot remembers."""
+        if not await _named_unknown(ctx):
+            async with Asker(ctx) as asker:
+                await show(asker, memory_panel)
+
+
+ai, memory = Groups.ai, Groups.memory

@@ -1,0 +1,203 @@
+"""The `memory` commands. With its panel the group holds 23 of the 25 that Discord allows."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Literal
+
+import discord
+from discord import app_commands
+from redbot.core import commands
+
+from ..ui.asker import Asker
+from ..ui.memory import browsing, detail, drafts, files, panel, proposals, writing
+from ..ui.screen import privately, show
+from . import options
+from .groups import manager, memory, reviewer
+from .options import Id, OnOff
+
+_memory_id = app_commands.describe(id="The memory's number")
+_proposal_id = app_commands.describe(id="The proposal's number")
+_id_choices = app_commands.autocomplete(id=options.ids)
+
+
+class RememberingCommands:
+    @memory.command(name="add")
+    @app_commands.describe(
+        text="One lasting fact or rule, which every member can read; none opens a form"
+    )
+    async def memory_add(self, ctx: commands.Context, *, text: str | None = None) -> None:
+        """Add a memory. A member's goes to review first."""
+        async with Asker(ctx, typed=text or "") as asker:
+            await writing.add(asker, text)
+
+    @memory.command(name="edit")
+    @_memory_id
+    @_id_choices
+    @app_commands.describe(text="The new text; none opens a form")
+    async def memory_edit(self, ctx: commands.Context, id: Id, *, text: str | None = None) -> None:
+        """Edit a memory. A member's edit goes to review first."""
+        async with Asker(ctx, typed=text or "") as asker:
+            await writing.edit(asker, id, text)
+
+    @memory.command(name="search")
+    @app_commands.describe(words="What to look for")
+    async def memory_search(self, ctx: commands.Context, *, words: str) -> None:
+        """Search the titles and texts of memories."""
+        async with Asker(ctx) as asker:
+            await show(asker, partial(browsing.results, words))
+
+    @memory.command(name="recall")
+    @app_commands.describe(question="A question that somebody might ask")
+    async def memory_recall(self, ctx: commands.Context, *, question: str) -> None:
+        """Show which memories a reply would be offered, and why."""
+        async with Asker(ctx) as asker:
+            await show(asker, partial(browsing.recalled, question))
+
+    @memory.command(name="show")
+    @_memory_id
+    @_id_choices
+    async def memory_show(self, ctx: commands.Context, id: Id) -> None:
+        """Show a memory, with its use count and last use."""
+        async with Asker(ctx) as asker:
+            await show(asker, partial(detail.detail, id))
+
+    @memory.command(name="history")
+    @_memory_id
+    @_id_choices
+    async def memory_history(self, ctx: commands.Context, id: Id) -> None:
+        """Show every change to a memory."""
+        async with Asker(ctx) as asker:
+            await show(asker, partial(detail.history, id, 0))
+
+    @manager
+    @memory.command(name="pin")
+    @_memory_id
+    @_id_choices
+    async def memory_pin(self, ctx: commands.Context, id: Id) -> None:
+        """Give a memory priority in replies."""
+        async with Asker(ctx) as asker:
+            await asker.say(await detail.pin(asker, id))
+
+    @manager
+    @memory.command(name="unpin")
+    @_memory_id
+    @_id_choices
+    async def memory_unpin(self, ctx: commands.Context, id: Id) -> None:
+        """Take a memory's priority away."""
+        async with Asker(ctx) as asker:
+            await asker.say(await detail.unpin(asker, id))
+
+    @manager
+    @memory.command(name="delete")
+    @_memory_id
+    @_id_choices
+    async def memory_delete(self, ctx: commands.Context, id: Id) -> None:
+        """Delete a memory. It can be restored."""
+        async with Asker(ctx) as asker:
+            await asker.say(await detail.delete(asker, id))
+
+    @manager
+    @memory.command(name="restore")
+    @_memory_id
+    @_id_choices
+    async def memory_restore(self, ctx: commands.Context, id: Id) -> None:
+        """Bring a deleted memory back."""
+        async with Asker(ctx) as asker:
+            await asker.say(await detail.restore(asker, id))
+
+    @manager
+    @memory.command(name="purge")
+    @_memory_id
+    @_id_choices
+    async def memory_purge(self, ctx: commands.Context, id: Id) -> None:
+        """Erase a memory and its history for good."""
+        async with Asker(ctx) as asker:
+            await show(asker, partial(detail.purge_question, id))
+
+    @reviewer
+    @memory.command(name="review")
+    async def memory_review(self, ctx: commands.Context) -> None:
+        """Open the queue of proposals."""
+        async with Asker(ctx) as asker:
+            await show(asker, proposals.queue)
+
+    @manager
+    @memory.command(name="approve")
+    @_proposal_id
+    @_id_choices
+    async def memory_approve(self, ctx: commands.Context, id: Id) -> None:
+        """Approve a proposal."""
+        async with Asker(ctx) as asker:
+            await asker.say(await proposals.approve(asker, id))
+
+    @reviewer
+    @memory.command(name="reject")
+    @_proposal_id
+    @_id_choices
+    @app_commands.describe(note="A note for the author")
+    async def memory_reject(self, ctx: commands.Context, id: Id, *, note: str = "") -> None:
+        """Reject a proposal."""
+        async with Asker(ctx, typed=note) as asker:
+            await asker.say(await proposals.reject(asker, id, note))
+
+    @memory.command(name="mine")
+    async def memory_mine(self, ctx: commands.Context) -> None:
+        """Show your proposals and what became of them."""
+        async with Asker(ctx) as asker:
+            await show(asker, proposals.mine)
+
+    @memory.command(name="withdraw")
+    @_proposal_id
+    @_id_choices
+    async def memory_withdraw(self, ctx: commands.Context, id: Id) -> None:
+        """Withdraw one of your pending proposals."""
+        async with Asker(ctx) as asker:
+            await asker.say(await proposals.withdraw(asker, id))
+
+    @memory.command(name="drafts")
+    async def memory_drafts(self, ctx: commands.Context) -> None:
+        """Open your private drafts."""
+        async with Asker(ctx) as asker:
+            await show(asker, drafts.draft_list)
+
+    @memory.command(name="extract")
+    async def memory_extract(self, ctx: commands.Context) -> None:
+        """Turn what you wrote here into private drafts."""
+        async with Asker(ctx) as asker:
+            await drafts.extract(asker)
+
+    @memory.command(name="exclude")
+    @app_commands.describe(state="on excludes it")
+    async def memory_exclude(self, ctx: commands.Context, state: OnOff) -> None:
+        """Keep your conversation here out of automatic extraction."""
+        async with Asker(ctx) as asker:
+            await asker.say(await panel.exclude(asker, state == "on"))
+
+    @manager
+    @memory.command(name="import")
+    @app_commands.describe(file="The file", encoding="If it is not UTF-8, such as cp949")
+    async def memory_import(
+        self, ctx: commands.Context, file: discord.Attachment, encoding: str = "utf-8-sig"
+    ) -> None:
+        """Import memories from an attached JSON, CSV, text or Markdown file."""
+        async with Asker(ctx) as asker:
+            await files.import_file(asker, file, encoding)
+
+    @manager
+    @memory.command(name="export")
+    @app_commands.describe(format="json keeps pins and history")
+    async def memory_export(
+        self, ctx: commands.Context, format: Literal["json", "csv"] = "json"
+    ) -> None:
+        """Get this workspace's memories as a file."""
+        async with Asker(ctx) as asker:
+            await privately(asker, "memory export", partial(files.export, format))
+
+    @manager
+    @memory.command(name="archive")
+    @app_commands.describe(state="on freezes it")
+    async def memory_archive(self, ctx: commands.Context, state: OnOff) -> None:
+        """Freeze this workspace, or use it again."""
+        async with Asker(ctx) as asker:
+            await asker.say(await panel.archive(asker, state == "on"))

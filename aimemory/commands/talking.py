@@ -1,0 +1,106 @@
+"""The `ai` commands that are for everyone."""
+
+from __future__ import annotations
+
+import io
+from dataclasses import replace
+from typing import Literal
+
+import discord
+from discord import app_commands
+from redbot.core import commands
+
+from .. import privacy
+from ..chat.call import Call, Summons
+from ..i18n import _
+from ..ui.asker import Asker
+from ..ui.screen import privately
+from ..ui.why import why
+from .groups import ai
+
+_question_option = app_commands.describe(text="Your question")
+
+
+async def _ask(ctx: commands.Context, summons: Summons, text: str) -> None:
+    async with Asker(ctx) as asker:
+        conductor = asker.app.conductor
+        if ctx.interaction:
+            await conductor.answer_slash(
+                ctx.interaction, Call(asker.channel, asker.user, summons, text=text)
+            )
+        else:
+            await conductor.answer_message(ctx.message, summons)
+
+
+async def _send_data(asker: Asker) -> None:
+    await asker.defer()
+    data = await privacy.collect(asker.app, asker.user.id)
+    file = discord.File(io.BytesIO(data), privacy.FILE_NAME)
+    await asker.say(_("This is everything that I store about you."), file=file)
+
+
+class TalkingCommands:
+    @ai.command(name="ask")
+    @_question_option
+    async def ai_ask(self, ctx: commands.Context, *, text: str) -> None:
+        """Ask the bot a question."""
+        await _ask(ctx, Summons.ASKED, text)
+
+    @ai.command(name="quick")
+    @_question_option
+    async def ai_quick(self, ctx: commands.Context, *, text: str) -> None:
+        """Ask a question without memory, search or extraction."""
+        await _ask(ctx, Summons.QUICK, text)
+
+    @ai.command(name="why")
+    async def ai_why(self, ctx: commands.Context) -> None:
+        """Explain why the bot did or did not answer here."""
+        async with Asker(ctx) as asker:
+            await asker.say(await why(asker))
+
+    @ai.command(name="forget")
+    @app_commands.describe(scope="all: everyone's messages (managers only)")
+    async def ai_forget(
+        self, ctx: commands.Context, scope: Literal["mine", "all"] = "mine"
+    ) -> None:
+        """Leave your earlier messages here out of the bot's context.
+
+        Managers can use `[p]ai forget all` for everyone's. Memories are not affected.
+        """
+        async with Asker(ctx) as asker:
+            people, channel_id = asker.core.people, asker.channel.id
+            if asker.guild is None:
+                await people.forget_dm(asker.user.id, asker.moment)
+            elif scope == "mine":
+                await people.forget(asker.user.id, channel_id, asker.moment)
+            elif await asker.may("ai set"):
+                await people.forget_everyone(channel_id, asker.moment)
+            else:
+                raise replace(await asker.not_allowed("ai set"), command="ai forget all")
+            done = _("I will no longer read your earlier messages here.")
+            await asker.say(
+                done if scope == "mine" else _("I will no longer read any earlier message here.")
+            )
+
+    @ai.command(name="optout")
+    async def ai_optout(self, ctx: commands.Context) -> None:
+        """Keep your messages away from the model, in every server."""
+        async with Asker(ctx) as asker:
+            await asker.core.people.set_opted_out(asker.user.id, True)
+            await asker.patiently(asker.app.extractor.cancel_for(asker.user.id))
+            await asker.say(
+                _("You have opted out: your messages reach no provider. `[p]ai optin` undoes it.")
+            )
+
+    @ai.command(name="optin")
+    async def ai_optin(self, ctx: commands.Context) -> None:
+        """Let the bot read and answer your messages again."""
+        async with Asker(ctx) as asker:
+            await asker.core.people.set_opted_out(asker.user.id, False)
+            await asker.say(_("Welcome back. I read and answer your messages again."))
+
+    @ai.command(name="mydata")
+    async def ai_mydata(self, ctx: commands.Context) -> None:
+        """Get everything that this cog stores about you."""
+        async with Asker(ctx) as asker:
+            await privately(asker, "ai mydata", _send_data)

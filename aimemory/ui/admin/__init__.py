@@ -1,0 +1,1 @@
+"""The screens of `ai` that are for managers and the bot owner."""

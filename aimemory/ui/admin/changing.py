@@ -1,0 +1,124 @@
+"""Changing a setting, by command or by panel: check it, save it, and say what follows from it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+from ...i18n import _
+from ...reasons import Declined, Reason
+from ...services.model import supports_native_search
+from ...settings.declared import LISTS, OWNER, Setting
+from ...usage.ledger import Bill
+from ...wording import explain
+from ..asker import Asker
+from . import searching
+
+
+async def value_of(asker: Asker, setting: Setting) -> Any:
+    source = asker.core.settings.owner if setting.group == OWNER else await asker.settings()
+    return getattr(source, setting.name)
+
+
+async def describe(asker: Asker, setting: Setting) -> str:
+    shown = setting.kind.shown(await value_of(asker, setting))
+    return _("`{name}` is {value}.", name=setting.name, value=shown) + " " + _(setting.help)
+
+
+async def change_typed(asker: Asker, setting: Setting, typed: str) -> str | None:
+    """What to tell the person, or None if a dialog has taken over."""
+    if typed.strip().casefold() == "default":
+        return await change(asker, setting, setting.default, explicit=False)
+    return await change(asker, setting, await setting.parse(typed, asker.guild))
+
+
+async def change(
+    asker: Asker, setting: Setting, value: Any, *, explicit: bool = True
+) -> str | None:
+    settings, name = asker.core.settings, setting.name
+    if name == "search" and value not in ("off", "native"):
+        return await searching.switch_to(asker, value)
+    if name == "searchurl" and value:
+        return await searching.set_url(asker, value)
+    if name == "embeddingmodel" and value:
+        await _test_embedder(asker, value, on_owner=setting.group == OWNER)
+    if setting.group == OWNER:
+        await settings.choose_for_owner(**{name: value})
+    elif explicit:
+        await settings.choose(asker.server().id, **{name: value})
+    else:
+        await settings.reset(asker.server().id, name)
+    shown = setting.kind.shown(await value_of(asker, setting))
+    done = (
+        _("Saved the persona.")
+        if name == "persona"
+        else _("`{name}` is now {value}.", name=name, value=shown)
+    )
+    return "\n".join([done, *await _consequences(asker, name, value)])
+
+
+async def _test_embedder(asker: Asker, model: str, *, on_owner: bool) -> None:
+    core = asker.core
+    guild_id = None if on_owner else asker.guild_id
+    connection = await core.settings.connection(guild_id, "owner" if on_owner else "main")
+    if connection is None:
+        borrowed = not on_owner and await core.settings.route(guild_id)
+        raise Declined(Reason.OWNERS_EMBEDDINGS if borrowed else Reason.NO_ENDPOINT)
+    await asker.defer()
+    bill = Bill("test", guild_id, None, await core.settings.of(guild_id), on_owner=False)
+    await core.meter.embed(bill, core.settings.endpoint(replace(connection, model=model)), ["test"])
+
+
+async def after_model_change(asker: Asker) -> list[str]:
+    settings = await asker.settings()
+    names = ("dailycost", "search", "embeddingmodel")
+    return [
+        note for name in names for note in await _consequences(asker, name, getattr(settings, name))
+    ]
+
+
+async def _consequences(asker: Asker, name: str, value: Any) -> list[str]:
+    core, settings = asker.core, await asker.settings()
+    route = await core.settings.route(asker.guild_id)
+    if not value and not (name == "dailycost" and value is not None):
+        return [_("With an empty `chat` list I answer everywhere.")] if name == "chat" else []
+    if name == "threads":
+        return [_("⚠️ Memory may now reach people in a thread who cannot see its parent channel.")]
+    if (
+        name == "dailycost"
+        and route
+        and not await asker.patiently(core.meter.prices.knows(route.endpoint))
+    ):
+        return [
+            _(
+                "⚠️ This model's price is unknown, so `dailycost` cannot be enforced. Use "
+                "`dailycalls`."
+            )
+        ]
+    if (
+        value == "native"
+        and name == "search"
+        and not (route and supports_native_search(route.endpoint))
+    ):
+        return ["⚠️ " + explain(Declined(Reason.NO_NATIVE_SEARCH))]
+    if name == "autoextract" and not settings.write:
+        return [_("It works only in `write` channels. Add one with `[p]ai channel add write`.")]
+    if name == "dms" and core.settings.default_connection is None:
+        return [
+            _("There is no default endpoint. Set one with `[p]ai owner endpoint <url> <model>`.")
+        ]
+    if (
+        name == "embeddingmodel"
+        and asker.guild
+        and core.library.exists(asker.guild.id, personal=False)
+    ):
+        asker.app.recaller.rebuild(await asker.workspace())
+        return [_("Memories are sent to that model in the background, and recall works meanwhile.")]
+    if name == "reviewchannel" and (channel := asker.server().get_channel(value[0])):
+        mine = channel.permissions_for(channel.guild.me)
+        if not (mine.send_messages and mine.embed_links):
+            return [_("⚠️ I need the Send Messages and Embed Links permissions there.")]
+        return [_("Everyone who can see that channel can read the proposals.")]
+    if name in LISTS and name != "write" and settings.chat and set(value) - set(settings.chat):
+        return [_("⚠️ I speak only in `chat` channels, and not all of these are in that list.")]
+    return []

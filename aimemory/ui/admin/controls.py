@@ -1,0 +1,79 @@
+"""The control that changes a setting, chosen by the setting's kind."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import discord
+
+from ...i18n import _
+from ...settings import kinds
+from ...settings.declared import OWNER, Setting
+from ..asker import Asker
+from ..screen import Builder, Field, Form, Screen, Select, show
+from . import changing
+
+_MAX_SELECTED = 25
+_CHANNEL_TYPES = [
+    discord.ChannelType.text,
+    discord.ChannelType.news,
+    discord.ChannelType.forum,
+    discord.ChannelType.voice,
+    discord.ChannelType.stage_voice,
+]
+
+
+async def apply(asker: Asker, setting: Setting, typed: str, then: Builder) -> None:
+    # A rule on the panel may open it to others, but a manager denied `ai set` stays denied.
+    if setting.group != OWNER and await asker.is_manager():
+        await asker.require("ai set")
+    if done := await changing.change_typed(asker, setting, typed):
+        await show(asker, then, done)
+
+
+async def add_select(screen: Screen, asker: Asker, setting: Setting, then: Builder) -> bool:
+    """False if this setting cannot be shown as a select."""
+    kind, value = setting.kind, await changing.value_of(asker, setting)
+    hint = f"{setting.name}: {_(setting.help)}"[:150]
+    select: Select
+    if isinstance(kind, kinds.Choice):
+        options = [discord.SelectOption(label=each, default=each == value) for each in kind.options]
+        select = discord.ui.Select(placeholder=hint, options=options)
+    elif isinstance(kind, kinds.Mentions) and len(value) <= _MAX_SELECTED:
+        existing = {each.id for each in kind.candidates(asker.server())}
+        chosen = [discord.Object(id_) for id_ in value if id_ in existing]
+        most = min(kind.most, _MAX_SELECTED)
+        if isinstance(kind, kinds.Roles):
+            select = discord.ui.RoleSelect(
+                placeholder=hint, min_values=0, max_values=most, default_values=chosen
+            )
+        else:
+            select = discord.ui.ChannelSelect(
+                placeholder=hint,
+                min_values=0,
+                max_values=most,
+                channel_types=_CHANNEL_TYPES[:2]
+                if isinstance(kind, kinds.TextChannel)
+                else _CHANNEL_TYPES,
+                default_values=[discord.SelectDefaultValue.from_channel(each) for each in chosen],
+            )
+    else:
+        return False
+    screen.select(select, lambda asker, values: apply(asker, setting, ",".join(values), then))
+    return True
+
+
+async def open_form(asker: Asker, setting: Setting, then: Builder) -> None:
+    async def submit(asker: Asker, values: Mapping[str, str]) -> None:
+        await apply(asker, setting, values["value"], then)
+
+    kind = setting.kind
+    field = Field(
+        "value",
+        setting.name,
+        kind.typed(await changing.value_of(asker, setting)),
+        most=4000 if isinstance(kind, kinds.Prose | kinds.Words | kinds.Mentions) else 200,
+        required=False,
+        placeholder=kind.expected().replace("`", ""),
+    )
+    await Form(_("Change {name}", name=setting.name), asker.command, [field], submit).open(asker)

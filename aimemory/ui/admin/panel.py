@@ -1,0 +1,79 @@
+"""`ai panel` and `ai owner`: every setting with its value and help, made from the declarations."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import discord
+
+from ...i18n import _
+from ...settings import kinds
+from ...settings.declared import (
+    MODEL,
+    OWNER,
+    OWNER_SETTINGS,
+    SERVER_SETTINGS,
+    SPONTANEOUS,
+    TALK,
+    Setting,
+)
+from ...settings.store import Slot
+from ...wording.markup import one_line, shorten
+from ..asker import Asker, card
+from ..screen import Screen, opens, present, show
+from . import changing, connecting, controls, wizard
+
+_GROUPS = list(dict.fromkeys(setting.group for setting in SERVER_SETTINGS.values()))
+_SLOTS: dict[str, Slot] = {MODEL: "main", SPONTANEOUS: "spontaneous", OWNER: "owner"}
+
+
+async def panel(asker: Asker, group: str = TALK) -> Screen:
+    declared = OWNER_SETTINGS if group == OWNER else SERVER_SETTINGS
+    settings = [setting for setting in declared.values() if setting.group == group]
+    embed = card(_("AI settings · {group}", group=_(group)))
+    if group in _SLOTS:
+        embed.description = await connecting.describe(asker, _SLOTS[group])
+    for setting in settings:
+        shown = shorten(setting.kind.shown(await changing.value_of(asker, setting)), 500)
+        embed.add_field(name=setting.name, value=f"{shown}\n*{_(setting.help)}*", inline=False)
+    screen = Screen(asker, "ai owner" if group == OWNER else "ai panel", embed)
+    if group != OWNER:
+        asker.server()
+        groups = [
+            discord.SelectOption(label=_(each), value=each, default=each == group)
+            for each in _GROUPS
+        ]
+        screen.select(
+            discord.ui.Select(options=groups),
+            lambda asker, values: show(asker, partial(panel, group=values[0])),
+        )
+    options = [
+        discord.SelectOption(label=each.name, description=one_line(_(each.help), 100))
+        for each in settings
+    ]
+    screen.select(
+        discord.ui.Select(placeholder=_("Change a setting…"), options=options),
+        lambda asker, values: _edit(asker, declared[values[0]]),
+    )
+    if group in _SLOTS:
+        slot = _SLOTS[group]
+        screen.button(
+            _("Connect a model"), opens(partial(wizard.providers, slot)), wizard.COMMANDS[slot]
+        )
+    return screen
+
+
+async def _edit(asker: Asker, setting: Setting) -> None:
+    back = partial(panel, group=setting.group)
+    if isinstance(setting.kind, kinds.Switch):
+        typed = "off" if await changing.value_of(asker, setting) else "on"
+        await controls.apply(asker, setting, typed, back)
+        return
+    screen = Screen(
+        asker, asker.command, card(setting.name, await changing.describe(asker, setting))
+    )
+    if await controls.add_select(screen, asker, setting, back):
+        screen.button(_("Back"), opens(back))
+        await present(asker, screen)
+    else:
+        await controls.open_form(asker, setting, back)

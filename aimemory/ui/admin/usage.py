@@ -1,0 +1,117 @@
+"""The usage report. What is not known is said to be unknown, never shown as zero."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping
+from datetime import date, timedelta
+
+import discord
+
+from ...i18n import N_, _
+from ...usage.ledger import Day, Purpose, Tally, today
+from ...wording.markup import code
+from ..asker import Asker, card
+
+_PURPOSES: dict[Purpose, str] = {
+    "reply": N_("reply"),
+    "spontaneous": N_("spontaneous"),
+    "extraction": N_("extraction"),
+    "embedding": N_("embedding"),
+    "test": N_("live test"),
+}
+# A phone shows about 32 characters of a code block in a card.
+_BAR_WIDTH = 7
+_MAX_MODELS = 6
+
+
+async def report(asker: Asker, guild_id: int | None, days: int) -> discord.Embed:
+    settings, book = await asker.core.settings.of(guild_id), await asker.core.ledger.book(guild_id)
+    dates = [today(settings.zone) - timedelta(days=back) for back in reversed(range(days))]
+    by_day: defaultdict[date, Tally] = defaultdict(Tally)
+    by_model: defaultdict[str, Tally] = defaultdict(Tally)
+    purposes: defaultdict[str, defaultdict[Purpose, int]] = defaultdict(lambda: defaultdict(int))
+    for on in dates:
+        for model, purpose, tally in book.days.get(on, Day()).rows():
+            if tally.calls:
+                by_day[on] += tally
+                by_model[model] += tally
+                purposes[model][purpose] += tally.calls
+    title = (
+        _("Usage · days: {days}", days=days)
+        if guild_id
+        else _("Usage in DMs · days: {days}", days=days)
+    )
+    if not by_day:
+        return card(title, _("No model calls in that time."))
+    embed = card(title, f"{_summary(sum(by_day.values(), Tally()))}\n{_chart(dates, by_day)}")
+    models = sorted(by_model, key=lambda model: -by_model[model].calls)
+    for model in models[:_MAX_MODELS]:
+        kinds = " · ".join(
+            f"{_(_PURPOSES[kind])} {calls:,}" for kind, calls in purposes[model].items()
+        )
+        embed.add_field(
+            name=code(model), value=f"{_summary(by_model[model])}\n*{kinds}*", inline=False
+        )
+    if rest := models[_MAX_MODELS:]:
+        embed.add_field(
+            name=_("Other models"), value=_summary(sum(map(by_model.__getitem__, rest), Tally()))
+        )
+    footer = _(
+        "Days end in {zone}. Costs are estimates. ? is unknown; + has unknowns on top.",
+        zone=settings.timezone,
+    )
+    return embed.set_footer(text=footer)
+
+
+def _summary(tally: Tally) -> str:
+    tokens = _(
+        "{prompt:,} in, {completion:,} out", prompt=tally.prompt, completion=tally.completion
+    )
+    return _(
+        "Calls: **{calls:,}**\nTokens: {tokens}\nCost: {cost}",
+        calls=tally.calls,
+        tokens=_partly(tokens, tally.counted, tally.calls),
+        cost=_partly(_dollars(tally.cost), tally.priced, tally.calls),
+    )
+
+
+def _partly(amount: str, known: int, calls: int) -> str:
+    if known == calls:
+        return amount
+    if known == 0:
+        return _("**unknown**")
+    return _(
+        "{amount}, plus **unknown** for {count:,} of the calls", amount=amount, count=calls - known
+    )
+
+
+def _dollars(amount: float) -> str:
+    if 0 < amount < 0.0001:
+        return "<$0.0001"
+    return f"${amount:,.2f}" if amount >= 1 or amount == 0 else f"${amount:.4f}"
+
+
+def _chart(dates: list[date], by_day: Mapping[date, Tally]) -> str:
+    most = max(tally.calls for tally in by_day.values())
+    lines = [_("day          calls tokens cost")]
+    for on in dates[dates.index(min(by_day)) :]:
+        tally = by_day.get(on)
+        if tally is None:
+            lines.append(f"{on:%m-%d} {'':{_BAR_WIDTH}}{0:>5}")
+            continue
+        bar = "█" * max(1, round(tally.calls / most * _BAR_WIDTH))
+        tokens = _cell(_compact(tally.prompt + tally.completion), tally.counted, tally.calls)
+        cost = _cell(_dollars(tally.cost), tally.priced, tally.calls)
+        lines.append(f"{on:%m-%d} {bar:{_BAR_WIDTH}}{_compact(tally.calls):>5} {tokens:>6} {cost}")
+    return "```\n" + "\n".join(lines) + "\n```"
+
+
+def _cell(amount: str, known: int, calls: int) -> str:
+    return amount if known == calls else f"{amount}+" if known else "?"
+
+
+def _compact(number: int) -> str:
+    if number < 10_000:
+        return str(number)
+    return f"{number // 1000}k" if number < 1_000_000 else f"{number / 1_000_000:.1f}M"

@@ -1,0 +1,180 @@
+"""`ai setup`: provider, key, model, live test, channels, and what memory may do."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+import discord
+
+from ...i18n import _
+from ...services.failures import Cause, ServiceError
+from ...services.presets import PRESETS
+from ...settings.declared import SERVER_SETTINGS
+from ...settings.store import Connection, Slot
+from .. import paging
+from ..asker import Asker, card
+from ..screen import Builder, Field, Form, Screen, Style, opens, show
+from . import connecting, controls
+from .connecting import Target
+
+COMMANDS: dict[Slot, str] = {
+    "main": "ai setup",
+    "spontaneous": "ai spontaneous endpoint",
+    "owner": "ai owner endpoint",
+}
+_STEPS = 5
+
+
+def _step(asker: Asker, slot: Slot, number: int, title: str, text: str) -> Screen:
+    if slot == "main":
+        title = _("Setup {step} of {steps} · {title}", step=number, steps=_STEPS, title=title)
+    return Screen(asker, COMMANDS[slot], card(title, text))
+
+
+async def providers(slot: Slot, asker: Asker) -> Screen:
+    text = _(
+        "Where does the model run? Members' messages are sent there, so check what it does with "
+        "them."
+    )
+    screen = _step(
+        asker, slot, 1, _("Provider"), f"{text}\n\n{await connecting.describe(asker, slot)}"
+    )
+    options = [
+        discord.SelectOption(label=each.name, value=key, description=each.url)
+        for key, each in PRESETS.items()
+    ]
+    options.append(discord.SelectOption(label=_("Another OpenAI-compatible URL"), value="other"))
+    screen.select(
+        discord.ui.Select(placeholder=_("Choose a provider…"), options=options),
+        lambda asker, values: _address_form(slot, values[0]).open(asker),
+    )
+    if slot == "main" and await asker.core.settings.route(asker.guild_id):
+        screen.button(_("Keep this model"), opens(_channels))
+    return screen
+
+
+def _address_form(slot: Slot, provider: str) -> Form:
+    preset = PRESETS.get(provider)
+
+    async def submit(asker: Asker, values: Mapping[str, str]) -> None:
+        url = values.get("url") or (preset.url if preset else "")
+        wanted = Connection(url, "", values["key"].strip())
+        await asker.defer()
+        try:
+            names = sorted(await Target(asker, slot).models(wanted))
+        except ServiceError as error:
+            if error.cause is not Cause.NOT_AN_API:
+                raise
+            names = []  # some servers chat, but list nothing
+        await show(asker, partial(_models, slot, wanted, names))
+
+    if preset and preset.needs_key:
+        fields = [connecting.key_field(preset.url)]
+    else:
+        url = Field(
+            "url",
+            _("Base URL"),
+            preset.url if preset else "",
+            400,
+            placeholder="https://example.org/v1",
+        )
+        fields = [
+            url,
+            Field("key", _("API key, if it needs one"), most=1000, required=False, secret=True),
+        ]
+    return Form(preset.name if preset else _("Endpoint"), COMMANDS[slot], fields, submit)
+
+
+async def _models(
+    slot: Slot, wanted: Connection, names: Sequence[str], asker: Asker, /, *, page: int = 0
+) -> Screen:
+    async def pick(asker: Asker, model: str) -> None:
+        done = await Target(asker, slot).connect(replace(wanted, model=model))
+        await (show(asker, _channels, done) if slot == "main" else asker.say(done))
+
+    async def typed(asker: Asker, values: Mapping[str, str]) -> None:
+        model = values["model"].strip()
+        matches = [name for name in names if model.casefold() in name.casefold()]
+        if matches and model not in names:
+            await show(asker, partial(_models, slot, wanted, matches))
+        else:
+            await pick(asker, model)
+
+    text = _("Pick a chat model, and I will test it with one question.")
+    screen = _step(
+        asker,
+        slot,
+        2,
+        _("Model"),
+        text if names else _("That server lists no models. Type the name of one."),
+    )
+    paging.fill(
+        screen,
+        range(len(names)),  # by position, since a name can be longer than a select's value
+        page=page,
+        pages=partial(_models, slot, wanted, names),
+        row=lambda position: paging.Row(str(position), "", names[position]),
+        pick=lambda asker, value: pick(asker, names[int(value)]),
+        size=25,
+    )
+    form = Form(_("Model"), COMMANDS[slot], [Field("model", _("Its name, or a part of it"))], typed)
+    screen.button(_("Type a name"), form.open, row=2)
+    screen.button(_("Back"), opens(partial(providers, slot)), row=2)
+    return screen
+
+
+async def _with_selects(
+    asker: Asker, number: int, title: str, names: Sequence[str], again: Builder
+) -> Screen:
+    settings = [SERVER_SETTINGS[name] for name in names]
+    lines = [f"**{setting.name}**: {_(setting.help)}" for setting in settings]
+    screen = _step(
+        asker, "main", number, title, "\n".join([*lines, "", _("Each choice is saved at once.")])
+    )
+    for setting in settings:
+        await controls.add_select(screen, asker, setting, again)
+    return screen
+
+
+async def _channels(asker: Asker) -> Screen:
+    screen = await _with_selects(
+        asker, 3, _("Channels"), ("chat", "react", "spontaneous", "always"), _channels
+    )
+    screen.button(_("Next"), opens(_memory), style=Style.primary)
+    return screen
+
+
+async def _memory(asker: Asker) -> Screen:
+    screen = await _with_selects(asker, 4, _("Memory"), ("read", "write", "reviewchannel"), _memory)
+    automatic = (await asker.settings()).autoextract
+    screen.button(
+        _("Automatic extraction (autoextract): {state}", state=_("on") if automatic else _("off")),
+        lambda asker: controls.apply(
+            asker, SERVER_SETTINGS["autoextract"], "off" if automatic else "on", _memory
+        ),
+    )
+    screen.button(_("Back"), opens(_channels))
+    screen.button(_("Next"), opens(_extras), style=Style.primary)
+    return screen
+
+
+async def _extras(asker: Asker) -> Screen:
+    screen = await _with_selects(
+        asker, 5, _("Persona, search and cost"), ("persona", "search", "dailycalls"), _extras
+    )
+    for label, name in ((_("Write a persona"), "persona"), (_("Cap the calls"), "dailycalls")):
+        screen.button(
+            label, partial(controls.open_form, setting=SERVER_SETTINGS[name], then=_extras)
+        )
+    screen.button(_("Finish"), opens(_finished), style=Style.success)
+    return screen
+
+
+async def _finished(asker: Asker) -> Screen:
+    text = _(
+        "Mention me to talk.\n`[p]memory` holds what I remember, `[p]ai panel` every setting, "
+        "`[p]ai usage` the cost, and `[p]ai why` tells why I did or did not answer."
+    )
+    return Screen(asker, "ai setup", card(_("All set"), text))

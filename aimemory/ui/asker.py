@@ -1,0 +1,176 @@
+"""The person behind a command or a click, and the way back to them."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import io
+from collections.abc import Awaitable
+from types import TracebackType
+from typing import Any, TypeVar, cast
+
+import discord
+from redbot.core import commands
+
+from ..app import App
+from ..chat import gate
+from ..chat.call import Author
+from ..chat.delivery import NO_PINGS
+from ..chat.history import Channel
+from ..chat.speech import CARD_COLOUR
+from ..core import COG_NAME
+from ..errors import Refusal
+from ..i18n import _, speak_for
+from ..memory.workspace import Workspace
+from ..reasons import Declined, NotAllowed, Reason
+from ..settings.declared import ServerSettings
+from ..wording import explain
+from ..wording.markup import shorten
+from . import access
+
+T = TypeVar("T")
+# Discord waits three seconds for the first response to an interaction.
+_PATIENCE = 1.5
+_DESCRIPTION = 4096
+
+
+def card(title: str, description: str = "") -> discord.Embed:
+    description = shorten(description, _DESCRIPTION)
+    return discord.Embed(title=shorten(title, 200), description=description, colour=CARD_COLOUR)
+
+
+class Asker:
+    """`async with` it, and a refusal inside reaches the person as a sentence."""
+
+    def __init__(self, source: commands.Context | discord.Interaction, *, typed: str = "") -> None:
+        self.interaction: discord.Interaction | None
+        if isinstance(source, commands.Context):
+            self.interaction, self.app = source.interaction, App.of(source.bot)
+            self.user: Author = source.author
+            self.command = source.command.qualified_name if source.command else ""
+            self.moment = source.message.id  # a snowflake, to tell earlier messages from later
+        else:
+            self.interaction, self.app = source, App.of(source.client)
+            self.user, self.moment, self.command = source.user, source.id, ""
+        self.core = self.app.core
+        self.guild = source.guild
+        self.guild_id = source.guild.id if source.guild else None
+        self.channel = cast(Channel, source.channel)
+        self.typed = typed  # handed back on a refusal, since a form or a slash command loses it
+
+    async def __aenter__(self) -> Asker:
+        await speak_for(self.core.bot, self.guild)
+        return self
+
+    async def __aexit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
+    ) -> bool:
+        if isinstance(error, Refusal):
+            await self.report(error)
+        return isinstance(error, Refusal)
+
+    # Permissions
+
+    async def may(self, command: str) -> bool:
+        return await access.allows(self._as_typed(), command)
+
+    async def is_manager(self) -> bool:
+        return await access.is_manager(self._as_typed())
+
+    async def require(self, command: str) -> None:
+        bot = self.core.bot
+        if self.guild and await bot.cog_disabled_in_guild_raw(COG_NAME, self.guild.id):
+            raise Declined(Reason.DISABLED)
+        if self.interaction and not (
+            await bot.allowed_by_whitelist_blacklist(self.user)
+            and (self.guild is None or await bot.ignored_channel_or_guild(self.interaction))
+        ):
+            raise Declined(Reason.IGNORED)
+        if not await self.may(command):
+            raise await self.not_allowed(command)
+
+    async def not_allowed(self, name: str) -> NotAllowed:
+        if name.startswith("ai owner"):
+            return NotAllowed(name, owner_only=True)
+        command = self.core.bot.get_command(name)
+        guarded = command is not None and bool(command.requires.checks)
+        return NotAllowed(name, by_rule=not guarded or await self.is_manager())
+
+    def server(self) -> discord.Guild:
+        if self.guild is None:
+            raise Declined(Reason.SERVER_ONLY)
+        return self.guild
+
+    def _as_typed(self) -> commands.Context:
+        return access.as_typed(self.core.bot, self.channel, self.user)
+
+    # What they are looking at
+
+    async def settings(self) -> ServerSettings:
+        return await self.core.settings.of(self.guild_id)
+
+    async def workspace(self) -> Workspace:
+        return await self.patiently(self.core.workspace(self.guild, self.user))
+
+    async def open_workspace(self) -> Workspace:
+        """To put something in. While DMs are off, a personal one is only read or emptied."""
+        if self.guild is None and not self.core.settings.owner.dms:
+            raise Declined(Reason.DMS_OFF)
+        return await self.workspace()
+
+    async def in_review_channel(self) -> bool:
+        return self.channel.id in (await self.settings()).reviewchannel
+
+    async def memory_is_public(self) -> bool:
+        settings = await self.settings()
+        return gate.is_listed(settings, "read", self.channel) or await self.in_review_channel()
+
+    @property
+    def can_be_private(self) -> bool:
+        return self.interaction is not None or self.guild is None
+
+    # Answering
+
+    async def defer(self) -> None:
+        interaction = self.interaction
+        if interaction and not interaction.response.is_done():
+            await interaction.response.defer(ephemeral=True, thinking=interaction.message is None)
+
+    async def patiently(self, work: Awaitable[T]) -> T:
+        """Await something that is usually quick, and defer only if this time it is not."""
+        if self.interaction is None or self.interaction.response.is_done():
+            return await work
+        task = asyncio.ensure_future(work)
+        if not (await asyncio.wait([task], timeout=_PATIENCE))[0]:
+            await self.defer()
+        return await task
+
+    async def say(self, text: str = "", *, public: bool = False, **more: Any) -> discord.Message:
+        """Private wherever that is possible, unless `public`."""
+        more = {"content": shorten(text, 2000) or None, "allowed_mentions": NO_PINGS, **more}
+        if "embed" not in more:
+            more["suppress_embeds"] = True  # marks it as a notice; see chat.speech
+        interaction = self.interaction
+        if interaction is None:
+            if (
+                "embed" in more
+                and self.guild
+                and not self.channel.permissions_for(self.guild.me).embed_links
+            ):
+                raise Declined(Reason.NO_EMBEDS)
+            return await self.channel.send(**more)
+        if interaction.response.is_done():
+            return await interaction.followup.send(ephemeral=not public, wait=True, **more)
+        sent = (await interaction.response.send_message(ephemeral=not public, **more)).resource
+        return sent if isinstance(sent, discord.Message) else await interaction.original_response()
+
+    async def report(self, refusal: Refusal, **more: Any) -> None:
+        if self.typed and self.interaction:
+            if len(self.typed) <= _DESCRIPTION:
+                more["embed"] = card(_("Your text"), self.typed)
+            else:
+                more["file"] = discord.File(
+                    io.BytesIO(self.typed.encode(errors="replace")), "text.txt"
+                )
+        with contextlib.suppress(discord.Forbidden):
+            await self.say(explain(refusal), **more)

@@ -1,0 +1,156 @@
+"""Tells people about proposals and drafts: cards in the review channel, and DMs on request."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import re
+from collections import defaultdict
+from typing import Any
+
+import discord
+
+from ...app import App
+from ...chat.delivery import NO_PINGS
+from ...errors import Refusal
+from ...i18n import _, speak_for
+from ...memory import workflow
+from ...memory.records import Job, JobResult, Place, Proposal
+from ...memory.workspace import Changed, Workspace
+from ...wording.memories import describe_job
+from ..asker import Asker
+from ..screen import Style, handle
+from . import proposals
+
+
+class ReviewButton(
+    discord.ui.DynamicItem[discord.ui.Button[Any]],
+    template=r"aimemory:(?P<verdict>approve|reject):(?P<id>\d+)",
+):
+    """Everything that it needs is in its id, so it outlives a restart."""
+
+    def __init__(self, verdict: str, id_: int, *, disabled: bool = False) -> None:
+        label, style = (
+            (_("Approve"), Style.success) if verdict == "approve" else (_("Reject"), Style.danger)
+        )
+        custom_id = f"aimemory:{verdict}:{id_}"
+        super().__init__(
+            discord.ui.Button(label=label, style=style, custom_id=custom_id, disabled=disabled)
+        )
+        self._verdict, self._proposal = verdict, id_
+
+    @classmethod
+    async def from_custom_id(
+        cls,
+        interaction: discord.Interaction[Any],
+        item: discord.ui.Item[Any],
+        match: re.Match[str],
+        /,
+    ) -> ReviewButton:
+        return cls(match["verdict"], int(match["id"]))
+
+    async def callback(self, interaction: discord.Interaction[Any]) -> None:
+        await handle(interaction, f"memory {self._verdict}", self._decide)
+
+    async def _decide(self, asker: Asker) -> None:
+        if self._verdict == "approve":
+            await asker.say(await proposals.approve(asker, self._proposal))
+        else:
+            await proposals.reject_form(self._proposal, Asker.say).open(asker)
+
+
+class Announcer:
+    def __init__(self, app: App) -> None:
+        self._core = app.core
+        # A server's cards are written in turn, so that a late edit never undoes a later one.
+        self._turns: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
+        app.core.library.observers.append(self._on_change)
+        app.extractor.observers.append(self._on_job)
+
+    def _on_change(self, space: Workspace, changed: Changed) -> None:
+        spawn = self._core.tasks.spawn
+        for before, after in changed.proposals:
+            if after is None:
+                if before and before.card:
+                    spawn(self._remove_card(before.card))
+            elif before is None or (after.card and before.card):
+                spawn(self._write_card(space, after.id))
+            if before and after and before.state != after.state and after.reviewer:
+                spawn(self._tell_author(space, after))
+        targets = {before.id for before, _after in changed.memories if before}
+        for proposal in space.pending() if targets else ():
+            if proposal.card and proposal.base and proposal.base.memory in targets:
+                spawn(self._write_card(space, proposal.id))  # it may now be in conflict
+
+    async def _write_card(self, space: Workspace, id_: int) -> None:
+        bot = self._core.bot
+        await speak_for(bot, bot.get_guild(space.owner_id))
+        # The queue in `memory review` works whether or not a card can be posted.
+        with contextlib.suppress(discord.HTTPException, Refusal):
+            async with self._turns[space.owner_id]:
+                if space.proposal(id_).card is None:
+                    await self._post_card(space, space.proposal(id_))
+                elif place := space.proposal(id_).card:
+                    await self._message(place).edit(**await _contents(space, space.proposal(id_)))
+
+    async def _post_card(self, space: Workspace, proposal: Proposal) -> None:
+        for channel_id in (await self._core.settings.of(space.guild_id)).reviewchannel:
+            channel = self._core.bot.get_partial_messageable(channel_id)
+            message = await channel.send(**await _contents(space, proposal))
+            try:
+                latest = await workflow.attach_card(
+                    space, proposal.id, Place(channel_id, message.id)
+                )
+            except Refusal:  # erased meanwhile, and nothing would ever take the card down
+                await message.delete()
+                return
+            if latest.state != proposal.state:
+                await message.edit(**await _contents(space, latest))
+
+    async def _remove_card(self, place: Place) -> None:
+        with contextlib.suppress(discord.HTTPException):
+            await self._message(place).delete()
+
+    def _message(self, place: Place) -> discord.PartialMessage:
+        return self._core.bot.get_partial_messageable(place.channel).get_partial_message(
+            place.message
+        )
+
+    async def _tell_author(self, space: Workspace, proposal: Proposal) -> None:
+        await speak_for(self._core.bot, self._core.bot.get_guild(space.owner_id))
+        text = _(
+            "Your proposal #{id} was {state}.",
+            id=proposal.id,
+            state=proposals.state_of(space, proposal),
+        )
+        note = "\n" + _("Note: {note}", note=proposal.note) if proposal.note else ""
+        await self._dm(space, proposal.author, text + note)
+
+    def _on_job(self, space: Workspace, job: Job, result: JobResult) -> None:
+        if result.drafts or result.failure:
+            self._core.tasks.spawn(self._tell_of_job(space, job, result))
+
+    async def _tell_of_job(self, space: Workspace, job: Job, result: JobResult) -> None:
+        await speak_for(self._core.bot, self._core.bot.get_guild(space.owner_id))
+        where = " " + _("Run `[p]memory drafts` in {channel}.", channel=f"<#{job.channel}>")
+        await self._dm(space, job.author, describe_job(result) + (where if result.drafts else ""))
+
+    async def _dm(self, space: Workspace, user_id: int | None, text: str) -> None:
+        if user_id is None or not space.member(user_id).notify:
+            return
+        guild = self._core.bot.get_guild(space.owner_id)
+        heading = f"**{discord.utils.escape_markdown(guild.name)}**: " if guild else ""
+        with contextlib.suppress(discord.HTTPException):  # their DMs may be closed
+            user = await self._core.bot.get_or_fetch_user(user_id)
+            await user.send(heading + text, allowed_mentions=NO_PINGS, suppress_embeds=True)
+
+
+async def _contents(space: Workspace, proposal: Proposal) -> dict[str, Any]:
+    view = None
+    if proposal.state == "pending":
+        view = discord.ui.View(timeout=None)
+        view.add_item(ReviewButton("approve", proposal.id, disabled=space.in_conflict(proposal)))
+        view.add_item(ReviewButton("reject", proposal.id))
+        view.stop()  # so that it is not stored: the registered class answers the clicks
+    embed = await proposals.review_card(space, proposal)
+    return {"embed": embed, "view": view, "allowed_mentions": NO_PINGS}

@@ -1,0 +1,128 @@
+"""Lists of memories, search, and what recall would offer."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+from ...chat import gate, prompt
+from ...i18n import _
+from ...memory.recall import Offer
+from ...memory.workspace import Workspace
+from ...wording.markup import code, one_line
+from .. import paging
+from ..asker import Asker, card
+from ..paging import Pages, Row
+from ..screen import Field, Form, Screen, Style, show
+from . import writing
+from .common import add_way_back, row
+from .detail import detail
+
+MAX_RESULTS = 200
+
+
+async def active_list(asker: Asker, /, *, page: int = 0) -> Screen:
+    space = await asker.workspace()
+    ids = sorted(space.pinned, reverse=True) + sorted(
+        space.active.keys() - space.pinned, reverse=True
+    )
+    embed = card(_("Memories"), _("There are no memories yet. Add the first one!"))
+    screen = Screen(asker, "memory search", embed, private=not await asker.memory_is_public())
+    _list(screen, space, ids, page, active_list)
+    screen.button(_("Search"), search_form().open, row=2, disabled=not ids)
+    screen.button(_("Add"), writing.add, "memory add", style=Style.primary, row=2)
+    add_way_back(screen)
+    return screen
+
+
+async def deleted_list(asker: Asker, /, *, page: int = 0) -> Screen:
+    space = await asker.workspace()
+    embed = card(_("Deleted memories"), _("Nothing is deleted."))
+    screen = Screen(asker, "memory restore", embed, private=True)
+    _list(
+        screen,
+        space,
+        sorted((each.id for each in space.deleted()), reverse=True),
+        page,
+        deleted_list,
+    )
+    add_way_back(screen)
+    return screen
+
+
+async def results(words: str, asker: Asker, /, *, page: int = 0) -> Screen:
+    space = await asker.workspace()
+    ids = (await asker.patiently(space.index())).search(words, MAX_RESULTS)
+    embed = card(_("Search: {words}", words=one_line(words, 80)), _("No memory matches that."))
+    private = not await asker.memory_is_public()
+    screen = Screen(asker, "memory search", embed, private=private, shared=True)
+    _list(screen, space, ids, page, partial(results, words))
+    screen.button(_("Search again"), search_form().open, row=2)
+    add_way_back(screen)
+    return screen
+
+
+def search_form() -> Form:
+    async def submit(asker: Asker, values: Mapping[str, str]) -> None:
+        await show(asker, partial(results, values["words"]))
+
+    return Form(_("Search memories"), "memory search", [Field("words", _("Words to find"))], submit)
+
+
+async def recalled(question: str, asker: Asker, /, *, page: int = 0) -> Screen:
+    space, settings = await asker.workspace(), await asker.settings()
+    budget = prompt.memory_budget(settings.contextsize)
+    by_meaning = not asker.core.people[asker.user.id].opted_out
+    offers = await asker.patiently(
+        asker.app.recaller.offers(space, question, (), budget, by_meaning=by_meaning, explain=True)
+    )
+    title = _("A reply would be offered, for: {question}", question=one_line(question, 80))
+    embed = card(title, _("No memory."))
+    if space.archived:
+        embed.add_field(name=_("Not in use"), value=_("This workspace is archived."))
+    elif not gate.is_listed(settings, "read", asker.channel):
+        embed.add_field(
+            name=_("Not in use"), value=_("Replies here use no memory (`[p]ai channel add read`).")
+        )
+    private = not await asker.memory_is_public()
+    screen = Screen(asker, "memory recall", embed, private=private, shared=True)
+    paging.fill(
+        screen,
+        offers,
+        page=page,
+        pages=partial(recalled, question),
+        row=_offer_row,
+        pick=_open,
+        size=8,
+    )
+    return screen
+
+
+def _offer_row(offer: Offer) -> Row:
+    match = offer.match
+    reasons = {"all": [_("all memories fit")], "pinned": [_("pinned")], "relevant": []}[
+        offer.reason
+    ]
+    if match and match.words:
+        reasons.append(_("shares {words}", words=code(", ".join(match.words[:5]))))
+    if match and match.by_meaning:
+        reasons.append(_("close in meaning"))
+    if offer.excerpt:
+        reasons.append(_("as an excerpt"))
+    plain = row(offer.memory.id, offer.memory.text)
+    return Row(
+        plain.value, f"{plain.line}\n↳ *{' · '.join(reasons) or _('relevant')}*", plain.label
+    )
+
+
+def _list(screen: Screen, space: Workspace, ids: Sequence[int], page: int, pages: Pages) -> None:
+    def memory_row(id_: int) -> Row:
+        memory = space.memory(id_)
+        return row(id_, memory.text, "📌 " if memory.pinned else "")
+
+    paging.fill(screen, ids, page=page, pages=pages, row=memory_row, pick=_open)
+
+
+async def _open(asker: Asker, value: str) -> None:
+    await asker.require("memory show")
+    await show(asker, partial(detail, int(value)))

@@ -1,0 +1,89 @@
+"""Import and export."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import io
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+import discord
+
+from ...errors import Refusal
+from ...i18n import _
+from ...memory import transfer, workflow
+from ...memory.records import Memory
+from ...memory.refusals import Archived
+from ...memory.transfer import MAX_FILE_BYTES, BadFile, Problem
+from ...reasons import Declined, Reason
+from ...wording import explain
+from ..asker import Asker, card
+from .writing import unread_note
+
+# What Discord takes from a bot in any server, less room for the request.
+_UPLOAD_BYTES = 9_500_000
+
+
+async def import_file(asker: Asker, file: discord.Attachment, encoding: str) -> None:
+    async def tell(text: str) -> None:
+        with contextlib.suppress(discord.HTTPException):
+            await progress.edit(embed=card(_("Import"), text))
+
+    if file.size > MAX_FILE_BYTES:
+        raise BadFile(Problem.TOO_BIG, detail=f"{MAX_FILE_BYTES >> 20} MB")
+    space = await asker.open_workspace()
+    if space.archived:
+        raise Archived
+    progress = await asker.say(embed=card(_("Import"), _("Reading the file…")))
+    try:
+        memories = await asyncio.to_thread(
+            transfer.read_file,
+            await _download(file),
+            file.filename,
+            encoding=encoding,
+            by=asker.user.id,
+            at=space.now(),
+        )
+        await tell(_("Saving {count:,} memories…", count=len(memories)))
+        result = await workflow.import_all(space, memories)
+    except Refusal as refusal:
+        await tell(explain(refusal))
+    else:
+        done = _(
+            "Imported: {added:,}. Duplicates skipped: {skipped:,}.",
+            added=result.added,
+            skipped=result.duplicates,
+        )
+        await tell("\n".join([done, *await unread_note(asker)]))
+
+
+async def _download(file: discord.Attachment) -> bytes:
+    try:
+        return await file.read()
+    except discord.HTTPException as error:
+        raise Declined(Reason.NO_FILES) from error
+
+
+async def export(format_: Literal["json", "csv"], asker: Asker) -> None:
+    await asker.defer()
+    memories = sorted((await asker.workspace()).store.memories.values(), key=lambda each: each.id)
+    write = transfer.write_json
+    if format_ == "csv":
+        write, memories = transfer.write_csv, [each for each in memories if not each.deleted]
+    parts = await asyncio.to_thread(_in_parts, write, memories)
+    for number, data in enumerate(parts, 1):
+        name = f"memories-{number}.{format_}" if len(parts) > 1 else f"memories.{format_}"
+        text = _("Exported memories: {count:,}.", count=len(memories)) if number == 1 else ""
+        await asker.say(text, file=discord.File(io.BytesIO(data), name))
+
+
+def _in_parts(
+    write: Callable[[Sequence[Memory]], bytes], memories: Sequence[Memory]
+) -> list[bytes]:
+    """Files that Discord will take. Imported in order, they give the whole again."""
+    data = write(memories)
+    if len(memories) < 2 or (len(data) <= _UPLOAD_BYTES and len(memories) <= transfer.MAX_ROWS):
+        return [data]
+    half = len(memories) // 2
+    return _in_parts(write, memories[:half]) + _in_parts(write, memories[half:])

@@ -1,0 +1,63 @@
+"""A long list on a screen: a page of lines, a select to open one, and arrows."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Protocol, TypeVar
+
+import discord
+
+from ..i18n import _
+from ..wording.markup import one_line
+from .asker import Asker
+from .screen import Screen, opens
+
+T = TypeVar("T")
+
+
+class Pages(Protocol):
+    def __call__(self, asker: Asker, /, *, page: int) -> Awaitable[Screen]: ...
+
+
+@dataclass(frozen=True)
+class Row:
+    value: str
+    line: str  # in the card
+    label: str  # in the select
+
+
+def fill(
+    screen: Screen,
+    items: Sequence[T],
+    *,
+    page: int,
+    pages: Pages,
+    row: Callable[[T], Row],
+    pick: Callable[[Asker, str], Awaitable[object]],
+    size: int = 10,
+) -> None:
+    """With no items the screen keeps its description, which should say what to do."""
+    if not items or screen.embed is None:
+        return
+    last = (len(items) - 1) // size
+    page = min(max(page, 0), last)
+    rows = [row(item) for item in items[page * size : (page + 1) * size]]
+    if lines := "\n".join(each.line for each in rows if each.line):
+        screen.embed.description = lines
+    footer = _(
+        "Page {page:,} of {pages:,} · {count:,} in all",
+        page=page + 1,
+        pages=last + 1,
+        count=len(items),
+    )
+    screen.embed.set_footer(text=footer)
+    options = [
+        discord.SelectOption(label=one_line(each.label, 100), value=each.value) for each in rows
+    ]
+    select = discord.ui.Select[Screen](placeholder=_("Choose one…"), options=options, row=0)
+    screen.select(select, lambda asker, values: pick(asker, values[0]))
+    for arrow, target in (("«", 0), ("‹", page - 1), ("›", page + 1), ("»", last)) if last else ():
+        stays = target == page or not 0 <= target <= last
+        screen.button(arrow, opens(partial(pages, page=target)), row=1, disabled=stays)

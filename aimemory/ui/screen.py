@@ -1,0 +1,274 @@
+"""The two building blocks: a screen (a card with controls) and a form.
+
+Each control names the command that it stands for, and that command's rules are asked at every
+click and submit.
+"""
+
+from __future__ import annotations
+
+import logging
+import secrets
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import discord
+
+from ..app import App
+from ..chat.delivery import NO_PINGS
+from ..errors import Refusal
+from ..i18n import _
+from ..reasons import Declined, Reason
+from ..wording.markup import shorten
+from .asker import Asker
+
+log = logging.getLogger("red.aimemory")
+
+Handler = Callable[[Asker], Awaitable[object]]
+Select = discord.ui.Select[Any] | discord.ui.ChannelSelect[Any] | discord.ui.RoleSelect[Any]
+Style = discord.ButtonStyle
+
+_LIVE = "aimemory:live:"
+_ORIGIN = "aimemory:origin"
+_SCREEN_SECONDS = 900
+_FORM_SECONDS = 3600
+
+
+async def handle(
+    interaction: discord.Interaction, command: str, handler: Handler, typed: str = ""
+) -> None:
+    interaction.extras[_LIVE] = True
+    async with Asker(interaction, typed=typed) as asker:
+        asker.command = command
+        await asker.require(command)
+        try:
+            await handler(asker)
+        except Refusal:
+            raise
+        except Exception as error:
+            log.exception("A control of `%s` failed", command)
+            raise Declined(Reason.UNEXPECTED) from error
+
+
+class Screen(discord.ui.View):
+    """`private` is never shown to others. `shared` is public even when called by slash."""
+
+    def __init__(
+        self,
+        asker: Asker,
+        command: str,
+        embed: discord.Embed | None = None,
+        *,
+        private: bool = False,
+        shared: bool = False,
+    ) -> None:
+        super().__init__(timeout=_SCREEN_SECONDS)
+        self.command = command
+        self.embed = embed
+        self.private = private
+        self.shared = shared and not private
+        self._user_id = asker.user.id
+        self._live = asker.app.live
+        self._token = secrets.token_hex(6)
+
+    def button(
+        self,
+        label: str,
+        handler: Handler,
+        command: str | None = None,
+        *,
+        style: Style = Style.secondary,
+        row: int | None = None,
+        disabled: bool = False,
+    ) -> None:
+        button = discord.ui.Button[Screen](label=label, style=style, row=row, disabled=disabled)
+        self._add(button, handler, command)
+
+    def select(
+        self,
+        select: Select,
+        handler: Callable[[Asker, list[str]], Awaitable[object]],
+        command: str | None = None,
+    ) -> None:
+        def chosen(asker: Asker) -> Awaitable[object]:
+            data: Any = asker.interaction and asker.interaction.data
+            return handler(asker, data.get("values", []))
+
+        self._add(select, chosen, command)
+
+    def _add(
+        self, item: discord.ui.Button[Any] | Select, handler: Handler, command: str | None
+    ) -> None:
+        async def callback(interaction: discord.Interaction) -> None:
+            interaction.extras[_ORIGIN] = self
+            await handle(interaction, command or self.command, handler)
+
+        item.custom_id = f"{_LIVE}{self._token}:{len(self.children)}"
+        item.callback = callback  # type: ignore[method-assign]
+        self.add_item(item)
+
+    def listening(self) -> Screen:
+        if self.children:
+            self._live[self._token] = self
+        return self
+
+    async def interaction_check(self, interaction: discord.Interaction, /) -> bool:
+        interaction.extras[_LIVE] = True
+        if interaction.user.id != self._user_id:
+            async with Asker(interaction):
+                raise Declined(Reason.NOT_YOUR_SCREEN)
+        return interaction.user.id == self._user_id
+
+    def stop(self) -> None:
+        self._live.pop(self._token, None)
+        super().stop()
+
+    async def on_timeout(self) -> None:
+        self._live.pop(self._token, None)
+
+
+Builder = Callable[[Asker], Awaitable[Screen]]
+
+
+async def show(asker: Asker, build: Builder, notice: str = "") -> None:
+    """Show a screen. A private one is built again, and so current, when its button is clicked."""
+    screen = await build(asker)
+    if screen.private and not asker.can_be_private:
+        await offer(asker, screen.command, opens(build), notice)
+    else:
+        await present(asker, screen, notice)
+
+
+async def present(asker: Asker, screen: Screen, notice: str = "") -> None:
+    """Put a screen in the place of the one that was clicked, where that hides no less."""
+    interaction = asker.interaction
+    clicked = interaction.extras.get(_ORIGIN) if interaction else None
+    message = interaction.message if interaction and clicked else None
+    hidden = message is not None and (message.flags.ephemeral or asker.guild is None)
+    # A notice cannot become a card: its embeds are suppressed.
+    if interaction and clicked and message and message.embeds and (hidden or not screen.private):
+        clicked.stop()
+        response = interaction.response
+        edit = interaction.edit_original_response if response.is_done() else response.edit_message
+        view = screen.listening()
+        await edit(content=notice or None, embed=screen.embed, view=view, allowed_mentions=NO_PINGS)
+    else:
+        public = screen.shared and interaction is not None and interaction.message is None
+        await asker.say(notice, embed=screen.embed, view=screen.listening(), public=public)
+
+
+def opens(build: Builder) -> Handler:
+    return lambda asker: show(asker, build)
+
+
+async def offer(
+    asker: Asker, command: str, handler: Handler, notice: str = "", label: str = ""
+) -> None:
+    """A typed command can open neither a form nor a private view, but a button can."""
+    screen = Screen(asker, command)
+    screen.button(label or _("Open"), handler, style=Style.primary)
+    await asker.say(notice or _("Only you can open this."), view=screen.listening())
+
+
+async def privately(asker: Asker, command: str, handler: Handler) -> None:
+    await (handler(asker) if asker.can_be_private else offer(asker, command, handler))
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    label: str
+    value: str = ""
+    most: int = 200
+    required: bool = True
+    placeholder: str = ""
+    secret: bool = False  # never shown again, not even after a refusal
+
+
+@dataclass(frozen=True)
+class Form:
+    title: str
+    command: str
+    fields: Sequence[Field]
+    submit: Callable[[Asker, Mapping[str, str]], Awaitable[object]]
+
+    async def open(self, asker: Asker, notice: str = "") -> None:
+        interaction = asker.interaction
+        if (
+            interaction is None
+            or interaction.response.is_done()
+            or interaction.type is discord.InteractionType.modal_submit
+        ):
+            await offer(asker, self.command, self.open, notice, label=self.title)
+        else:
+            await interaction.response.send_modal(
+                _Modal(self, asker.app, interaction.extras.get(_ORIGIN))
+            )
+
+    def filled(self, values: Mapping[str, str]) -> Form:
+        fields = [
+            each if each.secret else replace(each, value=values[each.name]) for each in self.fields
+        ]
+        return replace(self, fields=fields)
+
+
+class _Modal(discord.ui.Modal):
+    def __init__(self, form: Form, app: App, origin: Screen | None) -> None:
+        self._token = secrets.token_hex(6)
+        title = shorten(form.title, 45)
+        super().__init__(title=title, timeout=_FORM_SECONDS, custom_id=f"{_LIVE}{self._token}:form")
+        self._form, self._origin, self._live = form, origin, app.live
+        self._live[self._token] = self
+        self._inputs = {each.name: _input(each) for each in form.fields}
+        for text_input in self._inputs.values():
+            self.add_item(text_input)
+
+    async def on_submit(self, interaction: discord.Interaction, /) -> None:
+        form = self._form
+        values = {name: text_input.value for name, text_input in self._inputs.items()}
+        typed = "\n".join(values[each.name] for each in form.fields if not each.secret).strip()
+        interaction.extras[_ORIGIN] = self._origin
+
+        async def submit(asker: Asker) -> None:
+            try:
+                await form.submit(asker, values)
+            except Refusal as refusal:
+                again = Screen(asker, form.command)
+                again.button(_("Try again"), form.filled(values).open, style=Style.primary)
+                await asker.report(refusal, view=again.listening())
+
+        await handle(interaction, form.command, submit, typed)
+
+    def stop(self) -> None:
+        self._live.pop(self._token, None)
+        super().stop()
+
+    async def on_timeout(self) -> None:
+        self._live.pop(self._token, None)
+
+
+def _input(field: Field) -> discord.ui.TextInput[_Modal]:
+    long = field.most > 400 and not field.secret
+    return discord.ui.TextInput(
+        label=shorten(field.label, 45),
+        # The prefix tells `answer_if_stale` what it may hand back.
+        custom_id=f"secret-{field.name}" if field.secret else field.name,
+        default=field.value[: field.most] or None,
+        max_length=field.most,
+        required=field.required,
+        placeholder=shorten(field.placeholder, 100) or None,
+        style=discord.TextStyle.paragraph if long else discord.TextStyle.short,
+    )
+
+
+async def answer_if_stale(app: App, interaction: discord.Interaction) -> None:
+    """After a time-out or a restart nothing listens, and Discord would only say that it failed."""
+    data: Any = interaction.data or {}
+    custom_id = data.get("custom_id", "")
+    if not custom_id.startswith(_LIVE) or _LIVE in interaction.extras:
+        return
+    if custom_id.split(":")[2] not in app.live:
+        inputs = [item for row in data.get("components", ()) for item in row.get("components", ())]
+        typed = [item["value"] for item in inputs if not item["custom_id"].startswith("secret-")]
+        async with Asker(interaction, typed="\n".join(typed).strip()):
+            raise Declined(Reason.EXPIRED)

@@ -1,0 +1,87 @@
+"""`ai why`: the gates as they stand for this person here, and how the last turn ended."""
+
+from __future__ import annotations
+
+from ..chat import gate
+from ..chat.call import Call, Summons
+from ..chat.conductor import Outcome
+from ..errors import Refusal
+from ..i18n import _
+from ..settings.declared import ServerSettings
+from ..usage.ledger import Bill
+from ..wording import explain
+from ..wording.markup import code, when
+from .asker import Asker
+
+
+async def why(asker: Asker) -> str:
+    settings, outcomes = await asker.settings(), asker.app.conductor.outcomes
+    try:
+        await _check_gates(asker, settings)
+    except Refusal as shut:
+        lines = ["⛔ " + explain(shut)]
+    else:
+        lines = ["✅ " + _how_to_call(asker, settings), *await _features(asker, settings)]
+    mine, latest = (outcomes.get((asker.channel.id, who)) for who in (asker.user.id, None))
+    if mine:
+        lines.append(_told(_("Your last call here, {when}:", when=when(mine.at)), mine))
+    if latest and latest is not mine:
+        heading = _("The last spontaneous turn here, {when}:", when=when(latest.at))
+        if not latest.spontaneous:
+            heading = _("The last call here, {when}:", when=when(latest.at))
+        lines.append(_told(heading, latest))
+    return "\n".join(lines)
+
+
+async def _check_gates(asker: Asker, settings: ServerSettings) -> None:
+    core = asker.core
+    gate.check_can_send(asker.channel)
+    await gate.check(core, Call(asker.channel, asker.user, Summons.ASKED))
+    route = await core.settings.route(asker.guild_id)
+    bill = Bill("reply", asker.guild_id, asker.user.id, settings, bool(route and route.on_owner))
+    if reached := await core.meter.reached_cap(bill):
+        raise reached
+
+
+def _how_to_call(asker: Asker, settings: ServerSettings) -> str:
+    if gate.is_listed(settings, "always", asker.channel):
+        return _("Every message here counts as a call.")
+    text = _("I answer here when you mention me or reply to me.")
+    if settings.triggers:
+        return (
+            text
+            + " "
+            + _("These words call me too: {words}.", words=code(", ".join(settings.triggers)))
+        )
+    return text + " " + _("`[p]ai trigger add` and `[p]ai channel add always` give more ways.")
+
+
+async def _features(asker: Asker, settings: ServerSettings) -> list[str]:
+    channel, lines = asker.channel, []
+    if not gate.is_listed(settings, "read", channel):
+        lines.append(_("Replies here use no memory (`[p]ai channel add read`)."))
+    if not gate.is_listed(settings, "react", channel):
+        lines.append(_("I do not react here (`[p]ai channel add react`)."))
+    if not settings.directives:
+        lines.append(
+            _("Silence, reactions and outside search are off (`[p]ai set directives on`).")
+        )
+    if asker.guild is None:
+        return lines
+    if not gate.is_listed(settings, "spontaneous", channel):
+        return [*lines, _("I do not join in uncalled here (`[p]ai channel add spontaneous`).")]
+    if await gate.is_ignored(asker.core, channel):
+        return [*lines, _("I do not join in uncalled where Red ignores the channel.")]
+    lull = asker.app.conductor.pace.lull(channel.id)
+    cadence = _(
+        "I may join in after {needed} messages ({seen} so far), and no sooner than {when} "
+        "(`[p]ai set spontaneousmessages`, `[p]ai set spontaneouswait`).",
+        needed=settings.spontaneousmessages,
+        seen=lull.messages,
+        when=when(lull.since + settings.spontaneouswait),
+    )
+    return [*lines, cadence]
+
+
+def _told(heading: str, outcome: Outcome) -> str:
+    return f"\n**{heading}** " + " ".join(outcome.lines)
