@@ -237,3 +237,9 @@ async def test_a_damaged_file_is_rebuilt(vectors, path, server, damage, restart)
     await vectors.sync("m", facts(200), server)
     assert len(server.texts) == 200
     assert await stored(vectors, server) == set(facts(200))
+
+
+async def test_a_file_that_cannot_be_opened_is_an_os_error(vectors, path, server):
+    path.mkdir(parents=True)
+    with pytest.raises(OSError, match=r"one\.db"):
+        await vectors.sync("m", facts(1), server)

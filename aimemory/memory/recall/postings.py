@@ -10,10 +10,12 @@ import apsw
 from .terms import MARKS
 
 # Terms arrive ready-made and are scored by us, so FTS5 keeps neither text, positions nor sizes.
+# A look-up reads through one page of each segment, so small pages are faster.
 _SCHEMA = f"""
 CREATE VIRTUAL TABLE postings USING fts5(
     terms, content='', detail=none, columnsize=0, tokenize="ascii tokenchars '{"".join(MARKS)}'"
 );
+INSERT INTO postings(postings, rank) VALUES ('pgsz', 500);
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(postings, row)
 """
 _CACHED_TERMS = 1024

@@ -148,6 +148,8 @@ class VectorFile:
             yield
         except _DAMAGE:
             self.erase()
+        except apsw.Error as error:
+            raise OSError(f"cannot use {self._path.name}: {error}") from error
 
 
 def _read(db: apsw.Connection, contents: Contents) -> None:

@@ -57,7 +57,11 @@ class Vectors:
         await self._off_loop(self._file.erase)
 
     async def sync(self, model: str, active: Mapping[int, Memory], embed: Embed) -> None:
-        """Embeds what is new or changed, and drops what is gone. An error keeps the progress."""
+        """Embeds what is new or changed, and drops what is gone.
+
+        An error keeps the progress. `BatchRefused` comes through if the server refuses every
+        text, and a failing disk gives `OSError`.
+        """
         erasures = self._erasures
 
         def wanted(memory: Memory) -> bool:
