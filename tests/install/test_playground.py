@@ -1,0 +1,54 @@
+"""`make run ARGS=--check`, with a scripted server in place of a real model."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import subprocess
+import sys
+
+from install.stock_red import CHECKOUT
+from lab.provider import FakeProvider, Reply
+
+LIVE_TEST = Reply("Paris.")
+
+
+async def check(provider: FakeProvider, key: str = "") -> tuple[int, str]:
+    endpoint = {"AIMEMORY_URL": provider.url, "AIMEMORY_MODEL": provider.model, "AIMEMORY_KEY": key}
+    done = await asyncio.to_thread(
+        subprocess.run,
+        [sys.executable, "-m", "tools.playground", "--check"],
+        cwd=CHECKOUT,
+        env={**os.environ, **endpoint, "PYTHONPATH": "tests"},
+        capture_output=True,
+        text=True,
+    )
+    return done.returncode, done.stdout + done.stderr
+
+
+async def test_the_exchange_uses_the_key_and_the_memory() -> None:
+    async with FakeProvider() as provider:
+        provider.script(Reply(status=401), LIVE_TEST, Reply("They use Korea Standard Time."))
+        status, printed = await check(provider, key="sk-playground")
+    assert status == 0, printed
+    assert "They use Korea Standard Time." in printed
+    assert "sk-playground" not in printed
+    assert provider.chats[-1].headers["Authorization"] == "Bearer sk-playground"
+    assert "Reports use Seoul time" in str(provider.chats[-1].json["messages"])
+
+
+async def test_a_line_about_a_failure_is_not_an_answer() -> None:
+    async with FakeProvider() as provider:
+        provider.script(LIVE_TEST)
+        provider.default = Reply(status=500)
+        status, printed = await check(provider)
+    assert status == 1
+    assert "No answer came from the model." in printed
+
+
+async def test_a_missing_key_is_named() -> None:
+    async with FakeProvider() as provider:
+        provider.default = Reply(status=401)
+        status, printed = await check(provider)
+    assert status == 1
+    assert "Set AIMEMORY_KEY." in printed

@@ -1,0 +1,94 @@
+"""A real Red with this cog, in a Discord-like page. Needs no Discord account and no key.
+
+Uses the endpoint in AIMEMORY_URL and AIMEMORY_MODEL (and AIMEMORY_KEY, if it needs one). Without
+them it downloads a small model and serves it here. Nothing is kept between runs but that model.
+"""
+
+from __future__ import annotations
+
+import argparse
+import asyncio
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from lab.redlab import Lab, red_lab
+
+from .check import ADD_MEMORY, QUESTION, run_exchange
+from .page import live_page, waiting_for_acknowledgements
+from .server_setup import LOCAL_TIMEOUT_SECONDS, Model, NotConnected, prepare
+
+INSTRUCTIONS = """
+Open {url}
+
+Type these in the page, one at a time. It has no mention picker, so copy the bot's id as it is.
+
+    {mention} Hello!
+    {add_memory}
+    {mention} {question}
+
+"Viewing as" switches between {manager}, a manager, and {member}, a member.
+Also try /ai panel and /memory panel. Ctrl+C here ends the playground.
+"""
+
+
+@contextmanager
+def chosen_model() -> Iterator[Model]:
+    url, name, key = (os.environ.get(f"AIMEMORY_{part}", "") for part in ("URL", "MODEL", "KEY"))
+    if url and name:
+        yield Model(url, name, key)
+    elif url or name or key:
+        sys.exit("Set both AIMEMORY_URL and AIMEMORY_MODEL, or no AIMEMORY_ variable at all.")
+    else:
+        from .model_server import serving  # llama.cpp is loaded only when it is used
+        from .models import DEFAULT_MODEL
+
+        with serving(DEFAULT_MODEL) as local_url:
+            yield Model(local_url, DEFAULT_MODEL, is_local=True)
+
+
+async def show_page(lab: Lab, port: int | None) -> None:
+    manager, member = lab.admin, lab.members[0]
+    async with live_page(lab, [manager, member], port) as page:
+        instructions = INSTRUCTIONS.format(
+            url=page.url,
+            mention=lab.mention,
+            add_memory=ADD_MEMORY,
+            question=QUESTION,
+            manager=manager.name,
+            member=member.name,
+        )
+        print(instructions, flush=True)
+        await page.wait_closed()
+
+
+async def play(model: Model, *, check: bool, port: int | None) -> str | None:
+    """Returns what went wrong, if anything did."""
+    patience = LOCAL_TIMEOUT_SECONDS + 30  # the cog's own time-out should speak first
+    async with red_lab(realtime=True, settle_timeout=patience, check_errors=False) as lab:
+        with waiting_for_acknowledgements(lab.env):
+            try:
+                await prepare(lab, model)
+                if check:
+                    return None if await run_exchange(lab) else "\nNo answer came from the model."
+            except NotConnected as refusal:
+                return f"The model is not connected. The bot said:\n{refusal}"
+            except TimeoutError:
+                return f"\nThe bot said nothing for {patience} seconds."
+            await show_page(lab, port)
+    return None
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="make run ARGS=...", description=__doc__)
+    parser.add_argument("--check", action="store_true", help="one exchange, without a browser")
+    parser.add_argument("--port", type=int, help="the page's port (default: any free one)")
+    args = parser.parse_args()
+    logging.basicConfig(level=logging.ERROR)
+    with suppress(KeyboardInterrupt), chosen_model() as model:
+        sys.exit(asyncio.run(play(model, check=args.check, port=args.port)))
+
+
+main()

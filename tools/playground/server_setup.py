@@ -1,0 +1,69 @@
+"""What the playground's owner types before a person arrives."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lab.redlab import Lab, text_of
+
+COG = Path(__file__).resolve().parents[2] / "aimemory"
+CONNECTED, NEEDS_KEY = "Connected to", "needs a key"  # in the bot's answers
+CHANNEL_LISTS = ("read", "write", "react")
+# A model on a small CPU writes a few words a second.
+LOCAL_TIMEOUT_SECONDS = 300
+LOCAL_MAX_TOKENS = 200
+
+
+class NotConnected(Exception):
+    """Carries what the bot said about it."""
+
+
+@dataclass(frozen=True)
+class Model:
+    url: str
+    name: str
+    key: str = field(default="", repr=False)
+    is_local: bool = False
+
+
+async def prepare(lab: Lab, model: Model) -> None:
+    """Load the cog, connect `model`, and open #general to memory and reactions."""
+    await lab.load(COG)
+    for message_id in list(lab.env.backend.messages[lab.general.id]):
+        lab.env.backend.delete_message(lab.general.id, message_id)
+    await _type(lab, "!slash enablecog aimemory")
+    await _type(lab, "!slash sync")
+    if model.is_local:
+        await _type(lab, f"!ai set timeout {LOCAL_TIMEOUT_SECONDS}")
+        await _type(lab, f"!ai set maxtokens {LOCAL_MAX_TOKENS}")
+    for name in CHANNEL_LISTS:
+        await _type(lab, f"!ai channel add {name} <#{lab.general.id}>")
+    await _connect(lab, model)
+
+
+async def _connect(lab: Lab, model: Model) -> None:
+    print(f"Testing {model.name}.", flush=True)
+    said = await _type(lab, f"!ai endpoint {model.url} {model.name}")
+    if model.key and (said.startswith(CONNECTED) or NEEDS_KEY in said):
+        said = await _enter_key(lab, model.key)
+    if not said.startswith(CONNECTED):
+        raise NotConnected(said + (" Set AIMEMORY_KEY." if NEEDS_KEY in said else ""))
+    print(said, flush=True)
+
+
+async def _enter_key(lab: Lab, key: str) -> str:
+    latest = max(lab.env.backend.messages[lab.other.id])
+    form = await lab.owner.slash(lab.other, "ai key")
+    await lab.owner.submit_modal(form, {"secret-key": key})
+
+    def said() -> str:  # empty while the bot is "thinking"
+        return "".join(map(text_of, lab.sent_after(latest)))
+
+    await lab.until(said)
+    return said()
+
+
+async def _type(lab: Lab, command: str) -> str:
+    """In another channel, so that #general, and the model's context, start empty."""
+    return "\n".join(map(text_of, await lab.say(lab.owner, lab.other, command, expect=1)))
