@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 
+import pytest
 from install.stock_red import CHECKOUT
 from lab.provider import FakeProvider, Reply
 
@@ -37,10 +38,11 @@ async def test_the_exchange_uses_the_key_and_the_memory() -> None:
     assert "Reports use Seoul time" in str(provider.chats[-1].json["messages"])
 
 
-async def test_a_line_about_a_failure_is_not_an_answer() -> None:
+@pytest.mark.parametrize("reply", [Reply(status=500), Reply("[silent]")], ids=["error", "silence"])
+async def test_the_check_fails_without_an_answer(reply: Reply) -> None:
     async with FakeProvider() as provider:
         provider.script(LIVE_TEST)
-        provider.default = Reply(status=500)
+        provider.default = reply
         status, printed = await check(provider)
     assert status == 1
     assert "No answer came from the model." in printed

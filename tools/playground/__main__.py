@@ -72,7 +72,8 @@ async def play(model: Model, *, check: bool, port: int | None) -> str | None:
             try:
                 await prepare(lab, model)
                 if check:
-                    return None if await run_exchange(lab) else "\nNo answer came from the model."
+                    cause = await run_exchange(lab)
+                    return None if cause is None else f"\nNo answer came from the model. {cause}"
             except NotConnected as refusal:
                 return f"The model is not connected. The bot said:\n{refusal}"
             except TimeoutError:

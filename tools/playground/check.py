@@ -2,25 +2,38 @@
 
 from __future__ import annotations
 
+import asyncio
+
 from lab.redlab import Lab, text_of
 from simcord import MemberActor
 
 ADD_MEMORY = "!memory add Reports use Seoul time"
 QUESTION = "Which time zone do reports use?"
-ANSWERED = "I answered."  # in `ai why`, which tells an answer from a line about a failure
+TURN_ENDED, ANSWERED = "Your last call here", "I answered."  # in `ai why`
 
 
-async def run_exchange(lab: Lab) -> bool:
-    """Print the exchange as it happens, and return whether the model's answer was posted."""
-    member = lab.members[0]
-    await _say(lab, lab.admin, ADD_MEMORY)
-    await _say(lab, member, f"{lab.mention} {QUESTION}")
-    why = await lab.say(member, lab.general, "!ai why", expect=1)
-    return ANSWERED in text_of(why[0])
+async def run_exchange(lab: Lab) -> str | None:
+    """Print the exchange as it happens. If no answer came, return the bot's account of why."""
+    member, bot = lab.members[0], lab.bot.user.name
+    print(f"\n{lab.admin.name}: {ADD_MEMORY}")
+    for message in await lab.say(lab.admin, lab.general, ADD_MEMORY, expect=1):
+        print(f"{bot}: {text_of(message)}")
+
+    print(f"\n{member.name}: @{bot} {QUESTION}", flush=True)
+    question = await member.send(lab.general, f"{lab.mention} {QUESTION}")
+    outcome = await _wait_for_outcome(lab, member)
+    for message in lab.sent_after(question.id):
+        if message.interaction_metadata is None:
+            print(f"{bot}: {text_of(message)}")
+    return None if outcome.startswith(ANSWERED) else outcome
 
 
-async def _say(lab: Lab, who: MemberActor, text: str) -> None:
-    bot = lab.bot.user.name
-    print(f"\n{who.name}: {text.replace(lab.mention, f'@{bot}')}", flush=True)
-    for message in await lab.say(who, lab.general, text, expect=1):
-        print(f"{bot}: {text_of(message)}", flush=True)
+async def _wait_for_outcome(lab: Lab, caller: MemberActor) -> str:
+    """The channel cannot tell: silence posts nothing, and a failure posts a line."""
+    async with asyncio.timeout(lab.env.settle_timeout):
+        while True:
+            await asyncio.sleep(1)
+            why = await caller.slash(lab.general, "ai why")
+            told = why.response.content.partition(TURN_ENDED)[2] if why.response else ""
+            if told:
+                return told.partition("** ")[2]

@@ -37,6 +37,7 @@ async def prepare(lab: Lab, model: Model) -> None:
     if model.is_local:
         await _type(lab, f"!ai set timeout {LOCAL_TIMEOUT_SECONDS}")
         await _type(lab, f"!ai set maxtokens {LOCAL_MAX_TOKENS}")
+        await _type(lab, "!ai set directives off")  # it would recite them instead of answering
     for name in CHANNEL_LISTS:
         await _type(lab, f"!ai channel add {name} <#{lab.general.id}>")
     await _connect(lab, model)
