@@ -15,6 +15,10 @@ from .core import COG_NAME, Core
 from .settings.store import Connection, Slot
 
 
+class _Listening(Protocol):
+    def stop(self) -> None: ...
+
+
 @dataclass(frozen=True)
 class App:
     core: Core
@@ -25,7 +29,7 @@ class App:
     awaiting_key: dict[tuple[int | None, Slot], Connection] = field(default_factory=dict)
     awaiting_search_url: set[int] = field(default_factory=set)
     # Screens and forms that still listen, by the token in their components' ids.
-    live: dict[str, discord.ui.View | discord.ui.Modal] = field(default_factory=dict)
+    live: dict[str, _Listening] = field(default_factory=dict)
 
     @classmethod
     async def load(cls, bot: Red) -> App:

@@ -1,0 +1,61 @@
+"""The API for other cogs, through the example cog in the docs."""
+
+import pytest
+from lab.provider import Reply
+from lab.world import COG
+
+
+@pytest.fixture
+async def faq(world):
+    await world.lab.load(COG.parent / "docs" / "example" / "faq")
+    return world
+
+
+async def test_a_question_uses_memory_and_passes_the_gates_and_caps(faq):
+    await faq.manage("ai channel add read general", "memory add Reports use Seoul time")
+    faq.llm.script(Reply("Seoul.\n[used 1]"))
+    assert (await faq.say(faq.alice, "!faq ask Which zone?")).text == "Seoul."
+    assert "Reports use Seoul time" in faq.prompt
+    assert "[silent]" not in faq.prompt
+
+    await faq.say(faq.bob, "!ai optout")
+    assert "opted out" in (await faq.say(faq.bob, "!faq ask Which zone?")).text
+    await faq.manage("ai set membercalls 1")
+    assert "daily cap" in (await faq.say(faq.alice, "!faq ask Again?")).text
+    assert len(faq.llm.chats) == 1
+
+
+async def test_even_a_managers_proposal_goes_through_review(faq):
+    assert (await faq.manage("faq suggest Standup is at ten")).text == "Proposal #1 awaits review."
+    assert (await faq.manage("faq find When is standup?")).text == "None."
+    assert (await faq.manage("faq latest")).text == "Nothing has changed."
+
+    await faq.manage("memory approve 1")
+    assert (await faq.manage("faq find When is standup?")).text == "#1"
+    assert "#1 already says" in (await faq.manage("faq suggest standup is at TEN")).text
+
+
+async def test_every_change_to_a_shared_memory_is_an_event(faq):
+    for command in (
+        "add Tea at four",
+        "edit 1 Tea at five",
+        "pin 1",
+        "unpin 1",
+        "delete 1",
+        "restore 1",
+    ):
+        await faq.manage(f"memory {command}")
+        assert (await faq.manage("faq latest")).text == f"{command.split()[0]} #1"
+    await (await faq.manage("memory purge 1")).click("Purge for good")
+    assert (await faq.manage("faq latest")).text == "purge #1"
+
+
+async def test_a_personal_memory_is_no_event(faq):
+    await faq.say(faq.owner, "!ai owner set dms on")
+    assert "#1" in (await faq.dm(faq.alice, "!memory add My locker is 12")).text
+    assert faq.lab.bot.get_cog("Faq").last_change == {}
+
+
+async def test_a_server_that_disabled_the_cog_refuses(faq):
+    await faq.say(faq.owner, "!command disablecog AIMemory")
+    assert "switched off" in (await faq.say(faq.alice, "!faq suggest Anything")).text

@@ -1,0 +1,102 @@
+"""Runs the scenarios and prints the tables of docs/performance.md."""
+
+from __future__ import annotations
+
+import argparse
+import asyncio
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from .scenarios import SCENARIOS, Figures
+
+_SIZES = (100, 1_000, 10_000, 50_000)
+
+
+def _run(scenario: str, folder: Path, count: int = 0) -> Figures:
+    print(f"{scenario} {count or ''}…", file=sys.stderr)
+    folder.mkdir(exist_ok=True)
+    command = [sys.executable, "-m", __package__, "--scenario", scenario, str(folder), str(count)]
+    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    return json.loads(output.splitlines()[-1])
+
+
+def _targets(sized: dict[int, Figures], light: Figures, servers: dict[int, Figures]) -> str:
+    def reply(at: Figures) -> str:
+        return (
+            f"{at['reply_ms'] / at['floor_ms']:.2f} × ({at['reply_ms']:.1f} against "
+            f"{at['floor_ms']:.1f} ms); {at['reply_ms'] / at['lean_ms']:.2f} × the lean floor"
+        )
+
+    small, large, one, many = sized[100], sized[10_000], servers[1], servers[1000]
+    stalls = ", ".join(f"{large[f'{work}_stall']:.0f}" for work in ("load", "import", "index"))
+    rows = [
+        ("Mention to reply, 1,000 memories", "≤ 1.5 × the floor", reply(sized[1_000])),
+        ("The same, 10,000 memories", "≤ 2 × the floor", reply(large)),
+        ("Discord calls for that reply", "≤ 2", f"{light['discord_calls']}"),
+        ("An ignored message", "≤ 0.05 ms", f"{light['ignored_ms']:.3f} ms"),
+        (
+            "Saving one memory at 10,000",
+            "≤ 3 × the time at 100",
+            f"{large['save_ms'] / small['save_ms']:.2f} ×",
+        ),
+        ("Longest stall at 10,000: load, import, index", "≤ 50 ms", f"{stalls} ms"),
+        ("Memory added by loading and answering once", "≤ 40 MB", f"{light['added_mb']:.0f} MB"),
+        (
+            "Loading the cog with 1,000 servers",
+            "As with one",
+            f"{many['cog_load_ms']:.0f} ms, against {one['cog_load_ms']:.0f} ms",
+        ),
+        (
+            "Workspaces held after using 1,000",
+            "Idle ones are let go",
+            f"{many['held_busy']}, and {many['held_idle']} after an idle hour",
+        ),
+    ]
+    return _table(("", "Target", "Measured"), rows)
+
+
+def _growth(sized: dict[int, Figures]) -> str:
+    columns = {
+        "Import": "{import_s:.2f} s",
+        "Load": "{load_s:.2f} s",
+        "Index": "{index_s:.2f} s",
+        "Memory": "{workspace_mb:.0f} MB",
+        "Reply": "{reply_ms:.1f} ms",
+        "Save": "{save_ms:.1f} ms",
+    }
+    rows = [
+        (f"{size:,}", *(cell.format(**sized[size]) for cell in columns.values()))
+        for size in _SIZES[1:]
+    ]
+    return _table(("Memories", *columns), rows)
+
+
+def _table(header: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ("---",) * len(header), *rows])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--scenario", nargs=3, metavar=("NAME", "FOLDER", "COUNT"), help="run one")
+    if one := parser.parse_args().scenario:
+        print(json.dumps(asyncio.run(SCENARIOS[one[0]](Path(one[1]), int(one[2])))))
+        return
+    with tempfile.TemporaryDirectory(prefix="aimemory-bench-") as scratch:
+        root = Path(scratch)
+        sized = {
+            size: _run("importing", root / str(size), size) | _run("using", root / str(size), size)
+            for size in _SIZES
+        }
+        light = _run("footprint", root / "footprint")
+        servers = {
+            count: _run("seeding_servers", root / f"s{count}", count)
+            | _run("many_servers", root / f"s{count}", count)
+            for count in (1, 1000)
+        }
+    print(_targets(sized, light, servers), _growth(sized), sep="\n\n")
+
+
+main()

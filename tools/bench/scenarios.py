@@ -1,0 +1,189 @@
+"""Each scenario runs in a process of its own, so that none inherits another's memory."""
+
+from __future__ import annotations
+
+import asyncio
+import gc
+import json
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+from typing import Any
+
+import discord
+from lab.provider import FakeProvider
+from lab.redlab import red_lab
+from lab.world import COG, World, world_with
+
+from .corpus import Corpus
+from .probes import Stopwatch, resident_mb, watching_stalls
+
+Figures = dict[str, float]
+_PATIENT = {"realtime": True, "settle_timeout": 300.0}
+_MENTIONS = 200
+_SAVES = 40
+
+
+async def _prepare(world: World) -> None:
+    await world.connect()
+    await world.manage(
+        "ai channel add read general", "ai set dailycalls off", "ai set membercalls off"
+    )
+
+
+async def importing(folder: Path, count: int) -> Figures:
+    """Also leaves the workspace in `folder`, for the scenarios that follow."""
+    async with FakeProvider() as llm, world_with(llm, folder, **_PATIENT) as world:
+        await _prepare(world)
+        file = ("memories.json", json.dumps({"memories": Corpus().memories(count)}).encode())
+        done = asyncio.Event()
+
+        async def finished(_: object) -> None:
+            done.set()
+
+        world.lab.bot.add_listener(finished, "on_command_completion")
+        async with watching_stalls() as stalls:
+            await world.admin.send(world.general, "!memory import", attachments=[file])
+            await done.wait()
+        space = await world.cog.app.core.library.open(world.lab.guild.id, personal=False)
+        assert len(space.active) == count, len(space.active)
+    return {"import_s": stalls.total_s, "import_stall": stalls.longest_ms}
+
+
+async def using(folder: Path, count: int) -> Figures:
+    """After a restart: load the workspace, index it, answer from it, and add to it."""
+    async with FakeProvider() as llm, world_with(llm, folder, **_PATIENT) as world:
+        await _prepare(world)
+        before = resident_mb()
+        async with watching_stalls() as loading:
+            space = await world.cog.app.core.library.open(world.lab.guild.id, personal=False)
+        async with watching_stalls() as indexing:
+            await space.index()
+        assert len(space.active) == count, len(space.active)
+        figures = {
+            "load_s": loading.total_s,
+            "load_stall": loading.longest_ms,
+            "index_s": indexing.total_s,
+            "index_stall": indexing.longest_ms,
+            "workspace_mb": resident_mb() - before,
+        }
+        stopwatch, corpus = Stopwatch(world), Corpus(seed=2)
+        figures |= await _replies(world, stopwatch, corpus)
+        adds = [f"!memory add {corpus.sentence()}" for _ in range(_SAVES)]
+        saves = [await stopwatch.time(world.admin, world.general, add) for add in adds]
+        assert len(space.active) == count + _SAVES
+    return figures | {"save_ms": median(saves)}
+
+
+async def _replies(world: World, stopwatch: Stopwatch, corpus: Corpus) -> Figures:
+    """The cog and two bare listeners take turns, and send the very same prompt."""
+    import openai
+
+    llm, app, sent = world.llm, world.cog.app, {}
+    client = openai.AsyncOpenAI(base_url=llm.url, api_key="none", max_retries=0)
+    endpoint = (await app.core.settings.route(world.lab.guild.id)).endpoint
+
+    async def by_create() -> str:
+        return (await client.chat.completions.create(**sent)).choices[0].message.content
+
+    async def by_our_client() -> str:
+        system, user = (message["content"] for message in sent["messages"])
+        call = app.core.meter.models.complete
+        return (await call(endpoint, system=system, user=user, max_tokens=4000, timeout=120)).text
+
+    floors: dict[str, Callable[[], Awaitable[str]]] = {"floor": by_create, "lean": by_our_client}
+
+    async def bare_listener(message: discord.Message) -> None:
+        if ask := floors.get(message.content):
+            await message.reply(await ask(), mention_author=False)
+
+    world.lab.bot.add_listener(bare_listener, "on_message")
+    times: dict[str, list[float]] = {"reply": [], "floor": [], "lean": []}
+    for turn in range(_MENTIONS + 20):
+        who = world.lab.members[turn % 3]
+        await who.send(world.general, corpus.sentence(8))
+        question = f"{world.lab.mention} {corpus.sentence(6)}?"
+        times["reply"].append(await stopwatch.time(who, world.general, question))
+        sent = llm.chats[-1].json
+        for name in floors:
+            times[name].append(await stopwatch.time(who, world.other, name))
+        llm.requests.clear()
+    prompt = sent["messages"][-1]["content"]
+    assert prompt.count("\n#") == 20 and "(memory " in prompt, prompt
+    await client.close()
+    return {f"{name}_ms": median(measured[20:]) for name, measured in times.items()}
+
+
+async def footprint(folder: Path, _: int) -> Figures:
+    """Load the cog and answer once; then hear messages that are not for the bot."""
+    async with FakeProvider() as llm, red_lab(folder, **_PATIENT) as lab:
+        before = resident_mb()
+        await lab.load(COG)
+        world = World(lab, llm)
+        await world.connect()
+        assert (await world.mention(world.alice, "hello", expect=1)).text == "ok"
+        added = resident_mb() - before
+
+        calls = len(lab.env.http_requests)
+        await world.mention(world.alice, "again", expect=1)
+        calls = len(lab.env.http_requests) - calls
+
+        await world.alice.send(world.general, "just talking")
+        await asyncio.sleep(0.1)
+        message, rounds = lab.bot.cached_messages[-1], []
+        assert message.content == "just talking"
+        for _round in range(20):
+            started = perf_counter()
+            for _message in range(500):
+                # As discord.py runs a listener: in a task of its own.
+                await lab.bot._schedule_event(world.cog.on_message, "on_message", message)
+            rounds.append((perf_counter() - started) * 1000 / 500)
+    return {"added_mb": added, "ignored_ms": median(rounds), "discord_calls": calls}
+
+
+async def seeding_servers(folder: Path, count: int) -> Figures:
+    async with FakeProvider() as llm, world_with(llm, folder, **_PATIENT) as world:
+        core, corpus = world.cog.app.core, Corpus()
+        transfer, workflow = world.module("memory.transfer"), world.module("memory.workflow")
+        data = json.dumps({"memories": corpus.memories(100)}).encode()
+        memories = transfer.read_file(data, "memories.json", by=world.admin.id, at=1)
+        for guild_id in range(10**18, 10**18 + count):
+            await core.settings.choose(guild_id, persona=corpus.sentence(), read=(guild_id + 1,))
+            await workflow.import_all(await core.library.open(guild_id, personal=False), memories)
+    return {}
+
+
+async def many_servers(folder: Path, count: int) -> Figures:
+    """Time `[p]load`; then use every workspace, and see which are held after an idle hour."""
+    async with FakeProvider() as llm, world_with(llm, folder, settle_timeout=300.0) as world:
+        bot, times = world.lab.bot, []
+        spec = await bot._cog_mgr.find_cog("aimemory")
+        for _ in range(9):
+            await bot.unload_extension("aimemory")
+            gc.collect()
+            started = perf_counter()
+            await bot.load_extension(spec)
+            times.append((perf_counter() - started) * 1000)
+    async with FakeProvider() as llm, world_with(llm, folder) as world:
+        library, workspace = world.cog.app.core.library, world.module("memory.workspace").Workspace
+
+        def held() -> int:
+            gc.collect()
+            return sum(isinstance(each, workspace) for each in gc.get_objects())
+
+        async def use_all() -> None:
+            for guild_id in range(10**18, 10**18 + count):
+                assert len((await library.open(guild_id, personal=False)).active) == 100
+
+        with world.lab.env._bot_scope():
+            sweep = asyncio.create_task(use_all())
+        await sweep
+        busy = held()
+        await world.lab.env.advance_time(3600)
+        return {"cog_load_ms": median(times), "held_busy": busy, "held_idle": held()}
+
+
+SCENARIOS: dict[str, Callable[[Path, int], Awaitable[Any]]] = {
+    each.__name__: each for each in (importing, using, footprint, seeding_servers, many_servers)
+}
