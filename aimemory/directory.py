@@ -1,14 +1,15 @@
-"""Which documents exist. Config cannot list them, and opening a missing one would create it."""
+"""Which documents exist. Config cannot list them."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, with_config
 
-from .storage import MAIN, Cached, Document
+from .storage import KNOWN_FIELDS, MAIN, Cached, Document
 
 
+@with_config(KNOWN_FIELDS)
 @dataclass(frozen=True)
 class Directory:
     configured: frozenset[int] = frozenset()  # servers with settings
@@ -18,6 +19,8 @@ class Directory:
     personal: dict[int, str] = field(default_factory=dict)
     # Workspaces that may hold a job: the only ones opened at start-up.
     busy: frozenset[str] = frozenset()
+    # Personal workspaces that belong to nobody any more, until their documents are gone.
+    erasing: frozenset[str] = frozenset()
 
 
 async def load_directory() -> Cached[Directory]:

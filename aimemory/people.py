@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, with_config
 
-from .storage import MAIN, Cached, Document
+from .storage import KNOWN_FIELDS, MAIN, Cached, Document
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class Person:
     forgotten_dm: int = 0  # everything in their DM up to this message
 
 
+@with_config(KNOWN_FIELDS)
 @dataclass(frozen=True)
 class _Everyone:
     people: dict[int, Person] = field(default_factory=dict)

@@ -30,7 +30,7 @@ async def erase_person(space: Workspace, user_id: int) -> None:
         for first in range(1, space.store.last_id(kind) + 1, SLICE):
             await _erase_from_page(space, user_id, kind, range(first, first + SLICE))
     for first in range(1, space.store.last_id("memories") + 1, SLICE):
-        await space.vectors.forget(await _erase_from_memories(space, user_id, first))
+        await _erase_from_memories(space, user_id, first)
 
 
 @step(erasure=True)
@@ -52,23 +52,22 @@ def _erase_from_page(space: Workspace, user_id: int, kind: Kind, ids: range) -> 
 
 
 @step(erasure=True)
-def _erase_from_memories(space: Workspace, user_id: int, first: int) -> Change[list[int]]:
-    """Gives the memories whose text changed."""
+def _erase_from_memories(space: Workspace, user_id: int, first: int) -> Change[None]:
     memories = space.store.memories
     kept: dict[int, Memory] = {}
-    reworded: dict[int, bytes] = {}
+    reworded: set[bytes] = set()
     for id_ in filter(memories.__contains__, range(first, first + SLICE)):
         history = tuple(_revision(revision, user_id) for revision in memories[id_].history)
         memory = replace(memories[id_], history=history)
         if memory.text != memories[id_].text and not memory.deleted:
             content = fingerprint(memory.text.body)
             # Without the id it may now equal another, and no two active memories are equal.
-            if space.holder_of(memory.text.body) not in (None, id_) or content in reworded.values():
+            if space.holder_of(memory.text.body) not in (None, id_) or content in reworded:
                 deletion = Revision("delete", None, space.now())
                 memory = replace(memory, history=(*history, deletion), deleted=True)
-            reworded[id_] = content
+            reworded.add(content)
         kept[id_] = memory
-    return Change(list(reworded), Batch(memories=_differing(kept, memories)))
+    return Change(None, Batch(memories=_differing(kept, memories)))
 
 
 def _differing(new: Mapping[int, T | None], old: Mapping[int, T]) -> dict[int, T | None]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import logging
 import secrets
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,12 +11,17 @@ from pathlib import Path
 from weakref import WeakValueDictionary
 
 from ..directory import Directory
-from ..storage import Cached
+from ..errors import Refusal
+from ..storage import Cached, unattended, uninterrupted
 from .recall import Vectors
+from .store import Store
 from .workspace import Changed, Observer, Workspace
 
 IDLE_SECONDS = 900
 MAX_IDLE = 200
+_NOBODY = 0
+
+log = logging.getLogger("red.aimemory.storage")
 
 
 class Library:
@@ -30,6 +36,9 @@ class Library:
         self._open: WeakValueDictionary[str, Workspace] = WeakValueDictionary()
         self._recent: dict[str, tuple[Workspace, float]] = {}
         self._sweep: asyncio.TimerHandle | None = None
+        self._erasing = asyncio.Lock()
+        if directory.value.erasing:
+            unattended(self._finish_erasures())
 
     def exists(self, owner_id: int, *, personal: bool) -> bool:
         listed = self._directory.value
@@ -43,9 +52,10 @@ class Library:
 
         `briefly` is for a sweep over all of them, which should not leave them all loaded.
         """
-        if not self.exists(owner_id, personal=personal):
+        while not self.exists(owner_id, personal=personal):  # an erasure may come in between
             await self._directory.update(lambda old: _listing(old, owner_id, personal))
-        space = self._instance(owner_id, personal)
+        name = self._directory.value.personal[owner_id] if personal else f"g{owner_id}"
+        space = self._instance(name, owner_id, personal)
         await space.load()
         if not briefly:
             self._touch(space)
@@ -59,19 +69,32 @@ class Library:
                 return await self.open(user_id, personal=True)
         return None
 
+    @uninterrupted
     async def erase_personal(self, user_id: int) -> None:
-        if not self.exists(user_id, personal=True):
-            return
-        space = self._instance(user_id, personal=True)
-        await space.erase()
+        """One write disowns the workspace. If the rest is cut short, the next start finishes it."""
+        if name := self._directory.value.personal.get(user_id):
+            await Store(name).check_erasable()
+        await self._directory.update(lambda old: _disowning(old, user_id))
+        await self._finish_erasures()
+
+    async def _finish_erasures(self) -> None:
+        failure: Refusal | None = None
+        async with self._erasing:
+            for name in self._directory.value.erasing:
+                try:
+                    await self._finish_erasure(name)
+                except Refusal as refusal:
+                    failure = refusal
+        if failure:
+            raise failure
+
+    async def _finish_erasure(self, name: str) -> None:
+        # Through the open copy, if there is one, so that whoever holds it can write no more.
+        await self._instance(name, _NOBODY, personal=True).erase()
+        self._recent.pop(name, None)
         await self._directory.update(
-            lambda old: replace(
-                old,
-                personal={id_: name for id_, name in old.personal.items() if id_ != user_id},
-                busy=old.busy - {space.name},
-            )
+            lambda old: replace(old, erasing=old.erasing - {name}, busy=old.busy - {name})
         )
-        self._recent.pop(space.name, None)
 
     def close(self) -> None:
         if self._sweep:
@@ -79,8 +102,7 @@ class Library:
         self._recent.clear()
         self.observers.clear()
 
-    def _instance(self, owner_id: int, personal: bool) -> Workspace:
-        name = self._directory.value.personal[owner_id] if personal else f"g{owner_id}"
+    def _instance(self, name: str, owner_id: int, personal: bool) -> Workspace:
         space = self._open.get(name)
         if space is None:
             space = self._open[name] = Workspace(
@@ -95,7 +117,10 @@ class Library:
 
     def _announce(self, space: Workspace, changed: Changed) -> None:
         for observer in self.observers:
-            observer(space, changed)
+            try:
+                observer(space, changed)
+            except Exception:  # the change is saved, and must not be left half taken in
+                log.exception("An observer of %s failed", space.name)
 
     def _touch(self, space: Workspace) -> None:
         self._recent.pop(space.name, None)
@@ -117,3 +142,10 @@ def _listing(directory: Directory, owner_id: int, personal: bool) -> Directory:
         name = f"p{secrets.token_hex(8)}"
         return replace(directory, personal={owner_id: name, **directory.personal})
     return replace(directory, shared=directory.shared | {owner_id})
+
+
+def _disowning(directory: Directory, user_id: int) -> Directory:
+    personal = dict(directory.personal)
+    if (name := personal.pop(user_id, None)) is None:
+        return directory
+    return replace(directory, personal=personal, erasing=directory.erasing | {name})

@@ -15,9 +15,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, with_config
 
-from ..storage import MAIN, Damaged, Document, SaveFailed
+from ..errors import Refusal
+from ..storage import KNOWN_FIELDS, MAIN, Damaged, Document, SaveFailed, destroy
 from .records import Draft, Job, Member, Memory, Proposal, Use
 
 Kind = Literal["memories", "proposals", "drafts", "uses"]
@@ -25,10 +26,10 @@ Page = tuple[Kind, int]
 
 _PAGE_SIZES: dict[Kind, int] = {"memories": 100, "proposals": 100, "drafts": 100, "uses": 1000}
 _PAGE_SHAPES: dict[Kind, TypeAdapter[Any]] = {
-    "memories": TypeAdapter(list[Memory]),
-    "proposals": TypeAdapter(list[Proposal]),
-    "drafts": TypeAdapter(list[Draft]),
-    "uses": TypeAdapter(list[Use]),
+    "memories": TypeAdapter(list[Memory], config=KNOWN_FIELDS),
+    "proposals": TypeAdapter(list[Proposal], config=KNOWN_FIELDS),
+    "drafts": TypeAdapter(list[Draft], config=KNOWN_FIELDS),
+    "uses": TypeAdapter(list[Use], config=KNOWN_FIELDS),
 }
 
 
@@ -48,6 +49,7 @@ class Batch:
         return {(kind, _page_of(kind, id_)) for kind, records in self.kinds() for id_ in records}
 
 
+@with_config(KNOWN_FIELDS)
 @dataclass(frozen=True)
 class Head:
     last: Mapping[Kind, int] = field(default_factory=dict)
@@ -71,6 +73,7 @@ class Store:
         self._name = f"{MAIN}-{name}"
         self._head_document = Document(self._name, _HEAD_SHAPE)
         self._stale: set[Page] = set()  # pages on disk that may differ from the records here
+        self._head_stale = False
         self.head = Head()
         self.memories: dict[int, Memory] = {}
         self.proposals: dict[int, Proposal] = {}
@@ -84,9 +87,11 @@ class Store:
     async def load(self) -> None:
         head = await self._head_document.read()
         if head is None:
-            if await self._document(("memories", 0)).read():
-                raise Damaged(self._name)
-            await self._head_document.write(self.head)
+            # The head is written first, so a page without one means that it was lost.
+            for kind in _PAGE_SIZES:
+                if await self._document((kind, 0)).read() is not None:
+                    raise Damaged(self._name)
+            await self._write_head(self.head)
             return
         self.head = head
         for kind in _PAGE_SIZES:
@@ -109,6 +114,8 @@ class Store:
             if page is None and number >= counted:
                 return
             for record in page or ():
+                if _page_of(kind, record.id) != number:
+                    raise Damaged(document.name)
                 if record.id <= last:
                     records[record.id] = record
                 else:  # left by a change that never took effect
@@ -125,7 +132,7 @@ class Store:
             await self._write(batch, head)
             self._apply(batch)
         finally:
-            with contextlib.suppress(SaveFailed):  # the head decides; the next commit tidies up
+            with contextlib.suppress(Refusal):  # the head decides; the next commit tidies up
                 await self.settle()
 
     async def _write(self, batch: Batch, head: Head) -> None:
@@ -145,13 +152,13 @@ class Store:
             for page in pages:
                 await self._write_page(page, older[page[0]])
         elif head != self.head or pages:
-            head = replace(head, journal=journal if pages else None)
-            await self._head_document.write(head)
-            self.head = head
+            await self._write_head(replace(head, journal=journal if pages else None))
         self._stale = pages if self.head.journal else set()
 
     async def settle(self) -> None:
         """Bring the pages on disk in line with the records here."""
+        if self._head_stale:  # it may count pages that are about to be cleared
+            await self._write_head(self.head)
         # Last page first, so that a crash leaves no gap before the pages still to be cleared.
         for page in sorted(self._stale, reverse=True):
             kind, number = page
@@ -161,25 +168,35 @@ class Store:
                 await self._write_page(page, {})
             self._stale.discard(page)
         if self.head.journal:
-            head = replace(self.head, journal=None)
-            await self._head_document.write(head)
-            self.head = head
+            await self._write_head(replace(self.head, journal=None))
+
+    async def check_erasable(self) -> None:
+        """A newer format may have documents that we do not know of."""
+        with contextlib.suppress(Damaged):
+            await self._head_document.read()
 
     async def erase(self) -> None:
-        """Remove every document. Safe to repeat after a crash, and needs no `load`."""
-        head = await self._head_document.read() or Head()
-        self.head = head
+        """Remove every document, damaged ones too. Safe to repeat, and needs no `load`."""
+        with contextlib.suppress(Damaged):
+            self.head = await self._head_document.read() or Head()
+        documents: list[Document[Any]] = [self._head_document]
         for kind in _PAGE_SIZES:
             number = 0
-            while True:
-                document = self._document((kind, number))
-                if number * _PAGE_SIZES[kind] >= self.last_id(kind) and not await document.read():
-                    break
-                await document.write(None)
+            while number <= _page_of(kind, self.last_id(kind)) or await self._has((kind, number)):
+                documents.append(self._document((kind, number)))
                 number += 1
-            getattr(self, kind).clear()
-        await self._head_document.write(None)
-        self.head = Head()
+        # Backwards, so that a repeat still finds what is left.
+        await destroy(self._name, reversed(documents))
+
+    async def _has(self, page: Page) -> bool:
+        with contextlib.suppress(Damaged):
+            return await self._document(page).read() is not None
+        return True
+
+    async def _write_head(self, head: Head) -> None:
+        self._head_stale = True
+        await self._head_document.write(head)
+        self.head, self._head_stale = head, False
 
     async def _write_page(self, page: Page, changes: Mapping[int, Any]) -> None:
         kind, number = page

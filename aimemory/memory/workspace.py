@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Concatenate, Generic, ParamSpec, TypeVar
 
-from ..storage import uninterrupted
+from ..storage import reporting_failure, uninterrupted
 from .recall import Index, Vectors
 from .records import Draft, Member, Memory, Proposal, fingerprint
 from .refusals import Archived, IsDeleted, Unknown
@@ -179,6 +179,8 @@ class Workspace:
             batch, store = change.batch, self.store
             memories = [(store.memories.get(id_), new) for id_, new in batch.memories.items()]
             proposals = [(store.proposals.get(id_), new) for id_, new in batch.proposals.items()]
+            if erasure:  # first, since a repeat after a crash would no longer know which to drop
+                await self._forget_vectors(memories)
             await store.commit(batch, change.head or store.head)
             for number, pairs in enumerate(_slices(iter(memories))):
                 if number:
@@ -190,6 +192,7 @@ class Workspace:
                 self._observer(self, Changed(proposals=proposals))
             if erasure:
                 await store.settle()  # erased text must be off the disk before we say so
+                await self._forget_vectors(memories)  # any that were made meanwhile
             return change.result
 
     @uninterrupted
@@ -198,8 +201,15 @@ class Workspace:
             self._erased = self._loaded = True
             for memory in list(self.active.values()):
                 self._track(memory, None)
-            await self.store.erase()
-            await self.vectors.erase()
+            self.store = Store(self.name)
+            await Store(self.name).erase()
+            with reporting_failure(self.name):
+                await self.vectors.erase()
+
+    async def _forget_vectors(self, pairs: Sequence[tuple[Memory | None, Memory | None]]) -> None:
+        if ids := [old.id for old, new in pairs if old and (new is None or new.text != old.text)]:
+            with reporting_failure(self.name):
+                await self.vectors.forget(ids)
 
     def _track(self, before: Memory | None, after: Memory | None) -> None:
         if before and not before.deleted:

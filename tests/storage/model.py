@@ -1,0 +1,223 @@
+"""What a workspace should do, said as plainly as possible. It shares no code with the cog.
+
+A method returns the name of the refusal that is due, or makes the change and returns None.
+"""
+
+from __future__ import annotations
+
+import unicodedata
+from dataclasses import dataclass, field
+
+CAPACITY, MAX_PENDING, MAX_DRAFTS = 7, 3, 4
+
+
+def same(one: str, other: str) -> bool:
+    folded = ["".join(unicodedata.normalize("NFKC", each).lower().split()) for each in (one, other)]
+    return folded[0] == folded[1]
+
+
+@dataclass
+class Fact:
+    texts: list[str]
+    people: list[int | None]  # who made each revision
+    pinned: bool = False
+    deleted: bool = False
+    uses: int = 0
+
+
+@dataclass
+class Offer:
+    author: int | None
+    text: str
+    base: tuple[int, int] | None
+    state: str = "pending"
+    result: int | None = None
+
+
+@dataclass
+class Model:
+    facts: dict[int, Fact] = field(default_factory=dict)
+    offers: dict[int, Offer] = field(default_factory=dict)
+    drafts: dict[int, tuple[int, str]] = field(default_factory=dict)
+    jobs: set[int] = field(default_factory=set)  # by author
+    notified: set[int] = field(default_factory=set)
+    excluded: set[int] = field(default_factory=set)
+    archived: bool = False
+    last: dict[str, int] = field(default_factory=dict)
+
+    def add(self, kind, record):
+        id_ = self.last[kind] = self.last.get(kind, 0) + 1
+        getattr(self, kind)[id_] = record
+        return id_
+
+    def active(self):
+        return {id_: fact for id_, fact in self.facts.items() if not fact.deleted}
+
+    def holds(self, text, but=None):
+        return any(same(f.texts[-1], text) for id_, f in self.active().items() if id_ != but)
+
+    def not_active(self, id_):
+        if id_ not in self.facts:
+            return "Unknown"
+        return "IsDeleted" if self.facts[id_].deleted else None
+
+    def not_pending(self, id_, author=None):
+        if id_ not in self.offers:
+            return "Unknown"
+        if author and self.offers[id_].author != author:
+            return "NotYours"
+        return None if self.offers[id_].state == "pending" else "AlreadyDecided"
+
+    def not_own_draft(self, id_, by):
+        return None if id_ in self.drafts and self.drafts[id_][0] == by else "Unknown"
+
+    def unwritable(self, text, base):
+        if base is None:
+            return "Duplicate" if self.holds(text) else len(self.active()) >= CAPACITY and "Full"
+        if refusal := self.not_active(base[0]):
+            return refusal
+        texts = self.facts[base[0]].texts
+        if len(texts) != base[1]:
+            return "Outdated"
+        return "Unchanged" if text == texts[-1] else self.holds(text, base[0]) and "Duplicate"
+
+    def write(self, text, base, by):
+        id_ = base[0] if base else self.add("facts", Fact([], []))
+        self.facts[id_].texts.append(text)
+        self.facts[id_].people.append(by)
+        return id_
+
+    def pending_of(self, author):
+        return [o for o in self.offers.values() if (o.author, o.state) == (author, "pending")]
+
+    def confirm(self, by, manager, text, base, draft, replaces):
+        refusal = (
+            self.unwritable(text, base)
+            or (draft and self.not_own_draft(draft, by))
+            or (replaces and self.not_pending(replaces, by))
+            or (not manager and len(self.pending_of(by)) - bool(replaces) >= MAX_PENDING and "Full")
+        )
+        if refusal:
+            return refusal
+        self.drafts.pop(draft, None)
+        if replaces:
+            self.offers[replaces].state = "resubmitted"
+        if manager:
+            self.write(text, base, by)
+        else:
+            self.add("offers", Offer(by, text, base))
+        return None
+
+    def approve(self, id_):
+        if refusal := self.not_pending(id_):
+            return refusal
+        offer = self.offers[id_]
+        if refusal := self.unwritable(offer.text, offer.base):
+            return "Conflict" if refusal in ("Unknown", "IsDeleted", "Outdated") else refusal
+        offer.state, offer.result = "approved", self.write(offer.text, offer.base, offer.author)
+        return None
+
+    def close(self, id_, state, author=None):
+        if not (refusal := self.not_pending(id_, author)):
+            self.offers[id_].state = state
+        return refusal
+
+    def mark(self, id_, by, name, value):
+        if (name, value) != ("deleted", False) and (refusal := self.not_active(id_)):
+            return refusal
+        if id_ not in self.facts:
+            return "Unknown"
+        fact = self.facts[id_]
+        if getattr(fact, name) == value:
+            return "Unchanged"
+        if fact.deleted and (refusal := self.unwritable(fact.texts[-1], None)):
+            return refusal
+        setattr(fact, name, value)
+        fact.people.append(by)
+        return None
+
+    def purge(self, id_):
+        if self.facts.pop(id_, None) is None:
+            return "Unknown"
+        self.offers = {
+            number: offer
+            for number, offer in self.offers.items()
+            if id_ not in (offer.result, offer.base and offer.base[0])
+        }
+        return None
+
+    def adopt(self, ids):
+        for id_ in ids & self.active().keys():
+            self.facts[id_].uses += 1
+
+    def new_among(self, texts, known=()):
+        new = []
+        for text in texts:
+            if not self.holds(text) and not any(same(text, each) for each in [*known, *new]):
+                new.append(text)
+        return new
+
+    def import_all(self, texts, by):
+        new = self.new_among(texts)
+        if len(self.active()) + len(new) > CAPACITY:
+            return "Full"
+        for text in new:
+            self.write(text, None, by)
+        return None
+
+    def drafts_of(self, by):
+        return [text for author, text in self.drafts.values() if author == by]
+
+    def accept(self, by):
+        if by in self.jobs:
+            return "JobRunning"
+        return "Full" if len(self.drafts_of(by)) >= MAX_DRAFTS else self.jobs.add(by)
+
+    def finish(self, by, texts):
+        mine = self.drafts_of(by)
+        new = self.new_among(texts, [*mine, *(offer.text for offer in self.pending_of(by))])
+        if len(mine) + len(new) > MAX_DRAFTS:
+            return "Full"
+        if by not in self.jobs:
+            return "JobCancelled"
+        for text in new:
+            self.add("drafts", (by, text))
+        return self.jobs.remove(by)
+
+    def set_draft(self, id_, by, text):
+        if refusal := self.not_own_draft(id_, by):
+            return refusal
+        if text is None:
+            del self.drafts[id_]
+        else:
+            self.drafts[id_] = (by, text)
+        return None
+
+    def archive(self, archived):
+        self.archived = archived
+        if archived:
+            self.jobs.clear()
+
+    def erase(self, who):
+        def unnamed(text):
+            return text.replace(f"<@{who}>", "@deleted-user")
+
+        for people in (self.jobs, self.notified, self.excluded):
+            people.discard(who)
+        self.drafts = {n: (by, unnamed(text)) for n, (by, text) in self.drafts.items() if by != who}
+        self.offers = {
+            n: o for n, o in self.offers.items() if o.author != who or o.state == "approved"
+        }
+        for offer in self.offers.values():
+            offer.author = None if offer.author == who else offer.author
+            offer.text = unnamed(offer.text)
+        for id_, fact in self.facts.items():
+            before, fact.texts = fact.texts, [unnamed(text) for text in fact.texts]
+            fact.people = [None if each == who else each for each in fact.people]
+            if (
+                not fact.deleted
+                and fact.texts[-1] != before[-1]
+                and self.holds(fact.texts[-1], id_)
+            ):
+                fact.deleted = True
+                fact.people.append(None)

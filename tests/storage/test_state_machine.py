@@ -1,0 +1,315 @@
+"""Random steps by several people in several workspaces, checked against `model` after each."""
+
+import asyncio
+import tempfile
+import unicodedata
+from contextlib import AsyncExitStack
+from itertools import combinations
+from pathlib import Path
+from unittest import mock
+
+from hypothesis import HealthCheck, seed, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    rule,
+    run_state_machine_as_test,
+)
+from storage import model
+from storage.model import Fact, Model, Offer, same
+from storage.shelf import (
+    ANN,
+    BEN,
+    NOW,
+    OTHER_SERVER,
+    PEOPLE,
+    SERVER,
+    database,
+    shelf_at,
+    small_pages,
+    state_of,
+)
+
+from aimemory.errors import Refusal
+from aimemory.memory import erasure, jobs, workflow, workspace
+from aimemory.memory.extraction import Candidate
+from aimemory.memory.records import Base, Job, Memory, Place, Revision, Text
+from aimemory.memory.workflow import Entry
+
+OWNERS = (SERVER, OTHER_SERVER, ANN, BEN)
+CHANNEL = 5
+BODIES = [
+    *(f"fact {n}" for n in range(12)),
+    *("FACT  1", "Fact\n2", "ｆａｃｔ 3", "배포", unicodedata.normalize("NFD", "배포")),
+    *(f"ask <@{person}>" for person in PEOPLE),
+    "ask @deleted-user",
+]
+people, bodies, picks = st.sampled_from(PEOPLE), st.sampled_from(BODIES), st.integers(0, 23)
+some_bodies = st.lists(bodies, min_size=1, max_size=5)
+
+
+def pick(ids, number):
+    """Mostly one of `ids`, and now and then a number that may be anything."""
+    return sorted(ids)[number % len(ids)] if ids and number % 8 != 7 else number // 4 + 1
+
+
+class Machine(RuleBasedStateMachine):
+    def __init__(self, backend):
+        super().__init__()
+        self.runner, self.stack = asyncio.Runner(), AsyncExitStack()
+        self.run = self.runner.run
+        folder = Path(self.stack.enter_context(tempfile.TemporaryDirectory()))
+        postgres = self.run(self.stack.enter_async_context(database(backend)))
+        self.shelf = self.run(self.stack.enter_async_context(shelf_at(folder, postgres)))
+        self.models = {owner: Model() for owner in OWNERS}
+        self.owner = SERVER
+        self.started = {}  # the latest job of each author in each workspace
+
+    def teardown(self):
+        self.run(self.stack.aclose())
+        self.runner.close()
+
+    @property
+    def model(self):
+        return self.models[self.owner]
+
+    def step(self, real, args, expected, *, when_archived=False):
+        async def attempt():
+            try:
+                return None, await real(await self.shelf.open(self.owner), *args)
+            except Refusal as refusal:
+                return type(refusal).__name__, None
+
+        refusal, result = self.run(attempt())
+        assert refusal == ("Archived" if self.model.archived and not when_archived else expected())
+        return result
+
+    def confirm(self, by, manager, body, base=None, draft=None, replaces=None):
+        self.step(
+            workflow.save if manager else workflow.submit,
+            (Entry(Text(body), base and Base(*base), draft, replaces), by),
+            lambda: self.model.confirm(by, manager, body, base, draft, replaces),
+        )
+
+    def version(self, id_):
+        return len(self.model.facts[id_].texts) if id_ in self.model.facts else 1
+
+    def pending(self, number):
+        offers = self.model.offers
+        return pick([id_ for id_, offer in offers.items() if offer.state == "pending"], number)
+
+    @initialize(imported=some_bodies, drafted=some_bodies, proposed=bodies)
+    def begin_with_some_of_each(self, imported, drafted, proposed):
+        self.import_all(ANN, imported)
+        self.extract(BEN, drafted)
+        self.edit(BEN, False, proposed, 0, False)
+
+    @rule(owner=st.sampled_from(OWNERS))
+    def move(self, owner):
+        self.owner = owner
+
+    @rule()
+    def restart(self):
+        before = {owner: state_of(self.run(self.shelf.open(owner))) for owner in OWNERS}
+        self.run(self.shelf.restart())
+        assert {owner: state_of(self.run(self.shelf.open(owner))) for owner in OWNERS} == before
+
+    @rule(by=people, manager=st.booleans(), body=bodies)
+    def add(self, by, manager, body):
+        self.confirm(by, manager, body)
+
+    @rule(by=people, manager=st.booleans(), body=bodies, number=picks, stale=st.booleans())
+    def edit(self, by, manager, body, number, stale):
+        id_ = pick(self.model.facts, number)
+        self.confirm(by, manager, body, (id_, max(self.version(id_) - stale, 1)))
+
+    @rule(by=people, manager=st.booleans(), number=picks, own=st.booleans())
+    def confirm_draft(self, by, manager, number, own):
+        id_ = pick(self.model.drafts, number)
+        author, body = self.model.drafts.get(id_, (by, "no draft"))
+        self.confirm(author if own else by, manager, body, draft=id_)
+
+    @rule(by=people, manager=st.booleans(), body=bodies, number=picks, own=st.booleans())
+    def resubmit(self, by, manager, body, number, own):
+        id_ = self.pending(number)
+        old = self.model.offers.get(id_, Offer(by, "", None))
+        base = old.base and (old.base[0], self.version(old.base[0]))
+        self.confirm((own and old.author) or by, manager, body, base, replaces=id_)
+
+    @rule(by=people, number=picks)
+    def approve(self, by, number):
+        id_ = self.pending(number)
+        self.step(workflow.approve, (id_, by), lambda: self.model.approve(id_))
+
+    @rule(by=people, number=picks, own=st.booleans())
+    def reject_or_withdraw(self, by, number, own):
+        id_ = self.pending(number)
+        if own:
+            self.step(workflow.withdraw, (id_, by), lambda: self.model.close(id_, "withdrawn", by))
+        else:
+            note = f"see <@{by}>"
+            self.step(workflow.reject, (id_, by, note), lambda: self.model.close(id_, "rejected"))
+
+    @rule(number=picks)
+    def attach_card(self, number):
+        id_ = pick(self.model.offers, number)
+        refusal = None if id_ in self.model.offers else "Unknown"
+        self.step(workflow.attach_card, (id_, Place(CHANNEL, number)), lambda: refusal)
+
+    @rule(by=people, number=picks, on=st.booleans())
+    def pin(self, by, number, on):
+        id_ = pick(self.model.facts, number)
+        self.step(workflow.pin, (id_, by, on), lambda: self.model.mark(id_, by, "pinned", on))
+
+    @rule(by=people, number=picks)
+    def delete(self, by, number):
+        id_ = pick(self.model.facts, number)
+        self.step(workflow.delete, (id_, by), lambda: self.model.mark(id_, by, "deleted", True))
+
+    @rule(by=people, number=picks, typed_again=st.booleans())
+    def restore(self, by, number, typed_again):
+        id_ = pick(self.model.facts.keys() - self.model.active().keys(), number)
+        if typed_again and id_ in self.model.facts:
+            self.add(by, True, self.model.facts[id_].texts[-1])
+        self.step(workflow.restore, (id_, by), lambda: self.model.mark(id_, by, "deleted", False))
+
+    @rule(number=picks)
+    def purge(self, number):
+        id_ = pick(self.model.facts, number)
+        self.step(workflow.purge, (id_,), lambda: self.model.purge(id_), when_archived=True)
+
+    @rule(numbers=st.sets(picks, max_size=4))
+    def adopt(self, numbers):
+        ids = {pick(self.model.facts, number) for number in numbers}
+        self.step(workflow.adopt, (ids,), lambda: self.model.adopt(ids))
+
+    @rule(by=people, texts=some_bodies)
+    def import_all(self, by, texts):
+        rows = [Memory(0, (Revision("import", by, NOW, Text(body)),)) for body in texts]
+        self.step(workflow.import_all, (rows,), lambda: self.model.import_all(texts, by))
+
+    @rule(number=picks)
+    def archive(self, number):
+        on = number % 4 == 3
+        self.step(workflow.archive, (on,), lambda: self.model.archive(on), when_archived=True)
+
+    @rule(by=people)
+    def accept(self, by):
+        if job := self.step(jobs.accept, (by, CHANNEL, 1), lambda: self.model.accept(by)):
+            self.started[self.owner, by] = job
+
+    def job_of(self, by):
+        return self.started.get((self.owner, by), Job("never accepted", by, CHANNEL, NOW))
+
+    @rule(by=people, texts=some_bodies)
+    def finish(self, by, texts):
+        args = (self.job_of(by), [Candidate(Text(body), 1) for body in texts], False)
+        self.step(jobs.finish, args, lambda: self.model.finish(by, texts))
+
+    @rule(by=people, texts=some_bodies)
+    def extract(self, by, texts):
+        self.accept(by)
+        self.finish(by, texts)
+
+    @rule(by=people, cancel=st.booleans())
+    def end_job(self, by, cancel):
+        if cancel:
+            self.step(
+                jobs.cancel_all, (by,), lambda: self.model.jobs.discard(by), when_archived=True
+            )
+        else:
+            self.step(jobs.fail, (self.job_of(by), "timeout"), lambda: self.model.finish(by, []))
+
+    @rule(by=people, number=picks, body=st.none() | bodies)
+    def edit_or_discard_draft(self, by, number, body):
+        id_ = pick(self.model.drafts, number)
+        self.step(
+            workflow.edit_draft if body else workflow.discard_draft,
+            (id_, by, Text(body)) if body else (id_, by),
+            lambda: self.model.set_draft(id_, by, body),
+            when_archived=body is None,
+        )
+
+    @rule(by=people, notify=st.booleans(), on=st.booleans())
+    def switch(self, by, notify, on):
+        group = self.model.notified if notify else self.model.excluded
+        self.step(
+            jobs.set_notify if notify else jobs.set_excluded,
+            (by, on) if notify else (by, CHANNEL, on),
+            lambda: group.add(by) if on else group.discard(by),
+        )
+
+    @rule(who=people)
+    def erase(self, who):
+        self.run(self.shelf.library.erase_personal(who))
+        self.models = {owner: Model() if owner == who else m for owner, m in self.models.items()}
+        for owner in set(OWNERS) - {who}:
+            self.run(erasure.erase_person(self.run(self.shelf.open(owner)), who))
+            self.models[owner].erase(who)
+        assert str(who) not in self.run(self.shelf.everything())
+
+    @invariant()
+    def every_workspace_is_as_its_model(self):
+        for owner, expected in self.models.items():
+            space = self.run(self.shelf.open(owner))
+            assert as_model(state_of(space), expected.last) == expected
+            active = [memory.text.body for memory in space.active.values()]
+            assert not any(same(*pair) for pair in combinations(active, 2))
+            found = self.run(space.index()).search("fact", 50)
+            assert {i for i, m in space.active.items() if m.text.body[:5] == "fact "} <= set(found)
+            assert set(found) <= space.active.keys()
+
+
+def as_model(state, last):
+    uses, members = state["uses"], state["members"]
+    assert uses.keys() <= state["memories"].keys()
+    facts = {
+        id_: Fact(
+            [each.text.body for each in memory.history if each.text],
+            [each.by for each in memory.history],
+            memory.pinned,
+            memory.deleted,
+            uses[id_].count if id_ in uses else 0,
+        )
+        for id_, memory in state["memories"].items()
+    }
+    offers = {
+        id_: Offer(
+            p.author, p.text.body, p.base and (p.base.memory, p.base.version), p.state, p.result
+        )
+        for id_, p in state["proposals"].items()
+    }
+    return Model(
+        facts,
+        offers,
+        {id_: (draft.author, draft.text.body) for id_, draft in state["drafts"].items()},
+        {job.author for job in state["jobs"].values()},
+        {id_ for id_, member in members.items() if member.notify},
+        {id_ for id_, member in members.items() if member.excluded},
+        state["archived"],
+        last,
+    )
+
+
+def test_any_sequence_of_steps_follows_the_model(backend):
+    room = dict.fromkeys(("SERVER_CAPACITY", "PERSONAL_CAPACITY"), model.CAPACITY)
+    with (
+        small_pages(),
+        mock.patch("os.fsync"),  # no power is cut here
+        mock.patch.multiple(workspace, SLICE=2, **room),
+        mock.patch.object(erasure, "SLICE", 2),
+        mock.patch.object(workflow, "MAX_PENDING", model.MAX_PENDING),
+        mock.patch.object(jobs, "MAX_DRAFTS", model.MAX_DRAFTS),
+    ):
+        run_state_machine_as_test(
+            seed(1)(lambda: Machine(backend)),
+            settings=settings(
+                max_examples=80 if backend == "json" else 15,
+                stateful_step_count=50,
+                deadline=None,
+                database=None,
+                suppress_health_check=list(HealthCheck),
+            ),
+        )
