@@ -9,16 +9,19 @@ import discord
 from discord import app_commands
 from redbot.core import commands
 
+from ..chat.gate import place_of
 from ..i18n import _
 from ..reasons import Declined, Reason
 from ..settings.declared import LISTS, OWNER_SETTINGS, SERVER_SETTINGS, ListName, Setting, find
 from ..ui.admin import changing, usage
-from ..ui.admin.panel import panel
+from ..ui.admin.panel import add_settings, panel
 from ..ui.asker import Asker, card
 from ..ui.screen import show
 from ..usage.ledger import KEPT_DAYS
 from ..wording.markup import code
 from . import options
+from .connecting import hide_typed_key
+from .errors import not_a_channel
 from .groups import Groups, ai, manager
 
 Listable = discord.TextChannel | discord.ForumChannel | discord.VoiceChannel | discord.StageChannel
@@ -43,6 +46,22 @@ async def _set(asker: Asker, among: Mapping[str, Setting], name: str, value: str
         await asker.say(done)
 
 
+async def _set_typed(
+    ctx: commands.Context, among: Mapping[str, Setting], name: str, value: str | None
+) -> None:
+    async with Asker(ctx) as asker:
+        words, setting = (value or "").split(), name.casefold()
+        # `ai set apikey …` and `ai set search brave …` are natural guesses.
+        if (
+            not ctx.interaction
+            and words
+            and (setting.endswith("key") or (setting == "search" and words[1:]))
+        ):
+            await hide_typed_key(ctx, asker)
+            value = words[0]
+        await _set(asker, among, name, value)
+
+
 async def _set_in_dm(asker: Asker, setting: Setting, value: str | None) -> None:
     if setting.name != "autoextract":
         raise Declined(Reason.SERVER_ONLY)
@@ -53,10 +72,16 @@ async def _set_in_dm(asker: Asker, setting: Setting, value: str | None) -> None:
     await asker.say(_("`{name}` is {value}.", name=setting.name, value=shown))
 
 
-async def _set_list(asker: Asker, name: str, values: list[int]) -> None:
-    await asker.say(
-        await changing.change(asker, SERVER_SETTINGS[name], tuple(dict.fromkeys(values))) or ""
-    )
+async def _set_list(asker: Asker, name: str, ids: list[int]) -> None:
+    # A deleted channel can no longer be named, so it leaves with the next change.
+    existing = tuple(filter(asker.server().get_channel, dict.fromkeys(ids)))
+    await asker.say(await changing.change(asker, SERVER_SETTINGS[name], existing) or "")
+
+
+def _refuse_unread_channel(ctx: commands.Context, channel: Listable | None) -> None:
+    """A mistyped optional channel is passed over, and the command would act on the server."""
+    if channel is None and (typed := ctx.view.read_rest().strip()):
+        raise commands.BadArgument(not_a_channel(typed))
 
 
 async def _set_channel_persona(asker: Asker, channel: Listable, text: str) -> None:
@@ -92,8 +117,7 @@ class ConfiguringCommands:
 
         Examples: `[p]ai set history 30`, `[p]ai set followup 2m`, `[p]ai set history default`
         """
-        async with Asker(ctx) as asker:
-            await _set(asker, SERVER_SETTINGS, name, value)
+        await _set_typed(ctx, SERVER_SETTINGS, name, value)
 
     @manager
     @ai.command(name="usage")
@@ -124,8 +148,12 @@ class ConfiguringCommands:
     ) -> None:
         """Take a channel off a list."""
         async with Asker(ctx) as asker:
-            listed = getattr(await asker.settings(), list)
-            await _set_list(asker, list, [id_ for id_ in listed if id_ != channel.id])
+            listed = getattr(await asker.core.settings.of(asker.server().id), list)
+            if channel.id in listed:
+                await _set_list(asker, list, [id_ for id_ in listed if id_ != channel.id])
+            else:
+                text = _("{channel} is not in that list.", channel=channel.mention)
+                await asker.say(f"{text} {await changing.describe(asker, SERVER_SETTINGS[list])}")
 
     @manager
     @Groups.ai_channel.command(name="list")
@@ -133,8 +161,9 @@ class ConfiguringCommands:
         """Show the channel lists."""
         async with Asker(ctx) as asker:
             asker.server()
-            lines = [await changing.describe(asker, SERVER_SETTINGS[name]) for name in LISTS]
-            await asker.say("\n".join(lines))
+            embed = card(_("Channel lists"))
+            await add_settings(embed, asker, [SERVER_SETTINGS[name] for name in LISTS])
+            await asker.say(embed=embed)
 
     @manager
     @Groups.ai_persona.command(name="set")
@@ -160,9 +189,12 @@ class ConfiguringCommands:
     async def ai_persona_show(self, ctx: commands.Context, channel: Listable | None = None) -> None:
         """Show the persona of this channel, or of another."""
         async with Asker(ctx) as asker:
+            _refuse_unread_channel(ctx, channel)
             personas = (await asker.core.settings.stored(asker.server().id)).personas
-            text = personas.get((channel or asker.channel).id, (await asker.settings()).persona)
-            await asker.say(embed=card(_("Persona"), text or _("not set")))
+            own = personas.get(channel.id if channel else place_of(asker.channel))
+            title = _("Persona of that channel") if own else _("Persona of this server")
+            text = own or (await asker.settings()).persona or _("not set")
+            await asker.say(embed=card(title, text))
 
     @manager
     @Groups.ai_persona.command(name="reset")
@@ -172,11 +204,11 @@ class ConfiguringCommands:
     ) -> None:
         """Remove the server's persona, or a channel's."""
         async with Asker(ctx) as asker:
+            _refuse_unread_channel(ctx, channel)
             if channel:
                 await _set_channel_persona(asker, channel, "")
             else:
-                await asker.core.settings.reset(asker.server().id, "persona")
-                await asker.say(_("Removed the server's persona."))
+                await _set(asker, SERVER_SETTINGS, "persona", "default")
 
     @manager
     @Groups.ai_trigger.command(name="add")
@@ -194,10 +226,8 @@ class ConfiguringCommands:
     async def ai_trigger_remove(self, ctx: commands.Context, *, words: str) -> None:
         """Remove a keyword."""
         async with Asker(ctx) as asker:
-            known, gone = (
-                (await asker.settings()).triggers,
-                await _TRIGGERS.parse(words + ",", None),
-            )
+            known = (await asker.core.settings.of(asker.server().id)).triggers
+            gone = await _TRIGGERS.parse(words + ",", None)
             if set(gone).isdisjoint(known):
                 await asker.say(
                     _("{words} is no trigger. `[p]ai trigger list` shows them.", words=code(words))
@@ -211,7 +241,9 @@ class ConfiguringCommands:
     async def ai_trigger_list(self, ctx: commands.Context) -> None:
         """Show the keywords."""
         async with Asker(ctx) as asker:
-            await _set(asker, SERVER_SETTINGS, "triggers", None)
+            known = (await asker.core.settings.of(asker.server().id)).triggers
+            text = f"{_TRIGGERS.kind.shown(known, 3000)}\n*{_(_TRIGGERS.help)}*"
+            await asker.say(embed=card(_("Triggers"), text))
 
     @commands.is_owner()
     @Groups.ai_owner.command(name="set")
@@ -224,8 +256,7 @@ class ConfiguringCommands:
 
         Examples: `[p]ai owner set servers here`, `[p]ai owner set dms on`
         """
-        async with Asker(ctx) as asker:
-            await _set(asker, OWNER_SETTINGS, name, value)
+        await _set_typed(ctx, OWNER_SETTINGS, name, value)
 
     @commands.is_owner()
     @Groups.ai_owner.command(name="usage")

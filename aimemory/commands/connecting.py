@@ -36,14 +36,15 @@ async def _key(ctx: commands.Context, slot: Slot) -> None:
 
 async def _warn_of_typed_key(ctx: commands.Context, asker: Asker) -> None:
     if ctx.view.read_rest().strip():
-        with contextlib.suppress(discord.HTTPException):
-            await ctx.message.delete()
-        await asker.say(
-            _(
-                "I ignored the rest of that command. If it was a key, revoke it: keys go into "
-                "the form."
-            )
-        )
+        await hide_typed_key(ctx, asker)
+
+
+async def hide_typed_key(ctx: commands.Context, asker: Asker) -> None:
+    with contextlib.suppress(discord.HTTPException):
+        await ctx.message.delete()
+    await asker.say(
+        _("I ignored the rest of that command. If it was a key, revoke it: keys go into the form.")
+    )
 
 
 class ConnectingCommands:

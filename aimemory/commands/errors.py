@@ -6,13 +6,18 @@ from discord.ext.commands import BadLiteralArgument, BadUnionArgument, MissingRe
 from redbot.core import commands
 
 from ..i18n import _
+from ..ui import access
 from ..ui.asker import Asker
 from ..wording.markup import code
 
 
 async def check_slash(ctx: commands.Context) -> bool:
     """Ask the rules of the cog and of every group, as a typed command does on its way down."""
-    if ctx.interaction is None or ctx.command is None:
+    if ctx.command is None:
+        return True
+    if _is_disabled(ctx):  # Red lets a typed subcommand through a group that a server disabled
+        raise commands.DisabledCommand
+    if ctx.interaction is None:
         return True
     if not await Asker(ctx).may(ctx.command.qualified_name):
         return False
@@ -21,13 +26,19 @@ async def check_slash(ctx: commands.Context) -> bool:
     return True
 
 
+def _is_disabled(ctx: commands.Context) -> bool:
+    return ctx.command is not None and not access.is_enabled(ctx.command, ctx.guild)
+
+
 async def answer_error(ctx: commands.Context, error: commands.CommandError) -> None:
     refused = isinstance(error, commands.CheckFailure | commands.DisabledCommand)
     async with Asker(ctx) as asker:
-        if refused and ctx.interaction:
+        if refused and ctx.interaction and _is_disabled(ctx):
+            await asker.say(_("`{command}` is switched off here.", command=asker.command))
+        elif refused and ctx.interaction:
             await asker.require(asker.command)
             raise await asker.not_allowed(asker.command)
-        if type(error) is commands.CheckFailure:
+        elif type(error) is commands.CheckFailure:
             # Red's own gates, such as an ignored channel, are meant to be silent.
             if await ctx.bot.message_eligible_as_command(ctx.message):
                 raise await asker.not_allowed(asker.command)
@@ -37,14 +48,30 @@ async def answer_error(ctx: commands.Context, error: commands.CommandError) -> N
             await ctx.bot.on_command_error(ctx, error, unhandled_by_cog=True)  # type: ignore[call-arg]
 
 
+def not_a_channel(typed: str) -> str:
+    return _(
+        "{typed} is not a channel of this server. A thread follows its parent.", typed=code(typed)
+    )
+
+
 def _bad_argument(ctx: commands.Context, error: commands.CommandError) -> str | None:
     typed = code(ctx.current_argument or "")
     if isinstance(error, BadLiteralArgument):
         options = ", ".join(f"`{each}`" for each in error.literals)
         return _("{typed} is not one of {options}.", typed=typed, options=options)
     if isinstance(error, BadUnionArgument):
+        return not_a_channel(ctx.current_argument or "")
+    bounds: object = ctx.current_parameter and ctx.current_parameter.converter
+    if (
+        isinstance(error, commands.BadArgument)
+        and hasattr(bounds, "min")
+        and hasattr(bounds, "max")
+    ):
         return _(
-            "{typed} is not a channel of this server. A thread follows its parent.", typed=typed
+            "{typed} is not a whole number from {a} to {b}.",
+            typed=typed,
+            a=bounds.min,
+            b=bounds.max,
         )
     if isinstance(error, MissingRequiredAttachment):
         return _("Attach the file to the message with the command.")

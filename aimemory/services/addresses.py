@@ -52,6 +52,27 @@ def origin_of(url: str) -> str:
     return str((parsed.with_port(None) if parsed.is_default_port() else parsed).origin())
 
 
+def host_entry(typed: str) -> str:
+    """`host` or `host:port`, from either of those or from a URL."""
+    text = typed.strip("<>")
+    if "://" not in text and "[" not in text and text.count(":") > 1:
+        text = f"[{text}]"
+    url = parse_url(text if "://" in text else f"http://{text}")
+    return _with_port(url, url.port if "://" in text else url.explicit_port)
+
+
+def host_entries(url: str) -> set[str]:
+    """The entries that stand for this URL: its host on every port, and on its own."""
+    parsed = parse_url(url)
+    return {_with_port(parsed, None), _with_port(parsed, parsed.port)}
+
+
+def _with_port(url: URL, port: int | None) -> str:
+    host = (url.raw_host or "").rstrip(".")
+    host = f"[{host}]" if ":" in host else host
+    return f"{host}:{port}" if port else host
+
+
 def parse_url(text: str) -> URL:
     """An absolute http(s) URL without credentials, or BAD_URL."""
     try:

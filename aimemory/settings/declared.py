@@ -110,7 +110,9 @@ class ServerSettings:
         SEARCH,
         N_("Who searches the web. Queries go to that service."),
     )
-    searchurl: str = _setting("", Kind(), SEARCH, N_("The address of your SearXNG instance."))
+    searchurl: str = _setting(
+        "", kinds.Address(), SEARCH, N_("The address of your SearXNG instance.")
+    )
 
     directives: bool = _setting(
         True,
@@ -154,7 +156,7 @@ class OwnerSettings:
     dmcalls: int | None = _setting(50, _CAP, OWNER, N_("Calls for one DM user, per UTC day."))
     privatehosts: tuple[str, ...] = _setting(
         (),
-        kinds.Words(30, 120),
+        kinds.Hosts(30, 120),
         OWNER,
         N_("Private hosts that managers may use, as `host` or `host:port`."),
     )
@@ -167,6 +169,7 @@ class OwnerSettings:
 class UnknownSetting(Refusal):
     name: str
     suggestion: str | None
+    for_owner: bool = False
 
 
 @dataclass(frozen=True)
@@ -178,11 +181,17 @@ class Setting:
     help: str
 
     async def parse(self, typed: str, guild: discord.Guild | None) -> Any:
+        if means_default(typed):
+            return self.default
         try:
             # In a thread, because time zones are read from disk.
             return await asyncio.to_thread(self.kind.parse, typed, guild)
         except Unfit as unfit:
             raise BadValue(self.name, self.kind.expected(), unfit.suggestion) from None
+
+
+def means_default(typed: str) -> bool:
+    return typed.strip().casefold() == "default"
 
 
 def _declared_in(settings: type[ServerSettings | OwnerSettings]) -> dict[str, Setting]:
@@ -198,5 +207,5 @@ OWNER_SETTINGS = _declared_in(OwnerSettings)
 def find(name: str, among: Mapping[str, Setting]) -> Setting:
     setting = among.get(re.sub(r"[-_]", "", name.casefold()))
     if setting is None:
-        raise UnknownSetting(name, closest(name, among))
+        raise UnknownSetting(name, closest(name, among), for_owner=among is OWNER_SETTINGS)
     return setting

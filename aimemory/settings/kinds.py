@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any, Protocol
 
 import discord
@@ -16,9 +17,12 @@ from redbot.core import commands
 from ..errors import Refusal
 from ..i18n import _
 from ..memory.records import storable
+from ..services.addresses import host_entry
+from ..services.failures import ServiceError
 
 _OFF = ("off", "none", "no", "false", "disable", "disabled")
 _ON = ("on", "yes", "true", "enable", "enabled")
+_ROOM = 1200  # leaves a part of one message for the sentence around a value
 
 
 @dataclass
@@ -40,6 +44,17 @@ def closest(typed: str, names: Iterable[str]) -> str | None:
         typed[:100], list(names), processor=utils.default_process, score_cutoff=75
     )
     return match[0] if match else None
+
+
+def _quoted(text: str) -> str:
+    return f"`{text.replace('`', 'ˋ')}`"
+
+
+def _listed(items: Sequence[str], room: int) -> str:
+    """Whole items only, since half a mention or an open backtick would garble the rest."""
+    fitting = sum(end <= room for end in accumulate(len(item) + 1 for item in items))
+    more = [f"+{len(items) - fitting}"] if fitting < len(items) else []
+    return " ".join([*items[:fitting], *more]) or _("none")
 
 
 class Kind:
@@ -66,14 +81,22 @@ class Kind:
     def _typed(self, value: Any) -> str:
         return str(value)
 
-    def shown(self, value: Any) -> str:
-        return f"`{self.typed(value)}`"
+    def shown(self, value: Any, room: int = _ROOM) -> str:
+        """Markup of about `room` characters at most."""
+        return _quoted(self.typed(value))
 
     def expected(self) -> str:
         return _("one word of up to 200 characters, or `off`")
 
     def choices(self) -> Collection[str]:
         return ("off",) if self.can_be_off else ()
+
+
+class Address(Kind):
+    """Only its shape: the live test judges the rest."""
+
+    def expected(self) -> str:
+        return _("a URL like `https://search.example.org`, or `off`")
 
 
 class Switch(Kind):
@@ -156,8 +179,8 @@ class Seconds(Whole):
         return next(f"{value // size}{unit}" for size, unit in units if value % size == 0)
 
     def expected(self) -> str:
-        least, most = self.typed(self.least), self.typed(self.most)
-        return _("seconds or a time like `10m`, from `{a}` to `{b}`", a=least, b=most)
+        most = self.typed(self.most)
+        return _("seconds or a time like `10m`, from `{a}` to `{b}`", a=self.least, b=most)
 
 
 class Money(Kind):
@@ -203,8 +226,9 @@ class Prose(Kind):
     def typed(self, value: str) -> str:
         return value
 
-    def shown(self, value: str) -> str:
-        return discord.utils.escape_markdown(value) or _("not set")
+    def shown(self, value: str, room: int = _ROOM) -> str:
+        text = discord.utils.escape_markdown(value) or _("not set")
+        return text if len(text) <= room else text[: room - 1].rstrip("\\") + "…"
 
     def expected(self) -> str:
         return _("text of up to {most} characters", most=self.most)
@@ -228,6 +252,9 @@ class Words(Kind):
     def _typed(self, value: tuple[str, ...]) -> str:
         return ", ".join(value)
 
+    def shown(self, value: tuple[str, ...], room: int = _ROOM) -> str:
+        return _listed([_quoted(word) for word in value], room)
+
     def expected(self) -> str:
         return _(
             "up to {most} entries of {longest} characters, separated by commas, or `off`",
@@ -249,6 +276,20 @@ class Servers(Words):
 
     def expected(self) -> str:
         return _("server ids, `here`, `all` or `off`")
+
+
+class Hosts(Words):
+    """A pasted URL counts as its host and port."""
+
+    def _parse(self, typed: str, guild: discord.Guild | None) -> tuple[str, ...]:
+        words = super()._parse(",".join(typed.split()), guild)
+        try:
+            return tuple(dict.fromkeys(map(host_entry, words)))
+        except ServiceError:
+            raise Unfit from None
+
+    def expected(self) -> str:
+        return _("up to {most} hosts like `localhost:11434` or `nas.lan`, or `off`", most=self.most)
 
 
 class _Named(Protocol):
@@ -287,9 +328,8 @@ class Mentions(Kind):
     def _typed(self, value: tuple[int, ...]) -> str:
         return " ".join(f"<{self.sigil}{id_}>" for id_ in value)
 
-    def shown(self, value: tuple[int, ...]) -> str:
-        more = f" +{len(value) - 15}" if len(value) > 15 else ""
-        return self._typed(value[:15]) + more or _("none")
+    def shown(self, value: tuple[int, ...], room: int = _ROOM) -> str:
+        return _listed(self._typed(value).split(), room)
 
 
 class Roles(Mentions):

@@ -8,9 +8,9 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import TypeAdapter
 from redbot.core.bot import Red
-from yarl import URL
 
 from ..directory import Directory
+from ..services.addresses import host_entries
 from ..services.model import Endpoint
 from ..services.presets import PRESETS, preset_for
 from ..services.websearch import SearchService
@@ -133,7 +133,8 @@ class Settings:
     async def connect(self, guild_id: int | None, slot: Slot, to: Connection | None) -> None:
         if slot == "owner":
             await self.change_owner(lambda old: replace(old, main=to and replace(to, key="")))
-            if to and to.key:
+            # A key that Red's cogs share is not copied, so it can be replaced or removed there.
+            if to and to.key and to.key != await self._shared_key(to.url):
                 await self._bot.set_shared_api_tokens(TOKEN_SERVICE, api_key=to.key, url=to.url)
             else:
                 await self._bot.remove_shared_api_tokens(TOKEN_SERVICE, "api_key", "url")
@@ -145,9 +146,12 @@ class Settings:
     async def owner_key(self, url: str) -> str:
         """The owner's key for this URL: ours, or the one that Red's cogs share for a provider."""
         tokens = await self._bot.get_shared_api_tokens(TOKEN_SERVICE)
-        if tokens.get("url") != url:
-            service = next((s for s, p in PRESETS.items() if p.needs_key and p.url == url), None)
-            tokens = await self._bot.get_shared_api_tokens(service) if service else {}
+        ours = tokens.get("api_key") if tokens.get("url") == url else None
+        return ours or await self._shared_key(url)
+
+    async def _shared_key(self, url: str) -> str:
+        service = next((s for s, p in PRESETS.items() if p.needs_key and p.url == url), None)
+        tokens = await self._bot.get_shared_api_tokens(service) if service else {}
         return tokens.get("api_key", "")
 
     async def route(self, guild_id: int | None, *, spontaneous: bool = False) -> Route | None:
@@ -184,11 +188,8 @@ class Settings:
         return SearchService("searxng", url=settings.searchurl, allow_private=private)
 
     def allows_private(self, url: str) -> bool:
-        if not self.owner.privatehosts:
-            return False
-        address = URL(url)
-        names = {address.host, f"{address.host}:{address.port}", str(address.origin())}
-        return not names.isdisjoint(self.owner.privatehosts)
+        allowed = self.owner.privatehosts
+        return bool(url and allowed) and not host_entries(url).isdisjoint(allowed)
 
     def _default_for(self, guild_id: int | None) -> Connection | None:
         servers = self.owner.servers

@@ -43,11 +43,13 @@ def as_typed(bot: Red, channel: Channel, author: Author) -> commands.Context:
     return commands.Context(message=message, bot=bot, view=StringView(""), prefix="")
 
 
+def is_enabled(command: commands.Command, guild: discord.Guild | None) -> bool:
+    return all(each.is_enabled(guild) for each in (command, *command.parents))
+
+
 async def allows(ctx: commands.Context, name: str) -> bool:
     command = ctx.bot.get_command(name)
-    if command is None or not all(
-        each.is_enabled(ctx.guild) for each in (command, *command.parents)
-    ):
+    if command is None or not is_enabled(command, ctx.guild):
         return False
     ctx.command = command
     try:

@@ -141,8 +141,10 @@ class Entry:
             return
         if bill.user_id is not None and (calls > 0 or bill.user_id in members):
             members[bill.user_id] = members.get(bill.user_id, 0) + calls
-        if bill.on_owner:
-            self._book.on_owner = {self._utc_day: self._book.on_owner.get(self._utc_day, 0) + calls}
+        spent = self._book.on_owner
+        # A call that is taken back after midnight must not wipe the new day's count.
+        if bill.on_owner and (calls > 0 or self._utc_day in spent):
+            self._book.on_owner = {self._utc_day: spent.get(self._utc_day, 0) + calls}
 
 
 class Ledger:

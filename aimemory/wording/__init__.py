@@ -7,7 +7,7 @@ from ..i18n import _
 from ..memory.transfer import BadFile
 from ..reasons import Declined, NotAllowed, SearchFailed
 from ..services.failures import ServiceError
-from ..settings.declared import UnknownSetting
+from ..settings.declared import OWNER_SETTINGS, UnknownSetting
 from ..settings.kinds import BadValue
 from ..storage import Damaged, NewerFormat, SaveFailed
 from ..usage.ledger import CapReached
@@ -32,13 +32,8 @@ def explain(refusal: Refusal) -> str:
             return explain_search(error)
         case BadFile():
             return explain_file(refusal)
-        case UnknownSetting("model" | "endpoint" | "url" | "key"):
-            return _(
-                "The model is set with `[p]ai endpoint <url> <model>`, its key with `[p]ai key`."
-            )
-        case UnknownSetting(name, suggestion):
-            text = _("There is no setting {name}. `[p]ai panel` shows them all.", name=code(name))
-            return text + did_you_mean(suggestion)
+        case UnknownSetting():
+            return _explain_unknown(refusal)
         case BadValue(name, expected, suggestion):
             text = _("`{name}` takes {expected}. Nothing changed.", name=name, expected=expected)
             return text + did_you_mean(suggestion)
@@ -58,3 +53,20 @@ def explain(refusal: Refusal) -> str:
         case SaveFailed():
             return _("I could not save that. The bot owner should check the disk or database.")
     return explain_memory(refusal)
+
+
+def _explain_unknown(unknown: UnknownSetting) -> str:
+    name, group = unknown.name.casefold(), "ai owner" if unknown.for_owner else "ai"
+    if name in ("model", "endpoint", "url") or name.endswith("key"):
+        return _(
+            "The model is set with `[p]{group} endpoint <url> <model>`, its key with "
+            "`[p]{group} key`.",
+            group=group,
+        )
+    if name in OWNER_SETTINGS:
+        return _("The bot owner sets that with `[p]ai owner set {name}`.", name=name)
+    return _(
+        "There is no setting {name}. `[p]{panel}` shows them all.",
+        name=code(unknown.name),
+        panel=group if unknown.for_owner else "ai panel",
+    ) + did_you_mean(unknown.suggestion)

@@ -39,7 +39,8 @@ MODEL_CAUSES = {
     ),
     Cause.MODERATION: N_("The provider's moderation refused that."),
     Cause.REJECTED: N_(
-        "The provider rejected the request. The model may not support images or native search."
+        "The provider rejected the request. The model may be of the wrong kind, or may not "
+        "support images or native search."
     ),
     Cause.SERVER: N_("The provider had a server error. Please try again later."),
     Cause.TIMEOUT: N_("The model timed out. For a slow one, raise `[p]ai set timeout`."),

@@ -8,10 +8,12 @@ from typing import Any
 from ...i18n import _
 from ...reasons import Declined, Reason
 from ...services.model import supports_native_search
-from ...settings.declared import LISTS, OWNER, Setting
+from ...settings.declared import LISTS, OWNER, Setting, means_default
 from ...usage.ledger import Bill
 from ...wording import explain
+from ...wording.markup import code
 from ..asker import Asker
+from ..screen import Builder
 from . import searching
 
 
@@ -25,21 +27,29 @@ async def describe(asker: Asker, setting: Setting) -> str:
     return _("`{name}` is {value}.", name=setting.name, value=shown) + " " + _(setting.help)
 
 
-async def change_typed(asker: Asker, setting: Setting, typed: str) -> str | None:
-    """What to tell the person, or None if a dialog has taken over."""
-    if typed.strip().casefold() == "default":
-        return await change(asker, setting, setting.default, explicit=False)
-    return await change(asker, setting, await setting.parse(typed, asker.guild))
+async def change_typed(
+    asker: Asker, setting: Setting, typed: str, back: Builder | None = None
+) -> str | None:
+    """What to tell the person, or None if a dialog has taken over, which then leads `back`."""
+    value = await setting.parse(typed, asker.guild)
+    return await change(asker, setting, value, explicit=not means_default(typed), back=back)
 
 
 async def change(
-    asker: Asker, setting: Setting, value: Any, *, explicit: bool = True
+    asker: Asker,
+    setting: Setting,
+    value: Any,
+    *,
+    explicit: bool = True,
+    back: Builder | None = None,
 ) -> str | None:
     settings, name = asker.core.settings, setting.name
-    if name == "search" and value not in ("off", "native"):
-        return await searching.switch_to(asker, value)
-    if name == "searchurl" and value:
-        return await searching.set_url(asker, value)
+    if name == "search":
+        asker.app.awaiting_search_url.discard(asker.server().id)
+        if value not in ("off", "native"):
+            return await searching.switch_to(asker, value, back)
+    if name == "searchurl":
+        return await (searching.set_url(asker, value) if value else searching.drop_url(asker))
     if name == "embeddingmodel" and value:
         await _test_embedder(asker, value, on_owner=setting.group == OWNER)
     if setting.group == OWNER:
@@ -49,11 +59,9 @@ async def change(
     else:
         await settings.reset(asker.server().id, name)
     shown = setting.kind.shown(await value_of(asker, setting))
-    done = (
-        _("Saved the persona.")
-        if name == "persona"
-        else _("`{name}` is now {value}.", name=name, value=shown)
-    )
+    done = _("`{name}` is now {value}.", name=name, value=shown)
+    if name == "persona":
+        done = _("Saved the persona.") if value else _("Removed the server's persona.")
     return "\n".join([done, *await _consequences(asker, name, value)])
 
 
@@ -77,24 +85,38 @@ async def after_model_change(asker: Asker) -> list[str]:
     ]
 
 
+async def cost_warnings(asker: Asker) -> list[str]:
+    """Every model that the server pays for counts, not only the main one."""
+    settings, guild_id = asker.core.settings, asker.guild_id
+    if (await asker.settings()).dailycost is None:
+        return []
+    routes = (
+        await settings.route(guild_id),
+        await settings.route(guild_id, spontaneous=True),
+        await settings.embedding_route(guild_id),
+    )
+    unknown = {
+        code(route.endpoint.model): None
+        for route in routes
+        if route and not await asker.patiently(asker.core.meter.prices.knows(route.endpoint))
+    }
+    text = _(
+        "⚠️ The price of {models} is unknown, so `dailycost` cannot be enforced for it. Use "
+        "`dailycalls`.",
+        models=", ".join(unknown),
+    )
+    return [text] if unknown else []
+
+
 async def _consequences(asker: Asker, name: str, value: Any) -> list[str]:
     core, settings = asker.core, await asker.settings()
     route = await core.settings.route(asker.guild_id)
-    if not value and not (name == "dailycost" and value is not None):
+    if name == "dailycost":
+        return await cost_warnings(asker)
+    if not value:
         return [_("With an empty `chat` list I answer everywhere.")] if name == "chat" else []
     if name == "threads":
         return [_("⚠️ Memory may now reach people in a thread who cannot see its parent channel.")]
-    if (
-        name == "dailycost"
-        and route
-        and not await asker.patiently(core.meter.prices.knows(route.endpoint))
-    ):
-        return [
-            _(
-                "⚠️ This model's price is unknown, so `dailycost` cannot be enforced. Use "
-                "`dailycalls`."
-            )
-        ]
     if (
         value == "native"
         and name == "search"
@@ -103,7 +125,7 @@ async def _consequences(asker: Asker, name: str, value: Any) -> list[str]:
         return ["⚠️ " + explain(Declined(Reason.NO_NATIVE_SEARCH))]
     if name == "autoextract" and not settings.write:
         return [_("It works only in `write` channels. Add one with `[p]ai channel add write`.")]
-    if name == "dms" and core.settings.default_connection is None:
+    if name in ("dms", "servers") and core.settings.default_connection is None:
         return [
             _("There is no default endpoint. Set one with `[p]ai owner endpoint <url> <model>`.")
         ]

@@ -20,7 +20,7 @@ from ...wording import explain
 from ...wording.markup import code, did_you_mean
 from ..asker import Asker
 from ..screen import Field, Form, offer
-from .changing import after_model_change
+from .changing import after_model_change, cost_warnings
 
 T = TypeVar("T")
 _GROUPS: dict[Slot, str] = {"main": "ai", "spontaneous": "ai spontaneous", "owner": "ai owner"}
@@ -107,6 +107,8 @@ class Target:
             )
         elif self.slot == "main":
             lines += [_("Mention me to talk."), *await after_model_change(asker)]
+        else:
+            lines += await cost_warnings(asker)
         chosen = (await core.settings.stored(self.guild_id)).chosen
         if not tested.directives and self.slot != "spontaneous" and "directives" not in chosen:
             lines.append(
@@ -170,9 +172,12 @@ async def ask_for_key(asker: Asker, slot: Slot) -> None:
         )
 
 
-def key_field(url: str, *, required: bool = True) -> Field:
-    hint = _("Sent only to {host}, and never shown again", host=host_of(url_candidates(url)[0]))
-    return Field("key", _("API key"), most=1000, required=required, placeholder=hint, secret=True)
+def key_field(url: str) -> Field:
+    """The label names the host: a held endpoint may not be the one that the person has in mind."""
+    host = host_of(url_candidates(url)[0])
+    label = _("API key for {host}", host=host)
+    hint = _("Sent only to {host}, and never shown again", host=host)
+    return Field("key", label, most=1000, placeholder=hint, secret=True)
 
 
 def _key_form(slot: Slot, wanted: Connection) -> Form:

@@ -8,12 +8,15 @@ import discord
 
 from ...i18n import _
 from ...settings import kinds
-from ...settings.declared import OWNER, Setting
+from ...settings.declared import LISTS, OWNER, Setting
 from ..asker import Asker
 from ..screen import Builder, Field, Form, Screen, Select, show
 from . import changing
 
 _MAX_SELECTED = 25
+# The command that a control stands for, where that is not `ai set`.
+_COMMANDS: dict[str, str] = {"persona": "ai persona", "triggers": "ai trigger"}
+_COMMANDS.update((name, "ai channel") for name in LISTS)
 _CHANNEL_TYPES = [
     discord.ChannelType.text,
     discord.ChannelType.news,
@@ -24,10 +27,10 @@ _CHANNEL_TYPES = [
 
 
 async def apply(asker: Asker, setting: Setting, typed: str, then: Builder) -> None:
-    # A rule on the panel may open it to others, but a manager denied `ai set` stays denied.
+    # A rule on the panel may open it to others, but a manager denied the command stays denied.
     if setting.group != OWNER and await asker.is_manager():
-        await asker.require("ai set")
-    if done := await changing.change_typed(asker, setting, typed):
+        await asker.require(_COMMANDS.get(setting.name, "ai set"))
+    if done := await changing.change_typed(asker, setting, typed, then):
         await show(asker, then, done)
 
 

@@ -13,14 +13,14 @@ from ...services.failures import ServiceError
 from ...services.websearch import SearchService
 from ...settings.store import Server
 from ..asker import Asker, card
-from ..screen import Field, Form, Screen, Style, show
+from ..screen import Builder, Field, Form, Screen, Style, opens, show
 
 Service = Literal["brave", "tavily", "searxng"]
 _NAMES: dict[Service, str] = {"brave": "Brave", "tavily": "Tavily", "searxng": "SearXNG"}
 _TEST_QUERY = "Discord"
 
 
-async def switch_to(asker: Asker, name: Service) -> str | None:
+async def switch_to(asker: Asker, name: Service, back: Builder | None) -> str | None:
     """Switch on a service that is set up and not in use; otherwise open its dialog."""
     guild, settings = asker.server(), await asker.settings()
     server = await asker.core.settings.stored(guild.id)
@@ -30,16 +30,22 @@ async def switch_to(asker: Asker, name: Service) -> str | None:
         return await _switched_on(asker, name)
     if name == "searxng":
         asker.app.awaiting_search_url.add(guild.id)
-    await show(asker, lambda asker: _dialog(asker, name))
+    await show(asker, lambda asker: _dialog(asker, name, back))
     return None
 
 
-async def _dialog(asker: Asker, name: Service) -> Screen:
+async def _dialog(asker: Asker, name: Service, back: Builder | None) -> Screen:
+    async def finish(asker: Asker, done: str) -> None:
+        await (show(asker, back, done) if back else asker.say(done))
+
+    async def forget(asker: Asker) -> None:
+        await finish(asker, await _drop_key(asker, name))
+
     async def submit(asker: Asker, values: Mapping[str, str]) -> None:
         if name == "searxng":
-            await asker.say(await set_url(asker, values["url"], switch_on=True))
+            await finish(asker, await set_url(asker, values["url"], switch_on=True))
         else:
-            await asker.say(await _set_key(asker, name, values["key"].strip()))
+            await finish(asker, await _set_key(asker, name, values["key"].strip()))
 
     title = _("Web search with {service}", service=_NAMES[name])
     field = Field("key", _("API key"), most=500, placeholder=_queries_go_to(name), secret=True)
@@ -57,6 +63,10 @@ async def _dialog(asker: Asker, name: Service) -> Screen:
     screen.button(
         _("Set up and test"), Form(title, asker.command, [field], submit).open, style=Style.primary
     )
+    if name in (await asker.core.settings.stored(asker.guild_id)).search_keys:
+        screen.button(_("Remove the key"), forget, style=Style.danger)
+    if back:
+        screen.button(_("Back"), opens(back))
     return screen
 
 
@@ -81,6 +91,28 @@ async def set_url(asker: Asker, typed: str, *, switch_on: bool = False) -> str:
     if (await asker.settings()).search == "searxng":
         return await _switched_on(asker, "searxng")
     return _("That instance works. Switch it on with `[p]ai set search searxng`.")
+
+
+async def drop_url(asker: Asker) -> str:
+    await asker.core.settings.reset(asker.server().id, "searchurl")
+    return _("Removed the instance's URL.") + await _switch_off(asker, "searxng")
+
+
+async def _drop_key(asker: Asker, name: Service) -> str:
+    def without_key(old: Server) -> Server:
+        kept = {service: key for service, key in old.search_keys.items() if service != name}
+        return replace(old, search_keys=kept)
+
+    await asker.core.settings.change(asker.server().id, without_key)
+    return _("Removed the key.") + await _switch_off(asker, name)
+
+
+async def _switch_off(asker: Asker, name: Service) -> str:
+    """Left on without its URL or key, every search would fail in silence."""
+    if (await asker.settings()).search != name:
+        return ""
+    await asker.core.settings.reset(asker.server().id, "search")
+    return " " + _("Web search is off.")
 
 
 async def _set_key(asker: Asker, name: Service, key: str) -> str:

@@ -23,6 +23,7 @@ _PURPOSES: dict[Purpose, str] = {
 # A phone shows about 32 characters of a code block in a card.
 _BAR_WIDTH = 7
 _MAX_MODELS = 6
+_ROOM = 5500  # of a card's 6,000 characters; the other models and the footer need the rest
 
 
 async def report(asker: Asker, guild_id: int | None, days: int) -> discord.Embed:
@@ -50,10 +51,11 @@ async def report(asker: Asker, guild_id: int | None, days: int) -> discord.Embed
         kinds = " · ".join(
             f"{_(_PURPOSES[kind])} {calls:,}" for kind, calls in purposes[model].items()
         )
-        embed.add_field(
-            name=code(model), value=f"{_summary(by_model[model])}\n*{kinds}*", inline=False
-        )
-    if rest := models[_MAX_MODELS:]:
+        name, value = code(model), f"{_summary(by_model[model])}\n*{kinds}*"
+        if len(embed) + len(name) + len(value) > _ROOM:
+            break
+        embed.add_field(name=name, value=value, inline=False)
+    if rest := models[len(embed.fields) :]:
         embed.add_field(
             name=_("Other models"), value=_summary(sum(map(by_model.__getitem__, rest), Tally()))
         )

@@ -68,7 +68,7 @@ def _address_form(slot: Slot, provider: str) -> Form:
             if error.cause is not Cause.NOT_AN_API:
                 raise
             names = []  # some servers chat, but list nothing
-        await show(asker, partial(_models, slot, wanted, names))
+        await show(asker, partial(_models, slot, wanted, names, ""))
 
     if preset and preset.needs_key:
         fields = [connecting.key_field(preset.url)]
@@ -88,17 +88,26 @@ def _address_form(slot: Slot, provider: str) -> Form:
 
 
 async def _models(
-    slot: Slot, wanted: Connection, names: Sequence[str], asker: Asker, /, *, page: int = 0
+    slot: Slot,
+    wanted: Connection,
+    listed: Sequence[str],
+    part: str,
+    asker: Asker,
+    /,
+    *,
+    page: int = 0,
 ) -> Screen:
+    names = _matching(listed, part)
+
     async def pick(asker: Asker, model: str) -> None:
         done = await Target(asker, slot).connect(replace(wanted, model=model))
         await (show(asker, _channels, done) if slot == "main" else asker.say(done))
 
     async def typed(asker: Asker, values: Mapping[str, str]) -> None:
         model = values["model"].strip()
-        matches = [name for name in names if model.casefold() in name.casefold()]
-        if matches and model not in names:
-            await show(asker, partial(_models, slot, wanted, matches))
+        # The same part again is meant as it stands: a server may take names that it does not list.
+        if _matching(listed, model) and model not in listed and model != part:
+            await show(asker, partial(_models, slot, wanted, listed, model))
         else:
             await pick(asker, model)
 
@@ -114,7 +123,7 @@ async def _models(
         screen,
         range(len(names)),  # by position, since a name can be longer than a select's value
         page=page,
-        pages=partial(_models, slot, wanted, names),
+        pages=partial(_models, slot, wanted, listed, part),
         row=lambda position: paging.Row(str(position), "", names[position]),
         pick=lambda asker, value: pick(asker, names[int(value)]),
         size=25,
@@ -123,6 +132,10 @@ async def _models(
     screen.button(_("Type a name"), form.open, row=2)
     screen.button(_("Back"), opens(partial(providers, slot)), row=2)
     return screen
+
+
+def _matching(names: Sequence[str], part: str) -> list[str]:
+    return [name for name in names if part.casefold() in name.casefold()]
 
 
 async def _with_selects(
@@ -142,6 +155,7 @@ async def _channels(asker: Asker) -> Screen:
     screen = await _with_selects(
         asker, 3, _("Channels"), ("chat", "react", "spontaneous", "always"), _channels
     )
+    screen.button(_("Back"), opens(partial(providers, "main")))
     screen.button(_("Next"), opens(_memory), style=Style.primary)
     return screen
 
@@ -168,6 +182,7 @@ async def _extras(asker: Asker) -> Screen:
         screen.button(
             label, partial(controls.open_form, setting=SERVER_SETTINGS[name], then=_extras)
         )
+    screen.button(_("Back"), opens(_memory))
     screen.button(_("Finish"), opens(_finished), style=Style.success)
     return screen
 
