@@ -1,0 +1,189 @@
+"""`ai set`, `ai panel`, `ai channel`, `ai persona` and `ai trigger`."""
+
+from lab.provider import EMBEDDINGS, Reply
+from lab.world import world_with
+
+# name: (default, typed, shown, a wrong value)
+SIMPLE = {
+    **dict.fromkeys(
+        ("threads", "selfreply", "autoextract", "images"), ("off", "ON", "on", "maybe")
+    ),
+    "directives": ("on", "off", "off", "2"),
+    "search": ("off", "native", "native", "google"),
+    "followup": ("off", "2m", "2m", "soon"),
+    "history": ("20", "0", "0", "-1"),
+    "recallcount": ("8", "12", "12", "1.5"),
+    "cooldown": ("3s", "90", "90s", "-5m"),
+    "timeout": ("2m", "1m 30s", "90s", "0"),
+    "contextsize": ("8192", "32,000", "32000", "9" * 30),
+    "maxtokens": ("4000", "500", "500", "4001"),
+    "dailycalls": ("1000", "off", "off", "1,5"),
+    "membercalls": ("100", "0", "0", "lots"),
+    "dailycost": ("off", "2.50", "$2.5", "nan"),
+    "spontaneousmessages": ("30", "5", "5", "0"),
+    "spontaneouswait": ("30m", "1h", "1h", "9999999999999 weeks"),
+    "timezone": ("UTC", "asia/seoul", "Asia/Seoul", "Mars/Olympus"),
+    "embeddingmodel": ("off", "embedder", "embedder", "two words"),
+}
+LISTS = ("chat", "read", "write", "react", "spontaneous", "always")
+
+
+async def open_setting(world, panel, name):
+    group = world.module("settings.declared").SERVER_SETTINGS[name].group
+    panel = await panel.choose(group) if f"· {group}" not in panel.text else panel
+    return await panel.choose(name, nth=1)
+
+
+async def test_each_setting_has_its_default_refuses_nonsense_and_survives_a_restart(llm, tmp_path):
+    async with world_with(llm, tmp_path) as world:
+        await world.say(world.owner, f"!ai endpoint {llm.url} lab-model")
+        for name in (*LISTS, "roles", "reviewchannel", "triggers"):
+            assert f"`{name}` is none." in (await world.manage(f"ai set {name}")).text
+        for name, (default, typed, shown, wrong) in SIMPLE.items():
+            assert f"`{name}` is `{default}`." in (await world.manage(f"ai set {name}")).text
+            assert f"is now `{shown}`." in (await world.manage(f"ai set {name} {typed}")).text
+            refused = (await world.manage(f"ai set {name} {wrong}")).text
+            assert refused.startswith(f"`{name}` takes ") and "\n" not in refused
+    async with world_with(llm, tmp_path) as world:
+        for name, (default, _, shown, _) in SIMPLE.items():
+            assert f"is `{shown}`." in (await world.manage(f"ai set {name}")).text
+            assert f"is now `{default}`." in (await world.manage(f"ai set {name} default")).text
+
+
+async def test_the_panel_shows_and_changes_every_setting(world):
+    declared = world.module("settings.declared").SERVER_SETTINGS
+    role = world.lab.guild.create_role("Talkers")
+    picked = dict.fromkeys((*LISTS, "reviewchannel"), world.general) | {"roles": role}
+    written = {"persona": "Be brief.", "triggers": "Robot"}
+    assert set(declared) == {*SIMPLE, *picked, *written, "searchurl"}
+
+    panel = await world.manage("ai panel")
+    for name, (_, typed, shown, _) in SIMPLE.items():
+        panel = await open_setting(world, panel, name)
+        if panel.result.modal:
+            panel = await panel.submit(value=typed)
+        elif name == "search":
+            panel = await panel.choose(typed)
+        assert f"{name}: `{shown}`\n*{declared[name].help}*" in panel.text
+    for name, handle in picked.items():
+        panel = await (await open_setting(world, panel, name)).choose(handle)
+        assert f"{name}: {handle.mention}" in panel.text
+        panel = await (await open_setting(world, panel, name)).choose()
+        assert f"{name}: none" in panel.text
+    for name, text in written.items():
+        panel = await (await open_setting(world, panel, name)).submit(value=text)
+        assert text.lower() in panel.text.lower()
+
+    refused = await (await open_setting(world, panel, "history")).submit(value="many")
+    assert refused.private and "`history` takes a whole number" in refused.text
+    assert "history: `7`" in (await (await refused.click("Try again")).submit(value="7")).text
+
+
+async def test_mistakes_get_a_hint_and_changes_their_warning(world, llm):
+    llm.script(Reply(status=404, body={"error": {"code": "model_not_found"}}), path=EMBEDDINGS)
+    for command, hint in (
+        ("set histroy 5", "Did you mean `history`?"),
+        ("set Max_Tokens 100", "is now `100`"),
+        ("set model gpt", "!ai endpoint <url> <model>"),
+        ("set timezone Seoul", "Did you mean `Asia/Seoul`?"),
+        ("set roles Admin", "Did you mean `Admins`?"),
+        ("set roles Admins", "is now <@&"),
+        ("set embeddingmodel nope", "does not know that model"),
+        ("set embeddingmodel", "is `off`"),
+        ("set threads on", "cannot see its parent"),
+        ("set search native", "needs OpenRouter"),
+        ("set autoextract on", "only in `write` channels"),
+        ("set reviewchannel general other", "one text channel"),
+        ("chanel", "Did you mean `channel`?"),
+        ("channel add raed general", "not one of `chat`, `read`"),
+        ("channel add read nowhere", "not a channel of this server"),
+        ("usage 0", "from 1 to 90"),
+        ("usage week", "from 1 to 90"),
+    ):
+        assert hint in (await world.manage(f"ai {command}")).text, command
+
+
+async def test_channel_lists_take_forums_and_drop_deleted_channels(world):
+    guild = world.lab.guild
+    forum, doomed = guild.create_forum_channel("help"), guild.create_text_channel("doomed")
+    for name in LISTS:
+        await world.manage(f"ai channel add {name} {forum.mention}", f"ai channel add {name} help")
+    assert (await world.manage("ai channel list")).text.count(forum.mention) == len(LISTS)
+    assert "only in `chat` channels" in (await world.manage("ai channel add read other")).text
+    assert "not in that list" in (await world.manage("ai channel remove chat other")).text
+
+    await world.manage("ai channel add chat doomed")
+    world.lab.env.backend.delete_channel(doomed.id)
+    await world.sync_slash()
+    emptied = await world.slash(world.admin, "ai channel remove", list="chat", channel=forum)
+    assert "I answer everywhere" in emptied.text
+    assert (await world.mention(world.alice, "hi")).text == "ok"
+
+
+async def test_personas_reach_the_model_as_typed(world):
+    async def system(where):
+        await world.mention(world.alice, "hi", where=where)
+        return world.llm.chats[-1].json["messages"][0]["content"]
+
+    odd = 'Answer like {"a": 1} or %s, {0} [p]\nin *two* lines'
+    await world.manage(f"ai persona set {odd}", "ai persona channel other Be a pirate.")
+    assert odd in await system(world.general)
+    assert "Be a pirate." in (there := await system(world.other)) and odd not in there
+    assert odd in (await world.manage("ai persona show")).text
+    assert "Be a pirate." in (await world.manage("ai persona show other")).text
+    assert "not a channel" in (await world.manage("ai persona reset nowhere")).text
+    await world.manage("ai persona reset other")
+    assert odd in await system(world.other)
+    assert "Removed" in (await world.manage("ai persona reset")).text
+    assert odd not in await system(world.general)
+
+
+async def test_triggers(world):
+    await world.manage("ai trigger add Hey Robot, 도우미, c++", "ai trigger add off")
+    for text, called in (
+        ("HEY ROBOT!", True),
+        ("도우미야", True),
+        ("c++?", True),
+        ("office", False),
+    ):
+        assert bool((await world.say(world.alice, text)).messages) == called, text
+    assert "is no trigger" in (await world.manage("ai trigger remove nothing")).text
+    await world.manage("ai trigger remove hey robot, C++")
+    assert not (await world.say(world.alice, "hey robot")).messages
+    assert "Nothing changed" in (await world.manage(f"ai trigger add {'x' * 51}")).text
+    assert "`도우미` `off`\n" in (await world.manage("ai trigger list")).text
+
+
+async def test_the_longest_values_fit_discord(world):
+    channels = [world.lab.guild.create_text_channel(f"room-{number}") for number in range(60)]
+    words = [f"{number:02}`" + "w" * 47 for number in range(50)]
+    await world.manage(
+        *(f"ai set {name} {' '.join(each.name for each in channels)}" for name in LISTS),
+        f"ai trigger add {','.join(words[:25])}",
+        f"ai trigger add {','.join(words[25:])}",
+    )
+    panel = await world.manage("ai panel")
+    panel = await (await open_setting(world, panel, "persona")).submit(value="*" * 4000)
+    assert panel.text.count("`") % 2 == 0
+    assert (await world.manage("ai trigger list")).text.count("w" * 47) == 50
+    assert (await world.manage("ai set persona")).text.endswith("how it talks.")
+    assert "always: <#" in (await world.manage("ai channel list")).text
+    form = await open_setting(world, panel, "always")  # too many for a select
+    assert "always: <#" in (await form.submit()).text
+
+
+async def test_server_commands_in_a_dm_say_so(world):
+    for command in (
+        "setup", "panel", "key", "usage", "set history 5", "endpoint", "endpoint off",
+        f"endpoint {world.llm.url} m", "spontaneous reset", "spontaneous key", "channel list",
+        f"channel add read {world.general.id}", "channel remove read general", "persona show",
+        f"persona channel {world.general.id} x", "persona set x", "persona reset",
+        "trigger add x", "trigger remove x", "trigger list",
+    ):  # fmt: skip
+        shown = await world.dm(world.alice, f"!ai {command}")
+        assert shown.text == "That works only in a server.", command
+    assert not world.llm.requests
+    assert "is `on`" in (await world.dm(world.alice, "!ai set autoextract on")).text
+    assert "is `off`" in (await world.dm(world.bob, "!ai set autoextract")).text
+    assert "is `off`" in (await world.manage("ai set autoextract")).text
+    assert "is `off`" in (await world.dm(world.alice, "!ai set autoextract default")).text
