@@ -2,7 +2,7 @@
 
 import json
 import random
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -20,7 +20,7 @@ from aimemory.memory.extraction import (
 from aimemory.memory.records import Text
 from aimemory.tokens import estimate
 
-SENT = datetime(2025, 5, 3, 10, tzinfo=UTC)
+SENT = datetime(2025, 5, 3, 10, tzinfo=timezone.utc)
 
 
 def member(text: str, message_id: int = 1) -> Line:

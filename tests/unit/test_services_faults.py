@@ -170,6 +170,6 @@ async def test_a_cancelled_call_hangs_up(llm, ask):
     call.cancel()
     with pytest.raises(asyncio.CancelledError):
         await call
-    async with asyncio.timeout(30):
-        while llm.in_flight:  # noqa: ASYNC110
-            await asyncio.sleep(0.01)
+    for _ in range(3000):
+        await asyncio.sleep(0.01 if llm.in_flight else 0)
+    assert llm.in_flight == 0

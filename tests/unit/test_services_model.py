@@ -2,6 +2,7 @@
 
 import asyncio
 import gzip
+import importlib
 import json
 import subprocess
 import sys
@@ -10,7 +11,6 @@ from pathlib import Path
 
 import pytest
 from lab.provider import EMBEDDINGS, MODELS, FakeProvider, Reply
-from lab.redlab import red_lab
 
 from aimemory.services import model, presets
 from aimemory.services.failures import ServiceError
@@ -252,7 +252,8 @@ async def test_nothing_is_sent_after_closing(llm, models, ask):
 
 async def test_calls_settle_on_the_virtual_clock(llm, models, ask):
     llm.script(Reply(status=503, headers={"Retry-After": "0"}))
-    async with red_lab() as lab:
+    pytest.importorskip("simcord", reason="needs Python 3.11")
+    async with importlib.import_module("lab.redlab").red_lab() as lab:
 
         @lab.bot.listen()
         async def on_message(message):
