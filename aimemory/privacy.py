@@ -59,6 +59,11 @@ async def _share_of(space: Workspace, user_id: int) -> dict[str, Any]:
         "memories": memories if space.personal else None,
         "revisions": None if space.personal else await asyncio.to_thread(revisions),
         "proposals": space.proposals_of(user_id),
+        "reviews": [
+            {"proposal": each.id, "state": each.state, "note": each.note}
+            for each in space.store.proposals.values()
+            if each.reviewer == user_id
+        ],
         "drafts": space.drafts_of(user_id),
         "jobs": [job for job in head.jobs.values() if job.author == user_id],
         "switches": head.members.get(user_id),

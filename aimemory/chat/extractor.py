@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import logging
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from weakref import WeakValueDictionary
@@ -27,6 +28,8 @@ from . import gate, prompt, sources
 from .call import Author, Call
 from .history import Channel
 from .transcript import plain_name
+
+log = logging.getLogger("red.aimemory")
 
 # Larger chunks make models miss facts, and their answers outgrow the cap.
 _MAX_CHUNK_TOKENS = 4000
@@ -71,6 +74,7 @@ class Extractor:
             raise Declined(Reason.NOT_WRITABLE)
         if await gate.is_ignored(core, channel):
             raise Declined(Reason.IGNORED)
+        sources.check_readable(channel)
         await self._route(guild_id)
 
     async def start(
@@ -174,7 +178,9 @@ class Extractor:
             speaker = next((plain_name(author.display_name) for author in own), "")
             found = await self._read(space, job, lines, speaker, watcher)
             return await jobs.finish(space, job, found, limit_reached)
-        except (Refusal, discord.HTTPException) as error:
+        except Exception as error:  # a job that stayed would block its conversation for good
+            if not isinstance(error, Refusal | discord.HTTPException):
+                log.exception("An extraction failed")
             return await jobs.fail(space, job, _failure_name(error))
 
     async def _read(
@@ -251,8 +257,14 @@ def _failure_name(error: Exception) -> str:
             return "unreadable"
         case Full():
             return "full"
+        case Declined(Reason.DMS_OFF):
+            return "dms_off"
+        case discord.NotFound():
+            return "gone"
+        case Declined(Reason.NO_HISTORY) | discord.HTTPException():
+            return "no_access"
         case Declined():
             return "no_endpoint"
-        case discord.HTTPException():
-            return "no_access"
-    return "not_saved"
+        case Refusal():
+            return "not_saved"
+    return "unexpected"

@@ -19,6 +19,8 @@ from ..usage.ledger import Bill
 
 # The longest that a reply waits for its question's vector.
 MEANING_SECONDS = 1.5
+# Of that, for stored vectors to load: a quiet server's every question is its first in a while.
+_LOADING_SECONDS = 0.5
 _RETRY_SECONDS = 60
 _QUESTION_LENGTH = 1000
 # What a server says to a batch that is too large for it.
@@ -29,7 +31,7 @@ _BATCH_CAUSES = (Cause.REJECTED, Cause.CONTEXT, Cause.TOO_LARGE, Cause.MODERATIO
 class _Upkeep:
     current_for: str | None = None  # the model that every vector is up to date with
     changes: int = 0
-    running: bool = False
+    running: asyncio.Task[None] | None = None
     failed_at: float = 0.0
 
 
@@ -74,10 +76,13 @@ class Recaller:
 
     def _on_change(self, space: Workspace, changed: Changed) -> None:
         if changed.memories:
-            upkeep = self._upkeep.setdefault(space, _Upkeep())
-            upkeep.changes += 1
-            upkeep.current_for = None
-            self._catch_up(space)
+            self._outdate(space)
+
+    def _outdate(self, space: Workspace) -> None:
+        upkeep = self._upkeep.setdefault(space, _Upkeep())
+        upkeep.changes += 1
+        upkeep.current_for = None
+        self._catch_up(space)
 
     async def _meaning(self, space: Workspace, question: str) -> Sequence[tuple[int, float]]:
         route = await self._core.settings.embedding_route(space.guild_id)
@@ -86,21 +91,29 @@ class Recaller:
         upkeep, model = self._upkeep.setdefault(space, _Upkeep()), _model_key(route)
         if upkeep.current_for != model:
             self._catch_up(space)
+        patience = MEANING_SECONDS
+        if upkeep.running and not space.vectors.ready(model):
+            await asyncio.wait([upkeep.running], timeout=_LOADING_SECONDS)
+            patience -= _LOADING_SECONDS
         if not space.vectors.ready(model) or not question.strip():
             return ()
         try:
             embedding = self._embed(space, route, [question[:_QUESTION_LENGTH]])
-            vectors = await asyncio.wait_for(embedding, MEANING_SECONDS)
-        except (Refusal, BatchRefused, asyncio.TimeoutError):
+            vectors = await asyncio.wait_for(embedding, patience)
+            nearest = await space.vectors.nearest(model, vectors[0])
+        except _Superseded:
+            return ()
+        except (Refusal, BatchRefused, OSError, asyncio.TimeoutError):
             upkeep.failed_at = clock.now()
             return ()
-        return await space.vectors.nearest(model, vectors[0])
+        if not space.vectors.ready(model):  # a new dimension under the old name erased them
+            self._outdate(space)
+        return nearest
 
     def _catch_up(self, space: Workspace) -> None:
         upkeep = self._upkeep[space]
         if not upkeep.running and not self.is_failing(space):
-            upkeep.running = True
-            self._core.tasks.spawn(self._sync(space, upkeep))
+            upkeep.running = self._core.tasks.spawn(self._sync(space, upkeep))
 
     async def _sync(self, space: Workspace, upkeep: _Upkeep) -> None:
         settings = self._core.settings
@@ -117,10 +130,10 @@ class Recaller:
                     continue
                 if changes == upkeep.changes:
                     upkeep.current_for = model
-        except (Refusal, OSError):
+        except (Refusal, BatchRefused, OSError):
             upkeep.failed_at = clock.now()
         finally:
-            upkeep.running = False
+            upkeep.running = None
 
     async def _embed(self, space: Workspace, route: Route, texts: list[str]) -> list[list[float]]:
         core, guild_id = self._core, space.guild_id

@@ -10,6 +10,7 @@ import discord
 from ..core import Core
 from ..memory.extraction import Line
 from ..memory.records import Job
+from ..reasons import Declined, Reason
 from .content import with_names
 from .history import Channel
 from .speech import said_in
@@ -22,8 +23,15 @@ async def channel_of(core: Core, job: Job) -> Channel:
     return cast(Channel, bot.get_channel(job.channel) or await bot.fetch_channel(job.channel))
 
 
+def check_readable(channel: Channel) -> None:
+    """Without this permission Discord gives an empty history, which would pass for nothing new."""
+    if channel.guild and not channel.permissions_for(channel.guild.me).read_message_history:
+        raise Declined(Reason.NO_HISTORY)
+
+
 async def fetch(channel: Channel, job: Job) -> tuple[list[discord.Message], bool]:
     """The messages, oldest first, and whether there were more than a job may scan."""
+    check_readable(channel)
     if job.until is not None:
         history = channel.history(limit=MAX_SCANNED + 1, before=discord.Object(job.until + 1))
         scanned = [message async for message in history]
@@ -48,7 +56,7 @@ async def lines_of(
     for message in messages:
         own = message.author.id == job.author
         answers_them = message.reference is not None and message.reference.message_id in own_ids
-        if not own and not (message.author == core.bot.user and answers_them):
+        if not own and not (message.author == core.bot.user and (answers_them or not guild)):
             continue
         if message.id <= forgotten or people.withholds(message.author.id, channel.id, message.id):
             continue

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import asyncio
 import re
-from collections.abc import Iterable, Mapping
-from itertools import islice
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
 from typing import Annotated, Any, Literal
 
 import discord
@@ -14,13 +14,17 @@ from discord.app_commands import Choice
 from redbot.core import commands
 
 from ..errors import Refusal
-from ..i18n import _
-from ..memory.records import Memory, Proposal
+from ..i18n import _, speak_for
+from ..memory.records import Text
+from ..memory.workspace import Workspace
 from ..settings.declared import OWNER_SETTINGS, SERVER_SETTINGS, Setting
 from ..ui.asker import Asker
+from ..ui.memory.proposals import shown_text
 from ..wording.markup import code, one_line
 
 _MAX_CHOICES = 25
+_MAX_SEARCHED = 200
+_AUTOCOMPLETE_SECONDS = 2
 OnOff = Literal["on", "off"]
 
 
@@ -48,35 +52,54 @@ Id = Annotated[int, _Id]
 async def ids(interaction: discord.Interaction, typed: str) -> list[Choice[int]]:
     """Offers what the command at hand can act on. Discord runs no checks before autocomplete."""
     asker, name = Asker(interaction), interaction.command.name if interaction.command else ""
-    typed = str(typed).strip().removeprefix("#")
+    # Autocomplete cannot be deferred. A large workspace goes on loading for the next keystroke.
+    work = asker.core.tasks.spawn(_id_choices(asker, name, str(typed).strip().removeprefix("#")))
+    await asyncio.wait([work], timeout=_AUTOCOMPLETE_SECONDS)
+    return work.result() if work.done() and not work.cancelled() else []
+
+
+async def _id_choices(asker: Asker, name: str, typed: str) -> list[Choice[int]]:
+    await speak_for(asker.core.bot, asker.guild)
     try:
         await asker.require(f"memory {name}")
         space = await asker.core.workspace(asker.guild, asker.user)
     except Refusal:
         return []
-    records: Iterable[Memory | Proposal]
+    found: Iterable[tuple[int, Text]]
     if name in ("approve", "reject"):
-        records = space.pending()
+        found = _matching(((each.id, shown_text(space, each)) for each in space.pending()), typed)
     elif name == "withdraw":
-        records = [each for each in space.pending() if each.author == asker.user.id]
-    elif name == "restore":
-        records = space.deleted()
-    elif typed and not typed.isdecimal():
-        found = (await space.index()).search(typed, _MAX_CHOICES)
-        records, typed = [space.active[id_] for id_ in found], ""
+        mine = (each for each in space.pending() if each.author == asker.user.id)
+        found = _matching(((each.id, each.text) for each in mine), typed)
     else:
-        records = reversed(space.active.values())
+        found = await _memories(asker, space, name, typed)
+    return [
+        Choice(name=one_line(f"#{id_} {text.title} {text.body}", 100), value=id_)
+        for id_, text in islice(found, _MAX_CHOICES)
+    ]
+
+
+async def _memories(
+    asker: Asker, space: Workspace, name: str, typed: str
+) -> Iterable[tuple[int, Text]]:
+    with_deleted = name in ("restore", "purge") and await asker.may("memory restore")
+    active: Iterable[int] = ()
+    if name != "restore" and typed and not typed.isdecimal():
+        active = (await space.index()).search(typed, _MAX_SEARCHED)
+    elif name != "restore":
+        numbered = (id_ for id_ in space.active if str(id_).startswith(typed))
+        active = sorted(numbered, reverse=not typed)
+    if name in ("pin", "unpin"):
+        active = (id_ for id_ in active if (id_ in space.pinned) == (name == "unpin"))
+    deleted = ((each.id, each.text) for each in (space.deleted() if with_deleted else ()))
+    return chain(_matching(deleted, typed), ((id_, space.active[id_].text) for id_ in active))
+
+
+def _matching(texts: Iterable[tuple[int, Text]], typed: str) -> Iterator[tuple[int, Text]]:
     if typed.isdecimal():
-        records = sorted(
-            (each for each in records if str(each.id).startswith(typed)), key=lambda each: each.id
-        )
-    elif typed:
-        records = (each for each in records if typed.casefold() in _label(each).casefold())
-    return [Choice(name=_label(each), value=each.id) for each in islice(records, _MAX_CHOICES)]
-
-
-def _label(record: Memory | Proposal) -> str:
-    return one_line(f"#{record.id} {record.text.title} {record.text.body}", 100)
+        return (each for each in texts if str(each[0]).startswith(typed))
+    words = typed.casefold()
+    return ((id_, text) for id_, text in texts if words in f"{text.title} {text.body}".casefold())
 
 
 async def setting_names(interaction: discord.Interaction, typed: str) -> list[Choice[str]]:

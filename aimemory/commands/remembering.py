@@ -34,7 +34,7 @@ class RememberingCommands:
     @memory.command(name="edit")
     @_memory_id
     @_id_choices
-    @app_commands.describe(text="The new text; none opens a form")
+    @app_commands.describe(text="The new text, which every member can read; none opens a form")
     async def memory_edit(self, ctx: commands.Context, id: Id, *, text: str | None = None) -> None:
         """Edit a memory. A member's edit goes to review first."""
         async with Asker(ctx, typed=text or "") as asker:

@@ -4,14 +4,19 @@ from __future__ import annotations
 
 import re
 
-from rapidfuzz.distance import Indel, LCSseq
+from rapidfuzz.distance import Indel, LCSseq, Prefix
 
 from ..i18n import _
 from ..memory.records import Text
 from ..wording.markup import shorten
 
+# A diff in a field leaves room on the card for the longest body and the longest note.
+FIELD_LENGTH = 900
+
 _SENTENCE_END = re.compile(r"\n+|(?<=[.!?])\s+|(?<=[。！？])")
 _MIN_LOSS_LENGTH = 40
+_CONTEXT = 60
+_FENCE = "```diff\n{}\n```"
 
 
 def diff(old: Text | None, new: Text, most: int) -> str:
@@ -21,13 +26,41 @@ def diff(old: Text | None, new: Text, most: int) -> str:
     old_at = new_at = 0
     # The last block is an empty one at the end of both.
     for kept in Indel.opcodes(before, after).as_matching_blocks():
-        lines += [f"- {each}" for each in before[old_at : kept.a]]
-        lines += [f"+ {each}" for each in after[new_at : kept.b]]
+        gone, come = before[old_at : kept.a], after[new_at : kept.b]
+        if gone and come:
+            gone[0], come[0] = _from_the_difference(gone[0], come[0])
+        lines += [f"- {each}" for each in gone] + [f"+ {each}" for each in come]
         old_at, new_at = kept.a + kept.size, kept.b + kept.size
         if kept.size:
-            lines.append(f"  {shorten(before[old_at - 1], 60)}")
-    text = "\n".join(lines).replace("``", "`\u200b`\u200b")
-    return f"```diff\n{shorten(text, most - 12)}\n```"
+            lines.append(f"  {shorten(before[old_at - 1], _CONTEXT)}")
+    lines = [line.replace("``", "`\u200b`\u200b") for line in lines]
+    return _FENCE.format("\n".join(_fitted(lines, most - len(_FENCE))))
+
+
+def _from_the_difference(old: str, new: str) -> tuple[str, str]:
+    """Cut short from their start, two long sentences could look the same."""
+    skip = Prefix.similarity(old, new) - _CONTEXT // 2
+    return (f"…{old[skip:]}", f"…{new[skip:]}") if skip > _CONTEXT * 2 else (old, new)
+
+
+def _fitted(lines: list[str], room: int) -> list[str]:
+    """What went and what came share the room, so that neither can push the other out."""
+    if _size(lines) <= room:
+        return lines
+    gone, come = ([line for line in lines if line[0] == sign] for sign in "-+")
+    gone = _first(gone, max(room // 2, room - _size(come)))
+    return gone + _first(come, room - _size(gone))
+
+
+def _first(lines: list[str], room: int) -> list[str]:
+    if _size(lines) <= room:
+        return lines
+    rest = f"{lines[0][0]} " + _("(and more: {count:,} characters in all)", count=_size(lines))
+    return [*shorten("\n".join(lines), room - len(rest) - 2).split("\n"), rest]
+
+
+def _size(lines: list[str]) -> int:
+    return sum(len(line) + 1 for line in lines)
 
 
 def loss_warning(old: Text, new: Text) -> str:

@@ -10,11 +10,12 @@ from typing import Protocol, TypeVar
 import discord
 
 from ..i18n import _
-from ..wording.markup import one_line
+from ..wording.markup import one_line, shorten
 from .asker import Asker
 from .screen import Screen, opens
 
 T = TypeVar("T")
+_DESCRIPTION = 4096
 
 
 class Pages(Protocol):
@@ -44,7 +45,9 @@ def fill(
     last = (len(items) - 1) // size
     page = min(max(page, 0), last)
     rows = [row(item) for item in items[page * size : (page + 1) * size]]
-    if lines := "\n".join(each.line for each in rows if each.line):
+    if lines := "\n".join(
+        shorten(each.line, _DESCRIPTION // size - 1) for each in rows if each.line
+    ):
         screen.embed.description = lines
     footer = _(
         "Page {page:,} of {pages:,} · {count:,} in all",

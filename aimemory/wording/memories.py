@@ -54,6 +54,9 @@ _JOB_FAILURES = {
     "full": _FULL["drafts"],
     "no_endpoint": REASONS[Reason.NO_ENDPOINT],
     "no_access": REASONS[Reason.NO_HISTORY],
+    "dms_off": REASONS[Reason.DMS_OFF],
+    "gone": N_("The channel no longer exists."),
+    "unexpected": REASONS[Reason.UNEXPECTED],
     "not_saved": N_("The drafts could not be saved."),
     **{cause.value: text for cause, text in MODEL_CAUSES.items()},
 }

@@ -17,10 +17,10 @@ from ...i18n import _, speak_for
 from ...memory import workflow
 from ...memory.records import Job, JobResult, Place, Proposal
 from ...memory.workspace import Changed, Workspace
-from ...wording.memories import describe_job
 from ..asker import Asker
 from ..screen import Style, handle
 from . import proposals
+from .common import job_report
 
 
 class ReviewButton(
@@ -56,7 +56,7 @@ class ReviewButton(
         if self._verdict == "approve":
             await asker.say(await proposals.approve(asker, self._proposal))
         else:
-            await proposals.reject_form(self._proposal, Asker.say).open(asker)
+            await proposals.ask_for_note(self._proposal, Asker.say, asker)
 
 
 class Announcer:
@@ -77,10 +77,16 @@ class Announcer:
                 spawn(self._write_card(space, after.id))
             if before and after and before.state != after.state and after.reviewer:
                 spawn(self._tell_author(space, after))
-        targets = {before.id for before, _after in changed.memories if before}
-        for proposal in space.pending() if targets else ():
-            if proposal.card and proposal.base and proposal.base.memory in targets:
-                spawn(self._write_card(space, proposal.id))  # it may now be in conflict
+        # A new text puts pending edits in conflict. Deleting takes the text off every card.
+        pairs = [(before, after) for before, after in changed.memories if before and after]
+        edited = {after.id for before, after in pairs if before.text != after.text}
+        flipped = {after.id for before, after in pairs if before.deleted != after.deleted}
+        for proposal in space.store.proposals.values() if edited or flipped else ():
+            id_ = proposals.memory_of(proposal)
+            if proposal.card and (
+                id_ in flipped or (id_ in edited and proposal.state == "pending")
+            ):
+                spawn(self._write_card(space, proposal.id))
 
     async def _write_card(self, space: Workspace, id_: int) -> None:
         bot = self._core.bot
@@ -96,7 +102,8 @@ class Announcer:
     async def _post_card(self, space: Workspace, proposal: Proposal) -> None:
         for channel_id in (await self._core.settings.of(space.guild_id)).reviewchannel:
             channel = self._core.bot.get_partial_messageable(channel_id)
-            message = await channel.send(**await _contents(space, proposal))
+            sent = await _contents(space, proposal)
+            message = await channel.send(**sent)
             try:
                 latest = await workflow.attach_card(
                     space, proposal.id, Place(channel_id, message.id)
@@ -104,8 +111,9 @@ class Announcer:
             except Refusal:  # erased meanwhile, and nothing would ever take the card down
                 await message.delete()
                 return
-            if latest.state != proposal.state:
-                await message.edit(**await _contents(space, latest))
+            current = await _contents(space, latest)
+            if current["embed"] != sent["embed"]:  # it, or its memory, changed meanwhile
+                await message.edit(**current)
 
     async def _remove_card(self, place: Place) -> None:
         with contextlib.suppress(discord.HTTPException):
@@ -132,8 +140,11 @@ class Announcer:
 
     async def _tell_of_job(self, space: Workspace, job: Job, result: JobResult) -> None:
         await speak_for(self._core.bot, self._core.bot.get_guild(space.owner_id))
-        where = " " + _("Run `[p]memory drafts` in {channel}.", channel=f"<#{job.channel}>")
-        await self._dm(space, job.author, describe_job(result) + (where if result.drafts else ""))
+        where = _("Run `[p]memory drafts` in {channel}.", channel=f"<#{job.channel}>")
+        if space.personal:
+            where = _("`[p]memory drafts` opens them.")
+        text = job_report(result)
+        await self._dm(space, job.author, f"{text} {where}" if result.drafts else text)
 
     async def _dm(self, space: Workspace, user_id: int | None, text: str) -> None:
         if user_id is None or not space.member(user_id).notify:

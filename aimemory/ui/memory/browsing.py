@@ -13,9 +13,9 @@ from ...wording.markup import code, one_line
 from .. import paging
 from ..asker import Asker, card
 from ..paging import Pages, Row
-from ..screen import Field, Form, Screen, Style, show
+from ..screen import Builder, Field, Form, Screen, Style, show
 from . import writing
-from .common import add_way_back, row
+from .common import add_way_back, back_to, is_frozen, row
 from .detail import detail
 
 MAX_RESULTS = 200
@@ -30,7 +30,9 @@ async def active_list(asker: Asker, /, *, page: int = 0) -> Screen:
     screen = Screen(asker, "memory search", embed, private=not await asker.memory_is_public())
     _list(screen, space, ids, page, active_list)
     screen.button(_("Search"), search_form().open, row=2, disabled=not ids)
-    screen.button(_("Add"), writing.add, "memory add", style=Style.primary, row=2)
+    add = partial(writing.add, then=back_to(active_list))
+    frozen = is_frozen(asker, space)
+    screen.button(_("Add"), add, "memory add", style=Style.primary, row=2, disabled=frozen)
     add_way_back(screen)
     return screen
 
@@ -51,10 +53,12 @@ async def deleted_list(asker: Asker, /, *, page: int = 0) -> Screen:
 
 
 async def results(words: str, asker: Asker, /, *, page: int = 0) -> Screen:
-    space = await asker.workspace()
+    space, private = await asker.workspace(), not await asker.memory_is_public()
     ids = (await asker.patiently(space.index())).search(words, MAX_RESULTS)
     embed = card(_("Search: {words}", words=one_line(words, 80)), _("No memory matches that."))
-    private = not await asker.memory_is_public()
+    if len(ids) == MAX_RESULTS:
+        more = _("These are the best {most}. More words narrow the search.", most=MAX_RESULTS)
+        embed.add_field(name=_("Many matches"), value=more)
     screen = Screen(asker, "memory search", embed, private=private, shared=True)
     _list(screen, space, ids, page, partial(results, words))
     screen.button(_("Search again"), search_form().open, row=2)
@@ -76,8 +80,8 @@ async def recalled(question: str, asker: Asker, /, *, page: int = 0) -> Screen:
     offers = await asker.patiently(
         asker.app.recaller.offers(space, question, (), budget, by_meaning=by_meaning, explain=True)
     )
-    title = _("A reply would be offered, for: {question}", question=one_line(question, 80))
-    embed = card(title, _("No memory."))
+    title = _("Memories offered for: {question}", question=one_line(question, 80))
+    embed = card(title, _("A reply would be offered no memory."))
     if space.archived:
         embed.add_field(name=_("Not in use"), value=_("This workspace is archived."))
     elif not gate.is_listed(settings, "read", asker.channel):
@@ -92,7 +96,7 @@ async def recalled(question: str, asker: Asker, /, *, page: int = 0) -> Screen:
         page=page,
         pages=partial(recalled, question),
         row=_offer_row,
-        pick=_open,
+        pick=partial(_open, partial(recalled, question, page=page)),
         size=8,
     )
     return screen
@@ -120,9 +124,10 @@ def _list(screen: Screen, space: Workspace, ids: Sequence[int], page: int, pages
         memory = space.memory(id_)
         return row(id_, memory.text, "📌 " if memory.pinned else "")
 
-    paging.fill(screen, ids, page=page, pages=pages, row=memory_row, pick=_open)
+    pick = partial(_open, partial(pages, page=page))
+    paging.fill(screen, ids, page=page, pages=pages, row=memory_row, pick=pick)
 
 
-async def _open(asker: Asker, value: str) -> None:
+async def _open(back: Builder, asker: Asker, value: str) -> None:
     await asker.require("memory show")
-    await show(asker, partial(detail, int(value)))
+    await show(asker, partial(detail, int(value), back=back))

@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable
 from functools import partial
 
+import discord
+
 from ...i18n import N_, _
 from ...memory import workflow
 from ...memory.records import Action, Memory, Revision
-from ...wording.markup import person, when
+from ...memory.workspace import Workspace
+from ...wording.markup import excerpt, person, when
 from ..asker import Asker, card
 from ..diffs import diff
-from ..screen import Screen, Style, opens, show
+from ..screen import Builder, Screen, Style, opens, show
 from . import writing
-from .common import add_way_back
+from .common import add_way_back, back_to, is_frozen, titled
 
 _ACTIONS: dict[Action, str] = {
     "add": N_("Added by {who} {when}"),
@@ -39,58 +42,58 @@ async def _readable(asker: Asker, id_: int) -> tuple[Memory, bool]:
     return memory, deleted or not await asker.memory_is_public()
 
 
-async def detail(id_: int, asker: Asker) -> Screen:
+async def detail(id_: int, asker: Asker, *, back: Builder | None = None) -> Screen:
+    """`back` is the list that it was opened from."""
     memory, private = await _readable(asker, id_)
-    space = await asker.workspace()
+    space, again = await asker.workspace(), partial(detail, id_, back=back)
+    screen = Screen(asker, "memory show", _card(space, memory), private=private, shared=True)
+    frozen = is_frozen(asker, space)
+    if not memory.deleted and not frozen:
+        edit = partial(writing.edit, id_=id_, then=back_to(again))
+        screen.button(_("Edit"), edit, "memory edit", style=Style.primary)
+    screen.button(_("History"), opens(partial(history, id_, 0, back=again)), "memory history")
+
+    async def act(action: Callable[[Asker, int], Awaitable[str]], asker: Asker) -> None:
+        done = await action(asker, id_)
+        if action is delete and not (_is_hidden(asker) and await asker.may("memory restore")):
+            await show(asker, partial(_note, done))  # takes the deleted text off the card
+        else:
+            await show(asker, again, done)
+
+    for label, command, action, offered in (
+        (_("Pin"), "memory pin", pin, not (frozen or memory.deleted or memory.pinned)),
+        (_("Unpin"), "memory unpin", unpin, memory.pinned and not (frozen or memory.deleted)),
+        (_("Delete"), "memory delete", delete, not (space.archived or memory.deleted)),
+        (_("Restore"), "memory restore", restore, memory.deleted and not frozen),
+    ):
+        if offered and await asker.may(command):
+            screen.button(label, partial(act, action), command)
+    if await asker.may("memory purge"):
+        question = opens(partial(purge_question, id_, back=again))
+        screen.button(_("Purge"), question, "memory purge", style=Style.danger)
+    if back:
+        screen.button(_("Back"), opens(back), row=2)
+    add_way_back(screen)
+    return screen
+
+
+def _card(space: Workspace, memory: Memory) -> discord.Embed:
     mark = "🗑️ " if memory.deleted else "📌 " if memory.pinned else ""
-    embed = card(
-        mark + _("Memory #{id}", id=id_) + (f" · {memory.text.title}" if memory.text.title else ""),
-        memory.text.body,
-    )
+    embed = card(titled(mark + _("Memory #{id}", id=memory.id), memory.text), memory.text.body)
     ends = dict.fromkeys((memory.history[0], memory.history[-1]))
     embed.add_field(name=_("History"), value="\n".join(map(_summary, ends)), inline=False)
-    use = space.store.uses.get(id_)
+    use = space.store.uses.get(memory.id)
     used = (
         _("Uses: {count}, last {when}", count=use.count, when=when(use.last))
         if use
         else _("Uses: 0")
     )
-    embed.add_field(name=_("In replies"), value=used, inline=False)
-    screen = Screen(asker, "memory show", embed, private=private, shared=True)
-    if not memory.deleted and not space.archived:
-        screen.button(
-            _("Edit"), lambda asker: writing.edit(asker, id_), "memory edit", style=Style.primary
-        )
-    screen.button(_("History"), opens(partial(history, id_, 0)), "memory history")
-    actions: list[tuple[str, str, Callable[[Asker, int], Awaitable[str]]]] = [
-        (_("Unpin"), "memory unpin", unpin) if memory.pinned else (_("Pin"), "memory pin", pin),
-        (_("Delete"), "memory delete", delete),
-    ]
-    for label, command, action in (
-        [(_("Restore"), "memory restore", restore)] if memory.deleted else actions
-    ):
-        if not space.archived and await asker.may(command):
-            screen.button(label, partial(_act, action, id_), command)
-    if await asker.may("memory purge"):
-        screen.button(
-            _("Purge"), opens(partial(purge_question, id_)), "memory purge", style=Style.danger
-        )
-    add_way_back(screen)
-    return screen
+    return embed.add_field(name=_("In replies"), value=used, inline=False)
 
 
-async def _act(action: Callable[[Asker, int], Awaitable[str]], id_: int, asker: Asker) -> None:
-    done = await action(asker, id_)
-    hidden = action is delete and not (asker.guild is None or _is_ephemeral(asker))
-    if hidden or (action is delete and not await asker.may("memory restore")):
-        await show(asker, partial(_note, done))  # takes the deleted text off a public card
-    else:
-        await show(asker, partial(detail, id_), done)
-
-
-def _is_ephemeral(asker: Asker) -> bool:
+def _is_hidden(asker: Asker) -> bool:
     message = asker.interaction.message if asker.interaction else None
-    return message is not None and message.flags.ephemeral
+    return asker.guild is None or (message is not None and message.flags.ephemeral)
 
 
 async def _note(text: str, asker: Asker) -> Screen:
@@ -100,41 +103,47 @@ async def _note(text: str, asker: Asker) -> Screen:
 
 
 async def pin(asker: Asker, id_: int) -> str:
-    await workflow.pin(await asker.open_workspace(), id_, asker.user.id, True)
+    await asker.patiently(workflow.pin(await asker.open_workspace(), id_, asker.user.id, True))
     return _("Pinned memory #{id}. It now comes first when not all memories fit.", id=id_)
 
 
 async def unpin(asker: Asker, id_: int) -> str:
-    await workflow.pin(await asker.open_workspace(), id_, asker.user.id, False)
+    await asker.patiently(workflow.pin(await asker.open_workspace(), id_, asker.user.id, False))
     return _("Unpinned memory #{id}.", id=id_)
 
 
 async def delete(asker: Asker, id_: int) -> str:
-    await workflow.delete(await asker.workspace(), id_, asker.user.id)
+    await asker.patiently(workflow.delete(await asker.workspace(), id_, asker.user.id))
     return _("Deleted memory #{id}. `[p]memory restore {id}` brings it back.", id=id_)
 
 
 async def restore(asker: Asker, id_: int) -> str:
-    await workflow.restore(await asker.open_workspace(), id_, asker.user.id)
+    await asker.patiently(workflow.restore(await asker.open_workspace(), id_, asker.user.id))
     return _("Restored memory #{id}.", id=id_)
 
 
-async def purge_question(id_: int, asker: Asker) -> Screen:
+async def purge_question(id_: int, asker: Asker, *, back: Builder | None = None) -> Screen:
     async def purge(asker: Asker) -> None:
+        await asker.defer()
         space = await asker.workspace()
-        await asker.patiently(workflow.purge(space, id_))
+        await workflow.purge(space, id_)
         await space.vectors.forget([id_])
         await show(asker, partial(_note, _("Purged memory #{id} and its history.", id=id_)))
 
-    (await asker.workspace()).memory(id_)
+    memory = (await asker.workspace()).memory(id_)
     warning = _("This erases the memory, its history and its proposals. It cannot be undone.")
-    screen = Screen(asker, "memory purge", card(_("Purge memory #{id}?", id=id_), warning))
+    embed = card(_("Purge memory #{id}?", id=id_), warning)
+    # A slash command's answer is private, and so is a card that was private already.
+    hidden = _is_hidden(asker) or (asker.interaction is not None and not asker.interaction.message)
+    if hidden and (not memory.deleted or await asker.may("memory restore")):
+        embed.add_field(name=_("It says"), value=excerpt(memory.text.body, 200))
+    screen = Screen(asker, "memory purge", embed)
     screen.button(_("Purge for good"), purge, style=Style.danger)
-    screen.button(_("Cancel"), opens(partial(_note, _("Nothing was purged."))))
+    screen.button(_("Cancel"), opens(back or partial(_note, _("Nothing was purged."))))
     return screen
 
 
-async def history(id_: int, skip: int, asker: Asker) -> Screen:
+async def history(id_: int, skip: int, asker: Asker, *, back: Builder | None = None) -> Screen:
     """Newest first: as many revisions as fit, after the newest `skip`."""
     memory, private = await _readable(asker, id_)
     entries: list[str] = []
@@ -147,10 +156,10 @@ async def history(id_: int, skip: int, asker: Asker) -> Screen:
     embed.set_footer(text=_("Revisions: {count}", count=len(memory.history)))
     screen = Screen(asker, "memory history", embed, private=private, shared=True)
     if skip:
-        screen.button(_("Newest"), opens(partial(history, id_, 0)))
+        screen.button(_("Newest"), opens(partial(history, id_, 0, back=back)))
     if skip + len(entries) < len(memory.history):
-        screen.button(_("Older"), opens(partial(history, id_, skip + len(entries))))
-    screen.button(_("Back"), opens(partial(detail, id_)), "memory show")
+        screen.button(_("Older"), opens(partial(history, id_, skip + len(entries), back=back)))
+    screen.button(_("Back"), opens(back or partial(detail, id_)), "memory show")
     return screen
 
 

@@ -10,19 +10,28 @@ from functools import partial
 import discord
 
 from ...chat.extractor import Progress
-from ...chat.sources import MAX_SCANNED
 from ...i18n import _
 from ...memory import workflow
 from ...memory.records import JobResult, Text
 from ...memory.workflow import Entry
 from ...wording import explain
 from ...wording.markup import when
-from ...wording.memories import describe_job
 from .. import paging
 from ..asker import Asker, card
 from ..screen import Form, Screen, Style, opens, show
 from . import writing
-from .common import add_way_back, row, similar_hint
+from .common import (
+    add_way_back,
+    applies_at_once,
+    is_frozen,
+    job_report,
+    row,
+    similar_hint,
+    titled,
+    writable,
+)
+
+_BAR = 10
 
 
 async def draft_list(asker: Asker, /, *, page: int = 0) -> Screen:
@@ -30,8 +39,13 @@ async def draft_list(asker: Asker, /, *, page: int = 0) -> Screen:
     embed = card(
         _("My drafts"), _("You have no drafts. Extract finds lasting facts in what you wrote here.")
     )
+    if dues := [job.due for job in space.store.head.jobs.values() if job.author == asker.user.id]:
+        state = _("It is under way.")
+        if min(dues) > space.now():
+            state = _("Your latest turns will be read {when}.", when=when(min(dues)))
+        embed.add_field(name=_("Extraction"), value=state, inline=False)
     if last := space.member(asker.user.id).last_job:
-        embed.add_field(name=_("Last extraction"), value=f"{when(last.at)}: {describe_job(last)}")
+        embed.add_field(name=_("Last extraction"), value=f"{when(last.at)}: {job_report(last)}")
     screen = Screen(asker, "memory drafts", embed, private=True)
     paging.fill(
         screen,
@@ -39,31 +53,31 @@ async def draft_list(asker: Asker, /, *, page: int = 0) -> Screen:
         page=page,
         pages=draft_list,
         row=lambda draft: row(draft.id, draft.text, numbered=False),
-        pick=lambda asker, value: show(asker, partial(_draft, int(value))),
+        pick=lambda asker, value: show(asker, partial(_draft, int(value), page)),
     )
-    screen.button(_("Extract"), extract, "memory extract", row=2)
+    screen.button(_("Extract"), extract, "memory extract", row=2, disabled=is_frozen(asker, space))
     add_way_back(screen)
     return screen
 
 
-async def _draft(id_: int, asker: Asker) -> Screen:
+async def _draft(id_: int, page: int, asker: Asker) -> Screen:
     space = await asker.workspace()
-    draft = space.draft(id_, asker.user.id)
+    draft, back = space.draft(id_, asker.user.id), partial(draft_list, page=page)
 
     async def confirm(asker: Asker) -> None:
-        await show(asker, draft_list, await writing.confirm(asker, Entry(draft.text, draft=id_)))
+        await show(asker, back, await writing.confirm(asker, Entry(draft.text, draft=id_)))
 
     async def rewrite(asker: Asker, values: Mapping[str, str]) -> None:
         text = Text.checked(values["body"], values["title"])
-        await workflow.edit_draft(await asker.open_workspace(), id_, asker.user.id, text)
-        await show(asker, partial(_draft, id_))
+        space = await asker.open_workspace()
+        await asker.patiently(workflow.edit_draft(space, id_, asker.user.id, text))
+        await show(asker, partial(_draft, id_, page))
 
     async def discard(asker: Asker) -> None:
-        await workflow.discard_draft(await asker.workspace(), id_, asker.user.id)
-        await show(asker, draft_list, _("Deleted that draft for good."))
+        await asker.patiently(workflow.discard_draft(await asker.workspace(), id_, asker.user.id))
+        await show(asker, back, _("Deleted that draft for good."))
 
-    title = _("Draft") + (f" · {draft.text.title}" if draft.text.title else "")
-    embed = card(title, draft.text.body)
+    embed = card(titled(_("Draft"), draft.text), draft.text.body)
     source = asker.core.bot.get_partial_messageable(draft.source.channel, guild_id=asker.guild_id)
     link = f"{source.jump_url}/{draft.source.message}"
     embed.add_field(name=_("Source"), value=_("[Your message]({link})", link=link))
@@ -74,19 +88,21 @@ async def _draft(id_: int, asker: Asker) -> Screen:
             text=_("Only you can see this draft. Once it is a memory, every member can read it.")
         )
     screen = Screen(asker, "memory drafts", embed, private=True)
-    label = _("Confirm") if await asker.may("memory approve") else _("Submit for review")
+    label = _("Confirm") if await applies_at_once(asker) else _("Submit for review")
     screen.button(label, confirm, "memory add", style=Style.success)
     fields = writing.text_fields(asker, draft.text, public=False)
     screen.button(_("Edit"), Form(_("Edit draft"), "memory drafts", fields, rewrite).open)
     screen.button(_("Delete for good"), discard, style=Style.danger)
-    screen.button(_("Back"), opens(draft_list))
+    screen.button(_("Back"), opens(back))
     return screen
 
 
 async def extract(asker: Asker) -> None:
     dialog = _Dialog(asker)
-    await asker.open_workspace()
-    job = await asker.app.extractor.start(asker.channel, asker.user, asker.moment, dialog.update)
+    await writable(asker)
+    job = await asker.patiently(
+        asker.app.extractor.start(asker.channel, asker.user, asker.moment, dialog.update)
+    )
     await dialog.open()
     asker.core.tasks.spawn(dialog.close_after(job))
 
@@ -97,31 +113,28 @@ class _Dialog:
     def __init__(self, asker: Asker) -> None:
         self._asker = asker
         self._message: discord.Message | None = None
-        self._text = _("Reading your messages here…")
+        self._embed = _under_way(_("Reading your messages here…"))
 
     async def open(self) -> None:
-        shown = self._text
-        self._message = await self._asker.say(embed=card(_("Extraction"), shown))
-        if shown != self._text:
+        shown = self._embed
+        self._message = await self._asker.say(embed=shown)
+        if shown is not self._embed:
             await self._edit()
 
     async def update(self, progress: Progress) -> None:
-        self._text = _(
-            "Reading part {part} of {total}…", part=progress.done + 1, total=progress.total
-        )
+        done, total = progress.done, progress.total
+        text = _("Reading part {part} of {total}…", part=done + 1, total=total)
         if progress.waiting_for:
-            self._text = explain(progress.waiting_for) + " " + _("The extraction goes on then.")
+            text = explain(progress.waiting_for) + " " + _("The extraction goes on then.")
+        filled = _BAR * done // total
+        self._embed = _under_way(f"{text}\n{'▰' * filled}{'▱' * (_BAR - filled)}")
         await self._edit()
 
     async def close_after(self, job: asyncio.Task[JobResult | None]) -> None:
         await asyncio.wait([job])
         result = None if job.cancelled() or job.exception() else job.result()
-        self._text = describe_job(result) if result else _("The extraction was cancelled.")
-        if result and result.scan_limit_reached:
-            self._text += " " + _(
-                "It reached its limit: only the latest {most} messages were scanned.",
-                most=MAX_SCANNED,
-            )
+        text = job_report(result) if result else _("The extraction was cancelled.")
+        self._embed = card(_("Extraction"), text)
         screen = Screen(self._asker, "memory drafts")
         if result and result.drafts:
             screen.button(_("Open my drafts"), opens(draft_list), style=Style.primary)
@@ -130,4 +143,9 @@ class _Dialog:
     async def _edit(self, view: Screen | None = None) -> None:
         if self._message:
             with contextlib.suppress(discord.HTTPException):
-                await self._message.edit(embed=card(_("Extraction"), self._text), view=view)
+                await self._message.edit(embed=self._embed, view=view)
+
+
+def _under_way(text: str) -> discord.Embed:
+    footer = _("You need not wait: the result will be in [p]memory drafts.")
+    return card(_("Extraction"), text).set_footer(text=footer)

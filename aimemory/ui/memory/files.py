@@ -14,11 +14,11 @@ from ...errors import Refusal
 from ...i18n import _
 from ...memory import transfer, workflow
 from ...memory.records import Memory
-from ...memory.refusals import Archived
 from ...memory.transfer import MAX_FILE_BYTES, BadFile, Problem
 from ...reasons import Declined, Reason
 from ...wording import explain
 from ..asker import Asker, card
+from .common import writable
 from .writing import unread_note
 
 # What Discord takes from a bot in any server, less room for the request.
@@ -32,9 +32,7 @@ async def import_file(asker: Asker, file: discord.Attachment, encoding: str) -> 
 
     if file.size > MAX_FILE_BYTES:
         raise BadFile(Problem.TOO_BIG, detail=f"{MAX_FILE_BYTES >> 20} MB")
-    space = await asker.open_workspace()
-    if space.archived:
-        raise Archived
+    space = await writable(asker)
     progress = await asker.say(embed=card(_("Import"), _("Reading the file…")))
     try:
         memories = await asyncio.to_thread(
@@ -55,7 +53,7 @@ async def import_file(asker: Asker, file: discord.Attachment, encoding: str) -> 
             added=result.added,
             skipped=result.duplicates,
         )
-        await tell("\n".join([done, *await unread_note(asker)]))
+        await tell("\n".join([done, *(await unread_note(asker) if result.added else ())]))
 
 
 async def _download(file: discord.Attachment) -> bytes:
@@ -68,14 +66,16 @@ async def _download(file: discord.Attachment) -> bytes:
 async def export(format_: Literal["json", "csv"], asker: Asker) -> None:
     await asker.defer()
     memories = sorted((await asker.workspace()).store.memories.values(), key=lambda each: each.id)
-    write = transfer.write_json
-    if format_ == "csv":
-        write, memories = transfer.write_csv, [each for each in memories if not each.deleted]
+    if format_ == "csv" or not await asker.may("memory restore"):
+        memories = [each for each in memories if not each.deleted]
+    text = _("Exported memories: {count:,}.", count=len(memories))
+    if deleted := sum(each.deleted for each in memories):
+        text += " " + _("Deleted ones among them: {count:,}.", count=deleted)
+    write = transfer.write_csv if format_ == "csv" else transfer.write_json
     parts = await asyncio.to_thread(_in_parts, write, memories)
     for number, data in enumerate(parts, 1):
         name = f"memories-{number}.{format_}" if len(parts) > 1 else f"memories.{format_}"
-        text = _("Exported memories: {count:,}.", count=len(memories)) if number == 1 else ""
-        await asker.say(text, file=discord.File(io.BytesIO(data), name))
+        await asker.say(text if number == 1 else "", file=discord.File(io.BytesIO(data), name))
 
 
 def _in_parts(

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from ...chat import gate
 from ...i18n import _
 from ...memory import jobs, workflow
 from ..asker import Asker, card
 from ..screen import Screen, Style, opens, show
 from . import browsing, drafts, proposals, writing
+from .common import back_to, is_frozen
 
 
 async def panel(asker: Asker) -> Screen:
@@ -42,10 +45,9 @@ async def panel(asker: Asker) -> Screen:
     screen.button(
         _("Search"), browsing.search_form().open, "memory search", row=0, disabled=not space.active
     )
-    screen.button(
-        _("Add"), writing.add, "memory add", style=Style.primary, row=0, disabled=space.archived
-    )
-    screen.button(_("Extract"), drafts.extract, "memory extract", row=1, disabled=space.archived)
+    add, frozen = partial(writing.add, then=back_to(panel)), is_frozen(asker, space)
+    screen.button(_("Add"), add, "memory add", style=Style.primary, row=0, disabled=frozen)
+    screen.button(_("Extract"), drafts.extract, "memory extract", row=1, disabled=frozen)
 
     member, settings = space.member(user_id), await asker.settings()
     automatic = settings.autoextract if asker.guild else asker.core.people[user_id].autoextract
@@ -58,7 +60,7 @@ async def panel(asker: Asker) -> Screen:
         await show(asker, panel, await exclude(asker, not excluded))
 
     async def toggle_notify(asker: Asker) -> None:
-        await jobs.set_notify(await asker.workspace(), user_id, not member.notify)
+        await asker.patiently(jobs.set_notify(await asker.workspace(), user_id, not member.notify))
         await show(asker, panel)
 
     label = _("Exclude this conversation: {state}", state=_on_off(excluded))
@@ -72,6 +74,8 @@ async def _introduction(asker: Asker, *, archived: bool) -> str:
         return _(
             "Archived: it can be read and exported, but nothing changes and replies do not use it."
         )
+    if asker.guild is None and not asker.core.settings.owner.dms:
+        return _("DMs are off, so you can only read, export and delete what is stored here.")
     if asker.guild is None:
         return _("Facts that only you and I can see. I use them in this DM alone.")
     text = _("Facts that people here have confirmed. Every member can read them.")
@@ -85,7 +89,8 @@ def _on_off(value: bool) -> str:
 
 
 async def exclude(asker: Asker, excluded: bool) -> str:
-    await jobs.set_excluded(await asker.workspace(), asker.user.id, asker.channel.id, excluded)
+    space = await asker.workspace()
+    await asker.patiently(jobs.set_excluded(space, asker.user.id, asker.channel.id, excluded))
     if excluded:
         return _(
             "Your conversation here is excluded from automatic extraction. `[p]memory extract` "
@@ -96,7 +101,7 @@ async def exclude(asker: Asker, excluded: bool) -> str:
 
 async def archive(asker: Asker, archived: bool) -> str:
     space = await asker.workspace()
-    await workflow.archive(space, archived)
+    await asker.patiently(workflow.archive(space, archived))
     if not archived:
         return _("This workspace is in use again.")
     asker.app.extractor.cancel_in(space)

@@ -2,44 +2,68 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
 import discord
 
 from ...i18n import _
 from ...memory import workflow
-from ...memory.records import Proposal
-from ...memory.refusals import NotYours
+from ...memory.records import Base, Proposal, Text
+from ...memory.refusals import AlreadyDecided, NotYours
 from ...memory.workflow import MAX_NOTE, Entry
 from ...memory.workspace import Workspace
 from ...wording.markup import excerpt, person, when
 from ...wording.memories import STATES
 from .. import paging
 from ..asker import Asker, card
-from ..diffs import diff, loss_warning
-from ..screen import Field, Form, Screen, Style, opens, show
+from ..diffs import FIELD_LENGTH, diff, loss_warning
+from ..screen import Field, Form, Screen, Style, opens, present, show
 from . import writing
-from .common import add_way_back, row, similar_hint
+from .common import Then, add_way_back, back_to, row, similar_hint, titled, writable
 
-_DIFF_LENGTH = 900
+_MARKS = {
+    "pending": "⏳",
+    "approved": "✅",
+    "rejected": "❌",
+    "withdrawn": "↩️",
+    "resubmitted": "🔁",
+}
 
 
 def state_of(space: Workspace, proposal: Proposal) -> str:
     return _(STATES["conflict" if space.in_conflict(proposal) else proposal.state])
 
 
-async def review_card(space: Workspace, proposal: Proposal) -> discord.Embed:
-    base, text = proposal.base, proposal.text
+def memory_of(proposal: Proposal) -> int | None:
+    """The memory that a proposal edits, or became."""
+    return proposal.base.memory if proposal.base else proposal.result
+
+
+def shown_text(space: Workspace, proposal: Proposal) -> Text:
+    """For anyone but the author. A proposal would give away what its deleted memory said."""
+    id_ = memory_of(proposal)
+    if id_ is None or id_ in space.active:
+        return proposal.text
+    return Text(_("Memory #{id} is deleted, so this text is hidden.", id=id_))
+
+
+async def review_card(space: Workspace, proposal: Proposal, *, own: bool = False) -> discord.Embed:
+    base = proposal.base
+    hint = ""
+    if proposal.state == "pending" and not space.in_conflict(proposal):
+        hint = await similar_hint(space, proposal.text, memory_of(proposal))
+    text = proposal.text if own else shown_text(space, proposal)
     title = _("Proposal #{id}: a new memory", id=proposal.id)
     if base:
         title = _("Proposal #{id}: an edit of memory #{memory}", id=proposal.id, memory=base.memory)
-    embed = card(f"{title} · {text.title}" if text.title else title, text.body)
+    embed = card(titled(title, text), text.body)
     # A deleted memory's text is for managers alone.
     target = space.active.get(base.memory) if base else None
     if base and target:
         old = [each.text for each in target.history if each.text][base.version - 1]
-        embed.add_field(name=_("Changes"), value=diff(old, text, _DIFF_LENGTH), inline=False)
+        embed.add_field(name=_("Changes"), value=diff(old, text, FIELD_LENGTH), inline=False)
         if warning := loss_warning(old, text):
             embed.add_field(name=_("Most of it goes"), value=warning, inline=False)
     lines = [_("From {who} {when}", who=person(proposal.author), when=when(proposal.at))]
@@ -53,9 +77,10 @@ async def review_card(space: Workspace, proposal: Proposal) -> discord.Embed:
         lines.append(
             _("The memory has changed since. The author can resubmit on the latest version.")
         )
-    elif proposal.state == "pending":
-        lines.append(await similar_hint(space, text, base.memory if base else None))
-    state = _("State: {state}", state=state_of(space, proposal))
+    if hint:
+        lines.append(hint)
+    mark = "⚠️" if space.in_conflict(proposal) else _MARKS[proposal.state]
+    state = f"{mark} " + _("State: {state}", state=state_of(space, proposal))
     return embed.add_field(name=state, value="\n".join(lines), inline=False)
 
 
@@ -75,12 +100,15 @@ async def withdraw(asker: Asker, id_: int) -> str:
     return _("Withdrew proposal #{id}.", id=id_)
 
 
-def reject_form(id_: int, then: Callable[[Asker, str], Awaitable[object]]) -> Form:
+async def ask_for_note(id_: int, then: Then, asker: Asker) -> None:
     async def submit(asker: Asker, values: Mapping[str, str]) -> None:
         await then(asker, await reject(asker, id_, values["note"]))
 
+    proposal = (await writable(asker)).proposal(id_)
+    if proposal.state != "pending":
+        raise AlreadyDecided(proposal)
     note = Field("note", _("A note for the author (optional)"), most=MAX_NOTE, required=False)
-    return Form(_("Reject proposal #{id}", id=id_), "memory reject", [note], submit)
+    await Form(_("Reject proposal #{id}", id=id_), "memory reject", [note], submit).open(asker)
 
 
 async def queue(asker: Asker, /, *, page: int = 0) -> Screen:
@@ -93,7 +121,9 @@ async def queue(asker: Asker, /, *, page: int = 0) -> Screen:
         page=page,
         pages=queue,
         row=lambda each: row(
-            each.id, each.text, f"{person(each.author)} {'⚠️ ' * space.in_conflict(each)}"
+            each.id,
+            shown_text(space, each),
+            f"{person(each.author)} {'⚠️ ' * space.in_conflict(each)}",
         ),
         pick=lambda asker, value: show(asker, partial(_under_review, int(value))),
     )
@@ -102,11 +132,8 @@ async def queue(asker: Asker, /, *, page: int = 0) -> Screen:
 
 
 async def _under_review(id_: int, asker: Asker) -> Screen:
-    async def back_to_queue(asker: Asker, done: str) -> None:
-        await show(asker, queue, done)
-
     async def approved(asker: Asker) -> None:
-        await back_to_queue(asker, await approve(asker, id_))
+        await show(asker, queue, await approve(asker, id_))
 
     space = await asker.workspace()
     proposal = space.proposal(id_)
@@ -116,7 +143,10 @@ async def _under_review(id_: int, asker: Asker) -> Screen:
         stuck = space.in_conflict(proposal)
         screen.button(_("Approve"), approved, "memory approve", style=Style.success, disabled=stuck)
         screen.button(
-            _("Reject"), reject_form(id_, back_to_queue).open, "memory reject", style=Style.danger
+            _("Reject"),
+            partial(ask_for_note, id_, back_to(queue)),
+            "memory reject",
+            style=Style.danger,
         )
     screen.button(_("Back"), opens(queue))
     return screen
@@ -153,7 +183,10 @@ async def _own(id_: int, asker: Asker) -> Screen:
     if proposal.author != asker.user.id:
         raise NotYours(id_)
     screen = Screen(
-        asker, "memory mine", await asker.patiently(review_card(space, proposal)), private=True
+        asker,
+        "memory mine",
+        await asker.patiently(review_card(space, proposal, own=True)),
+        private=True,
     )
     if space.in_conflict(proposal) or proposal.state in ("rejected", "withdrawn"):
         screen.button(_("Resubmit"), partial(_resubmit, id_), style=Style.primary)
@@ -164,11 +197,14 @@ async def _own(id_: int, asker: Asker) -> Screen:
 
 
 async def _resubmit(id_: int, asker: Asker) -> None:
-    space = await asker.workspace()
+    space = await writable(asker)
     proposal = space.proposal(id_)
     entry = Entry(proposal.text, replaces=id_ if proposal.state == "pending" else None)
     latest = space.active.get(proposal.base.memory) if proposal.base else None
     if latest is None:  # a new memory, or its target is gone
-        await writing.entry_form(asker, entry).open(asker)
+        await writing.entry_form(asker, entry, back_to(mine)).open(asker)
+    elif proposal.base == Base(latest.id, latest.version):
+        entry = replace(entry, base=proposal.base)
+        await writing.entry_form(asker, entry, back_to(mine)).open(asker)
     else:
-        await writing.offer_latest(asker, entry, latest)
+        await present(asker, writing.latest_version(asker, entry, latest, back_to(mine)))

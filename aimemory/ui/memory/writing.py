@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 import discord
 
@@ -14,8 +15,9 @@ from ...memory.refusals import Outdated
 from ...memory.workflow import Entry
 from ...reasons import Declined, Reason
 from ..asker import Asker, card
-from ..screen import Field, Form, Screen, Style
-from .common import similar_hint
+from ..diffs import FIELD_LENGTH, diff
+from ..screen import Field, Form, Screen, Style, offer
+from .common import Then, applies_at_once, similar_hint, titled, writable
 
 BLANK = Text("")
 
@@ -23,7 +25,7 @@ BLANK = Text("")
 async def confirm(asker: Asker, entry: Entry) -> str:
     """Save or submit, and say which it was."""
     space = await asker.open_workspace()
-    if await asker.may("memory approve"):
+    if await applies_at_once(asker):
         memory = await asker.patiently(workflow.save(space, entry, asker.user.id))
         itself: int | None = memory.id
         done = (
@@ -63,14 +65,10 @@ def text_fields(asker: Asker, text: Text, *, public: bool = True) -> list[Field]
     ]
 
 
-def entry_form(asker: Asker, entry: Entry) -> Form:
+def entry_form(asker: Asker, entry: Entry, then: Then = Asker.say) -> Form:
     async def submit(asker: Asker, values: Mapping[str, str]) -> None:
         filled = replace(entry, text=Text.checked(values["body"], values["title"]))
-        try:
-            await asker.say(await confirm(asker, filled))
-        except Outdated as outdated:
-            await asker.report(outdated)
-            await offer_latest(asker, filled, outdated.latest)
+        await _confirm_or_rebase(asker, filled, then)
 
     if entry.base is None:
         return Form(_("Add a memory"), "memory add", text_fields(asker, entry.text), submit)
@@ -78,37 +76,62 @@ def entry_form(asker: Asker, entry: Entry) -> Form:
     return Form(title, "memory edit", text_fields(asker, entry.text), submit)
 
 
-async def offer_latest(asker: Asker, entry: Entry, latest: Memory) -> None:
-    """Show the latest version, and let the editor carry their own text over to it."""
-    title = _("The latest version of #{id}", id=latest.id)
-    screen = Screen(asker, "memory edit", card(title, latest.text.body), private=True)
-    rebased = replace(entry, base=Base(latest.id, latest.version))
-    screen.button(_("Continue with my text"), entry_form(asker, rebased).open, style=Style.primary)
-    screen.button(
-        _("Edit the latest text"), entry_form(asker, replace(rebased, text=latest.text)).open
+async def _confirm_or_rebase(asker: Asker, entry: Entry, then: Then) -> None:
+    try:
+        done = await confirm(asker, entry)
+    except Outdated as outdated:
+        if not asker.can_be_private:  # their text still stands in the channel
+            raise
+        await asker.report(outdated)
+        screen = latest_version(asker, entry, outdated.latest, then)
+        await asker.say(embed=screen.embed, view=screen.listening())
+    else:
+        await then(asker, done)
+
+
+def latest_version(asker: Asker, entry: Entry, latest: Memory, then: Then) -> Screen:
+    """The latest version, and a way for the editor to carry their own text over to it."""
+    title = titled(_("The latest version of #{id}", id=latest.id), latest.text)
+    embed = card(title, latest.text.body)
+    embed.add_field(
+        name=_("What your text would change"),
+        value=diff(latest.text, entry.text, FIELD_LENGTH),
+        inline=False,
     )
-    await asker.say(embed=screen.embed, view=screen.listening())
+    screen = Screen(asker, "memory edit", embed, private=True)
+    mine = replace(entry, base=Base(latest.id, latest.version))
+    theirs = replace(mine, text=latest.text)
+    screen.button(
+        _("Continue with my text"), entry_form(asker, mine, then).open, style=Style.primary
+    )
+    screen.button(_("Edit the latest text"), entry_form(asker, theirs, then).open)
+    return screen
 
 
-async def add(asker: Asker, body: str | None = None) -> None:
+async def add(asker: Asker, body: str | None = None, *, then: Then = Asker.say) -> None:
+    await writable(asker)
     if body is None:
-        await entry_form(asker, Entry(BLANK)).open(asker)
+        await entry_form(asker, Entry(BLANK), then).open(asker)
     else:
-        await asker.say(await confirm(asker, Entry(Text.checked(body))))
+        await then(asker, await confirm(asker, Entry(Text.checked(body))))
 
 
-async def edit(asker: Asker, id_: int, body: str | None = None) -> None:
-    memory = (await asker.open_workspace()).active_memory(id_)
+async def edit(asker: Asker, id_: int, body: str | None = None, *, then: Then = Asker.say) -> None:
+    memory = (await writable(asker)).active_memory(id_)
     entry = Entry(memory.text, Base(id_, memory.version))
-    if body is None:
-        await entry_form(asker, entry).open(asker)
+    if body is not None:
+        text = Text.checked(body, memory.text.title)
+        await _confirm_or_rebase(asker, replace(entry, text=text), then)
+    elif asker.interaction:
+        await entry_form(asker, entry, then).open(asker)
     else:
-        await asker.say(
-            await confirm(asker, replace(entry, text=Text.checked(body, memory.text.title)))
-        )
+        # The button may be clicked much later, and must then show the text as it is by then.
+        label = _("Edit memory #{id}", id=id_)
+        await offer(asker, "memory edit", partial(edit, id_=id_), label=label)
 
 
 async def remember(asker: Asker, message: discord.Message) -> None:
     if asker.core.people[message.author.id].opted_out:
         raise Declined(Reason.AUTHOR_OPTED_OUT)
+    await writable(asker)
     await entry_form(asker, Entry(Text(message.clean_content))).open(asker)
