@@ -18,7 +18,7 @@ from typing import Any, Literal
 from pydantic import TypeAdapter, with_config
 
 from ..errors import Refusal
-from ..storage import KNOWN_FIELDS, MAIN, Damaged, Document, SaveFailed, destroy
+from ..storage import KNOWN_FIELDS, MAIN, Damaged, Document, NewerFormat, SaveFailed, destroy
 from .records import Draft, Job, Member, Memory, Proposal, Use
 
 Kind = Literal["memories", "proposals", "drafts", "uses"]
@@ -189,7 +189,7 @@ class Store:
         await destroy(self._name, reversed(documents))
 
     async def _has(self, page: Page) -> bool:
-        with contextlib.suppress(Damaged):
+        with contextlib.suppress(Damaged, NewerFormat):
             return await self._document(page).read() is not None
         return True
 

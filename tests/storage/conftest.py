@@ -1,8 +1,6 @@
 import pytest
 from lab.provider import FakeProvider
-from storage.shelf import POSTGRES_PORT, database, shelf_at, small_pages
-
-needs_postgres = pytest.mark.skipif(not POSTGRES_PORT, reason="run by `make test-postgres`")
+from storage.shelf import database, needs_postgres, shelf_at, small_pages
 
 
 @pytest.fixture(params=["json", pytest.param("postgres", marks=needs_postgres)])

@@ -10,17 +10,22 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
+import pytest
 from lab.redlab import _forget_config
 from redbot.core import _drivers, data_manager
 
 from aimemory import storage
 from aimemory.directory import load_directory
-from aimemory.memory import store
+from aimemory.memory import jobs, store, workflow
+from aimemory.memory.extraction import Candidate
 from aimemory.memory.library import Library
+from aimemory.memory.records import Base, Memory, Revision, Text
+from aimemory.memory.workflow import Entry
 from aimemory.memory.workspace import Workspace
 
 # Set by `make test-postgres`, for the throw-away cluster that it starts.
 POSTGRES_PORT = os.environ.get("AIMEMORY_POSTGRES_PORT")
+needs_postgres = pytest.mark.skipif(not POSTGRES_PORT, reason="run by `make test-postgres`")
 NOW = 1_800_000_000
 SERVER, OTHER_SERVER = 900_000_000_000_000_001, 900_000_000_000_000_002
 ANN, BEN, CAT = PEOPLE = tuple(100_000_000_000_000_000 + n for n in (1, 2, 3))
@@ -123,3 +128,25 @@ def state_of(space: Workspace) -> dict[str, Any]:
     records = {kind: dict(getattr(kept, kind)) for kind in store._PAGE_SIZES}
     head = {name: value for name, value in vars(kept.head).items() if name != "journal"}
     return records | head
+
+
+def rows(*bodies):
+    return [Memory(0, (Revision("import", ANN, NOW, Text(body)),)) for body in bodies]
+
+
+def finish(space, *bodies):
+    (job,) = space.store.head.jobs.values()
+    return jobs.finish(space, job, [Candidate(Text(body), 1) for body in bodies], False)
+
+
+async def furnished(shelf, owner):
+    """A workspace with every kind of record. What involves BEN says "secret"."""
+    space = await shelf.open(owner)
+    await workflow.import_all(space, rows("one", f"secret two <@{BEN}>", "three"))
+    await workflow.submit(space, Entry(Text("secret proposed")), BEN)
+    await workflow.submit(space, Entry(Text("secret edit"), Base(2, 1)), BEN)
+    await workflow.adopt(space, [2])
+    await jobs.accept(space, BEN, 5, 1)
+    await finish(space, "secret draft")
+    await jobs.accept(space, BEN, 5, 2)
+    return space

@@ -10,12 +10,11 @@ from unittest import mock
 import pytest
 from redbot.core import _drivers
 from redbot.core._drivers import json as json_driver
-from storage.shelf import ANN, BEN, NOW, state_of
+from storage.shelf import ANN, BEN, finish, furnished, rows, state_of
 
 from aimemory import storage
 from aimemory.memory import erasure, jobs, workflow
-from aimemory.memory.extraction import Candidate
-from aimemory.memory.records import Base, Memory, Revision, Text
+from aimemory.memory.records import Base, Text
 from aimemory.memory.refusals import Archived
 from aimemory.memory.workflow import Entry
 from aimemory.people import People
@@ -80,27 +79,6 @@ def quick_and_repeatable():
     with mock.patch("os.fsync"), mock.patch.object(jobs, "secrets") as secrets:
         secrets.token_hex.return_value = "job"
         yield
-
-
-def rows(*bodies):
-    return [Memory(0, (Revision("import", ANN, NOW, Text(body)),)) for body in bodies]
-
-
-def finish(space, *bodies):
-    found = [Candidate(Text(body), 1) for body in bodies]
-    return jobs.finish(space, space.store.head.jobs["job"], found, False)
-
-
-async def furnished(shelf, owner):
-    space = await shelf.open(owner)
-    await workflow.import_all(space, rows("one", f"secret two <@{BEN}>", "three"))
-    await workflow.submit(space, Entry(Text("secret proposed")), BEN)
-    await workflow.submit(space, Entry(Text("secret edit"), Base(2, 1)), BEN)
-    await workflow.adopt(space, [2])
-    await jobs.accept(space, BEN, 5, 1)
-    await finish(space, "secret draft")
-    await jobs.accept(space, BEN, 5, 2)
-    return space
 
 
 STEPS = {

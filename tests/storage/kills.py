@@ -1,0 +1,220 @@
+"""Kills real Red processes at work, and checks what each leaves: python -m storage.kills DIR N
+
+It is a program of its own because it forks, which is only safe before any thread has started.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import gc
+import importlib
+import json
+import os
+import random
+import re
+import shutil
+import signal
+import sys
+import time
+import traceback
+from collections import Counter
+from pathlib import Path
+
+from lab.provider import FakeProvider, Reply
+from lab.redlab import red_lab, text_of
+from lab.world import World
+from storage.shelf import shelf_at, small_pages, state_of
+
+import aimemory
+from aimemory.memory.store import Store
+from aimemory.storage import Document
+
+LIVES_PER_FOLDER = 8
+SIZES = {"add": 1, "propose": 1, "approve": 1, "import": 7, "extract": 4}  # in records
+
+
+def texts(kind: str, tag: str) -> set[str]:
+    return {f"Team {tag} keeps locker {n} in the hall" for n in range(SIZES[kind])}
+
+
+# The process that gets killed
+
+
+class Victim:
+    def __init__(self, pipe: int, life: int) -> None:
+        self.pipe, self.life = pipe, life
+
+    def tell(self, *event: object) -> None:
+        os.write(self.pipe, json.dumps(event).encode() + b"\n")
+
+    def trace(self, owner: type, name: str) -> None:
+        real = getattr(owner, name)
+
+        async def traced(this, *args):
+            label = getattr(this, "name", "")
+            self.tell(name, label)
+            await real(this, *args)
+            self.tell(f"{name} done", label)
+
+        setattr(owner, name, traced)
+
+    async def live(self, folder: Path) -> None:
+        modules = {name: each for name, each in sys.modules.items() if name.startswith("aimemory")}
+        self.trace(Store, "commit")
+        self.trace(Document, "write")
+        async with FakeProvider() as llm, red_lab(folder, realtime=True, settle_timeout=60) as lab:
+            sys.modules.update(modules)  # `[p]load` would import it all again
+            await aimemory.setup(lab.bot)
+            world = self.world = World(lab, llm)
+            await world.connect()
+            await world.manage(f"ai channel add write {world.general.id}")
+            # A job left by the last life ends first.
+            await lab.until(lambda: not world.cog.app.core.directory.value.busy)
+            self.tell("ready", lab.guild.id)
+            choices = random.Random(self.life)
+            for number in range(100):
+                kind = choices.choice(["add", "approve", "import", "extract"])
+                await getattr(self, f"do_{kind}")(f"t{self.life}x{number}")
+
+    async def command(self, kind, tag, who, text, answer, **more) -> re.Match:
+        """It counts as acknowledged once the bot's answer can be read in the channel."""
+        lab = self.world.lab
+        self.tell("asked", kind, tag)
+        typed = await who.send(lab.general, text, **more)
+
+        def answered():
+            return re.search(answer, "\n".join(map(text_of, lab.sent_after(typed.id))))
+
+        await lab.until(answered)
+        self.tell("acknowledged", kind, tag)
+        return answered()
+
+    async def do_add(self, tag: str) -> None:
+        (body,) = texts("add", tag)
+        await self.command("add", tag, self.world.admin, f"!memory add {body}", "Saved as")
+
+    async def do_approve(self, tag: str) -> None:
+        (body,), world = texts("propose", tag), self.world
+        id_ = await self.command("propose", tag, world.bob, f"!memory add {body}", r"#(\d+)")
+        await self.command("approve", tag, world.admin, f"!memory approve {id_[1]}", "Approved")
+
+    async def do_import(self, tag: str) -> None:
+        file = [("facts.txt", "\n\n".join(sorted(texts("import", tag))).encode())]
+        await self.command(
+            "import", tag, self.world.admin, "!memory import", "Imported", attachments=file
+        )
+
+    async def do_extract(self, tag: str) -> None:
+        world, said = self.world, sorted(texts("extract", tag))
+        await world.alice.send(world.general, ". ".join(said))
+        world.llm.default = Reply(json.dumps({"memories": [{"body": s, "quote": s} for s in said]}))
+        await self.command("extract", tag, world.alice, "!memory extract", r"\b4\b")
+
+
+# The process that kills
+
+
+def live_and_die(folder: Path, life: int) -> list[list]:
+    """Gives all that the victim reported before it died."""
+    reading, writing = os.pipe()
+    if (pid := os.fork()) == 0:
+        try:
+            os.close(reading)
+            asyncio.run(Victim(writing, life).live(folder))
+        except BaseException:
+            traceback.print_exc()
+        finally:
+            os._exit(1)
+    os.close(writing)
+    chance = random.Random(-life)
+    events = []
+    with open(reading) as pipe:  # noqa: PTH123
+        try:
+            # Counted in writes, so that kills meet every step on a slow machine as on a fast one.
+            for wanted in ["ready", *["write"] * chance.randint(1, 20)]:
+                for line in pipe:
+                    events.append(json.loads(line))
+                    if events[-1][0] == wanted:
+                        break
+            time.sleep(chance.random() * chance.choice([0.0005, 0.003, 0.015]))
+        finally:
+            os.kill(pid, signal.SIGKILL)
+            _, status = os.waitpid(pid, 0)
+        events += map(json.loads, pipe)
+    assert os.WIFSIGNALED(status), f"life {life} ended by itself after {events[-5:]}"
+    return events
+
+
+async def left_in(folder: Path, guild_id: int) -> dict:
+    """Reads a copy, so that the next life has to recover by itself."""
+    copy = shutil.copytree(folder, folder.with_name("copy"))
+    async with shelf_at(copy) as shelf:
+        state = state_of(await shelf.open(guild_id))
+        assert not state["jobs"] or f"g{guild_id}" in shelf.directory.value.busy
+    assert not list(copy.glob(f"cogs/AIMemory-g{guild_id}*/*.tmp"))
+    shutil.rmtree(copy)
+    return state
+
+
+def check(state: dict, asked: set[tuple[str, str]], kept: set[tuple[str, str]]) -> set:
+    """Gives the changes that are there, which must include `kept`."""
+    memories, drafts, proposals = (
+        [record.text.body for record in state[kind].values()]
+        for kind in ("memories", "drafts", "proposals")
+    )
+    approved = {p.text.body: p.result for p in state["proposals"].values() if p.state == "approved"}
+    there = set()
+    for kind, tag in asked:
+        expected = texts(kind, tag)
+        place = {"extract": drafts, "propose": proposals}.get(kind, memories)
+        found = sorted(body for body in place if body in expected)
+        assert found in ([], sorted(expected)), f"{kind} {tag} is half applied: {found}"
+        if kind == "approve":
+            assert bool(found) == (expected <= approved.keys()), f"approve {tag} is half applied"
+        if found:
+            there.add((kind, tag))
+    assert all(state["memories"][id_].text.body == body for body, id_ in approved.items())
+    assert len(memories + drafts + proposals) == sum(SIZES[kind] for kind, _ in there)
+    assert kept <= there, f"lost: {kept - there}"
+    return there
+
+
+def writes_into_last_change(events: list[list]) -> int:
+    """How many writes the change under way had begun. 0 between changes."""
+    begun = None
+    for name, *details in events:
+        if name.startswith("commit"):
+            begun = 0 if name == "commit" else None
+        elif name == "write" and begun is not None and details[0].startswith("AIMemory-g"):
+            begun += 1
+    return begun or 0
+
+
+def main(root: Path, kills: int) -> Counter:
+    counts, folder = Counter(), root / "data"
+    for life in range(kills):
+        if life % LIVES_PER_FOLDER == 0:
+            shutil.rmtree(folder, ignore_errors=True)
+            asked, kept = set(), set()
+        events = live_and_die(folder, life)
+        steps = [tuple(rest) for name, *rest in events if name == "asked"]
+        acknowledged = {tuple(rest) for name, *rest in events if name == "acknowledged"}
+        counts["left a temporary file"] += any(folder.rglob("settings-*.tmp"))
+        guild_id = next(rest[0] for name, *rest in events if name == "ready")
+        state = asyncio.run(left_in(folder, guild_id))
+        asked |= set(steps)
+        kept = check(state, asked, kept | acknowledged)
+        if steps and steps[-1][0] == "extract" and steps[-1] in kept:
+            assert not state["jobs"], "a job's drafts are there, and it would run again"
+        counts.update({"kills": 1, "acknowledged": len(acknowledged)})
+        if writes_into_last_change(events) > 1:
+            counts.update(["between writes", f"between writes of {steps[-1][0]}"])
+    return counts
+
+
+if __name__ == "__main__":
+    for module in ("aimemory.sdk", "aimemory.cog", "openai.resources.chat"):
+        importlib.import_module(module)
+    gc.freeze()
+    with small_pages(3):
+        print(json.dumps(main(Path(sys.argv[1]), int(sys.argv[2]))))
