@@ -34,11 +34,13 @@ class Reason(Enum):
     # Along the way
     NO_HISTORY = auto()
     NO_RESULTS = auto()
+    NO_ROOM_FOR_RESULTS = auto()
     NO_NATIVE_SEARCH = auto()
     REACTION_NOT_HERE = auto()
     REACTION_TOO_SOON = auto()
     REACTION_UNKNOWN = auto()
     REACTION_FORBIDDEN = auto()
+    REACTION_REFUSED = auto()
     REACTION_NO_TARGET = auto()
     NO_MEANING = auto()
     # Commands and buttons

@@ -14,12 +14,13 @@ from ..errors import Refusal
 from ..i18n import speak_for
 from ..memory import workflow
 from ..reasons import Declined, Reason
+from ..usage.ledger import CapReached
 from ..wording import explain
 from . import delivery, gate
 from .call import Call, Summons
 from .delivery import ChannelOutlet, Outlet, SlashOutlet
 from .extractor import Extractor
-from .history import Channel, History
+from .history import DISCORD_ERRORS, Channel, History
 from .lanes import Lanes
 from .pace import Pace
 from .recaller import Recaller
@@ -27,14 +28,16 @@ from .recent import Recent
 from .speech import SPOKEN_TYPES, command_in
 from .turn import Plan, Turn
 
-# Gates that get a line in the channel when somebody addresses the bot. Red's own never do.
-_WORTH_A_NOTICE = {
-    Reason.THREAD,
-    Reason.ELSEWHERE,
-    Reason.OPTED_OUT,
-    Reason.NO_ENDPOINT,
+_NEVER_A_NOTICE = {
+    Reason.DISABLED,
+    Reason.IGNORED,
+    Reason.CANNOT_SEND,
+    Reason.LOCKED,
+    Reason.DELETED,
+    Reason.NOT_POSTED,
 }
-_NO_NOTICE = {Reason.DELETED, Reason.CANNOT_SEND, Reason.LOCKED, Reason.NOT_POSTED}
+_NOTICE_IF_ASKED = {Reason.ROLES, Reason.DMS_OFF}
+_NOTICE_IF_ADDRESSED = {Reason.THREAD, Reason.ELSEWHERE, Reason.OPTED_OUT, Reason.NO_ENDPOINT}
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,8 @@ class Conductor:
         if summons is None and self.pace.is_follow_up(channel.id, author.id, settings):
             summons = Summons.OVERHEARD
         if summons is None and not gate.is_listed(settings, "spontaneous", channel):
+            return
+        if message.mention_everyone and summons is not Summons.ADDRESSED:
             return
         if isinstance(message.channel, discord.PartialMessageable):
             return
@@ -127,12 +132,10 @@ class Conductor:
         try:
             await gate.check(self._core, call)
         except Declined as declined:
-            asked = call.summons in (Summons.ASKED, Summons.QUICK)
-            addressed = call.summons is Summons.ADDRESSED and declined.reason in _WORTH_A_NOTICE
             why = explain(declined)
             if not call.spontaneous:
                 self.outcomes[call.channel.id, call.author.id] = Outcome(clock.now(), False, (why,))
-            await outlet.end_without_answer(why, notify=asked or addressed)
+            await outlet.end_without_answer(why, notify=_is_worth_a_notice(call, declined))
             return False
         return True
 
@@ -141,17 +144,16 @@ class Conductor:
         try:
             async with self._lanes.turn(call, settings.cooldown):
                 if call.spontaneous:
+                    if not self.pace.may_join_in(call.channel.id, settings):
+                        return  # another turn came between the message and here
                     self.pace.end_lull(call.channel.id)
                 with outlet.working():
                     plan = await self._plan(call, posts=True)
                 posted = await self._post(call, outlet, plan)
                 reacted = await self._react(call, plan)
         except Refusal as refusal:
-            reason = refusal.reason if isinstance(refusal, Declined) else None
             why = self._record(call, refusal)
-            await outlet.end_without_answer(
-                why, notify=not call.spontaneous and reason not in _NO_NOTICE
-            )
+            await outlet.end_without_answer(why, notify=_is_worth_a_notice(call, refusal))
             return
         except Exception:
             why = self._record(call, Declined(Reason.UNEXPECTED))
@@ -182,7 +184,7 @@ class Conductor:
             async for message in outlet.post(plan.text, plan.link):
                 posted.append(message)
                 self.history.note(message)  # the next turn may start before the gateway echoes it
-        except discord.HTTPException as error:
+        except DISCORD_ERRORS as error:
             failure = Declined(delivery.why_not_posted(error))
             if not posted:
                 raise failure from error
@@ -213,6 +215,23 @@ class Conductor:
         outcome = Outcome(clock.now(), call.spontaneous, lines)
         if not call.spontaneous:
             self.outcomes[call.channel.id, call.author.id] = outcome
-        if ending != Declined(Reason.OPTED_OUT):  # that is nobody else's business
+        if not _is_personal(ending):
             self.outcomes[call.channel.id, None] = outcome
         return lines[0]
+
+
+def _is_worth_a_notice(call: Call, refusal: Refusal) -> bool:
+    """One rule, whether a gate was shut at once or while the call waited."""
+    reason = refusal.reason if isinstance(refusal, Declined) else None
+    if call.spontaneous or reason in _NEVER_A_NOTICE:
+        return False
+    if reason in _NOTICE_IF_ASKED:
+        return call.summons in (Summons.ASKED, Summons.QUICK)
+    return reason not in _NOTICE_IF_ADDRESSED or call.summons is not Summons.OVERHEARD
+
+
+def _is_personal(ending: Refusal) -> bool:
+    """Whether it is about the caller, and so no business of others who ask `ai why`."""
+    if isinstance(ending, CapReached):
+        return ending.cap == "membercalls"
+    return ending in (Declined(Reason.OPTED_OUT), Declined(Reason.IGNORED))

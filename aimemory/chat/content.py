@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import asyncio
 import base64
+import contextlib
 import re
 from collections.abc import Iterable, Iterator
 
-import aiohttp
 import discord
+
+from .history import DISCORD_ERRORS
 
 MAX_TEXT_FILE = 200_000
 MAX_IMAGE = 4_000_000
@@ -49,15 +51,27 @@ def has_extras(message: discord.Message) -> bool:
     )
 
 
-async def read_extras(message: discord.Message, *, forwards: bool) -> str:
-    """Everything but the typed text, each part labelled."""
+async def read_extras(message: discord.Message) -> str:
+    """Stickers, embeds and attachments, each labelled."""
     parts = [f"(sticker: {sticker.name})" for sticker in message.stickers]
     parts += _embed_texts(message.embeds)
-    for snapshot in message.message_snapshots if forwards else ():
-        forwarded = "\n".join([snapshot.content, *_embed_texts(snapshot.embeds)]).strip()
-        parts.append(f"(forwarded, written by somebody else) {forwarded}")
     parts += await asyncio.gather(*map(_attachment_text, message.attachments[:4]))
     return with_names("\n".join(parts)[:_MAX_EXTRAS], message.guild)
+
+
+def read_forwards(message: discord.Message) -> str:
+    parts = []
+    for snapshot in message.message_snapshots:
+        files = (f"(attached: {each.filename})" for each in snapshot.attachments)
+        forwarded = "\n".join([snapshot.content, *_embed_texts(snapshot.embeds), *files]).strip()
+        parts.append(f"(forwarded, written by somebody else) {forwarded}")
+    return with_names("\n".join(parts)[:_MAX_EXTRAS], message.guild)
+
+
+def glimpse(message: discord.Message) -> str:
+    """What to quote from a message that has no typed text. Downloads nothing."""
+    files = (f"(attached: {each.filename})" for each in message.attachments)
+    return " ".join([*_embed_texts(message.embeds), *files])
 
 
 def images_in(message: discord.Message) -> list[discord.Attachment]:
@@ -84,13 +98,23 @@ def _embed_texts(embeds: Iterable[discord.Embed]) -> Iterator[str]:
 
 async def _attachment_text(attachment: discord.Attachment) -> str:
     label = f"(attached: {attachment.filename})"
-    is_text = (attachment.content_type or "").startswith(_TEXT_TYPES)
+    kind = attachment.content_type or ""
+    charset = kind.partition("charset=")[2]  # Discord adds it to whatever it finds to be text
+    is_text = charset or kind.startswith(_TEXT_TYPES)
     data = await _download(attachment) if is_text and attachment.size <= MAX_TEXT_FILE else None
-    return f"{label}\n{data.decode('utf-8-sig', 'replace')}" if data else label
+    return f"{label}\n{_decoded(data, charset)}" if data else label
+
+
+def _decoded(data: bytes, charset: str) -> str:
+    # UTF-8 first: it rarely fits by chance, and the charset is only Discord's guess.
+    for encoding in ("utf-8-sig", charset):
+        with contextlib.suppress(LookupError, ValueError):
+            return data.decode(encoding)
+    return data.decode("utf-8-sig", "replace")
 
 
 async def _download(attachment: discord.Attachment) -> bytes | None:
     try:
         return await asyncio.wait_for(attachment.read(), _DOWNLOAD_SECONDS)
-    except (discord.HTTPException, aiohttp.ClientError, asyncio.TimeoutError):
+    except DISCORD_ERRORS:
         return None

@@ -9,18 +9,26 @@ from collections.abc import AsyncIterator, Iterator
 from typing import Any, Protocol
 
 import discord
+from discord.abc import Messageable
 
 from ..reasons import Declined, Reason
 from ..tasks import Tasks
 from .answer import split_message
 from .call import Call
+from .history import DISCORD_ERRORS
 from .pace import Pace
 
 NO_PINGS = discord.AllowedMentions.none()
 # A faster answer needs no typing indicator, and saves the call.
 _TYPING_DELAY = 0.4
 _EMOJI_CATEGORIES = {"So", "Sk", "Sm", "Mn", "Me", "Cf", "Cn", "Po", "Pd"}
-_UNKNOWN_MESSAGE, _UNKNOWN_EMOJI, _LOCKED_THREAD = 10008, 10014, 160005
+_SEND_CAUSES = {50001: Reason.CANNOT_SEND, 50013: Reason.CANNOT_SEND, 160005: Reason.LOCKED}
+_REACTION_CAUSES = {
+    10008: Reason.REACTION_NO_TARGET,
+    10014: Reason.REACTION_UNKNOWN,
+    50001: Reason.REACTION_FORBIDDEN,
+    50013: Reason.REACTION_FORBIDDEN,
+}
 
 
 class Outlet(Protocol):
@@ -50,7 +58,7 @@ class ChannelOutlet:
             self._tasks.spawn(self._type_once())
 
     async def _type_once(self) -> None:
-        with contextlib.suppress(discord.HTTPException):
+        with contextlib.suppress(*DISCORD_ERRORS):
             await self._call.channel.typing()
 
     async def post(self, text: str, link: discord.Message | None) -> AsyncIterator[discord.Message]:
@@ -60,7 +68,7 @@ class ChannelOutlet:
     async def end_without_answer(self, why: str, *, notify: bool) -> None:
         call = self._call
         if notify and self._pace.take_notice(call.channel.id, call.author.id, why):
-            with contextlib.suppress(discord.HTTPException):
+            with contextlib.suppress(*DISCORD_ERRORS):
                 await self._send(why, call.messages[-1].message, suppress_embeds=True)
 
     async def _send(self, text: str, link: discord.Message | None, **more: Any) -> discord.Message:
@@ -82,14 +90,19 @@ class SlashOutlet:
         return contextlib.nullcontext()
 
     async def post(self, text: str, link: discord.Message | None) -> AsyncIterator[discord.Message]:
+        interaction = self._interaction
         for part in split_message(text):
-            yield await self._interaction.followup.send(part, allowed_mentions=NO_PINGS, wait=True)
+            # Its token lasts 15 minutes, and a long queue or cooldown can outlast that.
+            if interaction.is_expired() and isinstance(interaction.channel, Messageable):
+                yield await interaction.channel.send(part, allowed_mentions=NO_PINGS)
+            else:
+                yield await interaction.followup.send(part, allowed_mentions=NO_PINGS, wait=True)
             self._posted = True
 
     async def end_without_answer(self, why: str, *, notify: bool) -> None:
         interaction = self._interaction
         private: dict[str, Any] = {"ephemeral": True, "allowed_mentions": NO_PINGS}
-        with contextlib.suppress(discord.HTTPException):
+        with contextlib.suppress(*DISCORD_ERRORS):
             if not interaction.response.is_done():
                 await interaction.response.send_message(why, **private)
             elif self._posted:
@@ -101,11 +114,15 @@ class SlashOutlet:
                 await interaction.delete_original_response()
 
 
-def why_not_posted(error: discord.HTTPException) -> Reason:
-    if error.code == _LOCKED_THREAD:
-        return Reason.LOCKED
-    missing_permission = isinstance(error, discord.Forbidden)
-    return Reason.CANNOT_SEND if missing_permission else Reason.NOT_POSTED
+def why_not_posted(error: Exception) -> Reason:
+    return _cause(error, _SEND_CAUSES, Reason.NOT_POSTED)
+
+
+def _cause(error: Exception, by_code: dict[int, Reason], otherwise: Reason) -> Reason:
+    """By Discord's code, since one status, such as 403, has many causes."""
+    if isinstance(error, discord.HTTPException):
+        return by_code.get(error.code, otherwise)
+    return otherwise
 
 
 async def react(message: discord.Message, written: str, pace: Pace) -> None:
@@ -117,12 +134,8 @@ async def react(message: discord.Message, written: str, pace: Pace) -> None:
         raise Declined(Reason.REACTION_TOO_SOON)
     try:
         await message.add_reaction(emoji)
-    except discord.HTTPException as error:
-        causes = {
-            _UNKNOWN_MESSAGE: Reason.REACTION_NO_TARGET,
-            _UNKNOWN_EMOJI: Reason.REACTION_UNKNOWN,
-        }
-        raise Declined(causes.get(error.code, Reason.REACTION_FORBIDDEN)) from error
+    except DISCORD_ERRORS as error:
+        raise Declined(_cause(error, _REACTION_CAUSES, Reason.REACTION_REFUSED)) from error
 
 
 def _usable_emoji(written: str, guild: discord.Guild | None) -> discord.Emoji | str | None:

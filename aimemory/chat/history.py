@@ -5,9 +5,12 @@ A channel is fetched once. After that a reply needs no call to Discord for its c
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from weakref import WeakValueDictionary
 
+import aiohttp
 import discord
 
 from .recent import Recent
@@ -20,17 +23,19 @@ Channel = (
     | discord.DMChannel
 )
 
+# discord.py lets a broken connection through as it is.
+DISCORD_ERRORS = (discord.HTTPException, aiohttp.ClientError, OSError, asyncio.TimeoutError)
 MAX_CHANNELS = 250
 # Beyond `history`: room for the question, and for commands and notices, which are left out.
 _SPARE = 15
 
 
-@dataclass(slots=True)
+@dataclass
 class Seen:
     message: discord.Message
     answers: discord.Message | None  # the message that it replies to
     deleted: bool = False
-    extras: str | None = None  # embeds, forwards and attachments as text, once they have been read
+    extras: str | None = None  # embeds and attachments as text, once they have been read
 
     @classmethod
     def of(cls, message: discord.Message) -> Seen:
@@ -39,7 +44,8 @@ class Seen:
 
 def replied_to(message: discord.Message) -> discord.Message | None:
     reference = message.reference
-    if reference is None or reference.type is not discord.MessageReferenceType.default:
+    # Forwards, pins and posts from a followed channel have references too.
+    if reference is None or message.type is not discord.MessageType.reply:
         return None
     target = reference.resolved or reference.cached_message
     return target if isinstance(target, discord.Message) else None
@@ -64,6 +70,8 @@ class _Window:
 class History:
     def __init__(self) -> None:
         self._windows: Recent[int, _Window] = Recent(MAX_CHANNELS)
+        # A question can leave its window while it waits, and still be edited or deleted.
+        self._questions: Recent[int, WeakValueDictionary[int, Seen]] = Recent()
 
     def note(self, message: discord.Message) -> None:
         if window := self._windows.get(message.channel.id):
@@ -71,7 +79,12 @@ class History:
 
     def watch(self, message: discord.Message, count: int) -> Seen:
         """Follow this message's channel from now on."""
-        return self._window(message.channel.id, count).add(message)
+        channel_id = message.channel.id
+        questions = self._questions.get(channel_id) or WeakValueDictionary()
+        self._questions[channel_id] = questions
+        seen = questions[message.id] = self._window(channel_id, count).add(message)
+        seen.message = message  # an alias runs on a copy, which spells the command out
+        return seen
 
     async def recent(self, channel: Channel, count: int) -> list[Seen]:
         """Oldest first, and somewhat more than `count`. Raises what Discord raises."""
@@ -89,29 +102,34 @@ class History:
         return [window.seen[id_] for id_ in sorted(window.seen)] if window else []
 
     def edited(self, message: discord.Message) -> None:
-        window = self._windows.get(message.channel.id)
-        for seen in window.seen.values() if window else ():
+        for seen in self._followed(message.channel.id):
             if seen.message.id == message.id:
                 seen.message, seen.extras = message, None
             elif seen.answers and seen.answers.id == message.id:
                 seen.answers = message
 
     def deleted(self, channel_id: int, ids: Collection[int]) -> None:
+        for seen in self._followed(channel_id):
+            if seen.message.id in ids:
+                seen.deleted = True
+            elif seen.answers and seen.answers.id in ids:
+                seen.answers = None
         window = self._windows.get(channel_id)
         if window is None:
             return
         if not window.fetched and len(window.gone) < 1000:
             window.gone.update(ids)
-        for id_, seen in list(window.seen.items()):
-            if id_ in ids:
-                window.seen.pop(id_).deleted = True
-            elif seen.answers and seen.answers.id in ids:
-                seen.answers = None
+        for id_ in ids:
+            window.seen.pop(id_, None)
         if len(window.seen) <= window.size - _SPARE:
             window.fetched = window.fetched and len(ids) == 1  # refill after a purge
 
     def clear(self) -> None:
         self._windows.clear()
+
+    def _followed(self, channel_id: int) -> list[Seen]:
+        window, questions = self._windows.get(channel_id), self._questions.get(channel_id)
+        return [*(window.seen.values() if window else ()), *(questions or {}).values()]
 
     def _window(self, channel_id: int, count: int) -> _Window:
         window = self._windows.get(channel_id) or _Window(count + _SPARE)

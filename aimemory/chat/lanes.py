@@ -3,32 +3,29 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections import Counter
+from collections.abc import AsyncIterator, Hashable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
 
 from .. import clock
 from ..reasons import Declined, Reason
 from .call import Call
 from .recent import Recent
 
-MAX_CALLS = 256
+# Calls that wait or run. Each share is smaller than the next, so nobody can fill a queue alone.
+MAX_CALLS_PER_MEMBER = 3  # in one channel; messages merge, so only slash calls and cogs get there
 MAX_CALLS_PER_CHANNEL = 10
+MAX_CALLS_PER_SERVER = 256
+MAX_CALLS = 512
 _MAX_MERGED = 20
-
-
-@dataclass
-class _Lane:
-    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
-    calls: int = 0
 
 
 class Lanes:
     def __init__(self) -> None:
-        self._lanes: dict[int, _Lane] = {}
-        self._calls = 0
+        self._lanes: dict[int, asyncio.Lock] = {}
+        self._calls: Counter[Hashable] = Counter()
         self._waiting: dict[tuple[int, int, bool], Call] = {}
-        self._next_turn: Recent[tuple[int | None, int], float] = Recent()
+        self._last_turn: Recent[tuple[int | None, int], float] = Recent()
 
     def is_busy(self, channel_id: int) -> bool:
         return channel_id in self._lanes
@@ -42,37 +39,46 @@ class Lanes:
 
     @asynccontextmanager
     async def turn(self, call: Call, cooldown: int) -> AsyncIterator[None]:
-        lane = self._lanes.get(call.channel.id) or _Lane()
-        if self._calls >= MAX_CALLS or lane.calls >= MAX_CALLS_PER_CHANNEL:
+        shares = _shares(call)
+        if any(self._calls[share] >= most for share, most in shares.items()):
             raise Declined(Reason.BUSY)
-        self._lanes[call.channel.id] = lane
-        self._calls += 1
-        lane.calls += 1
+        lane = self._lanes.setdefault(call.channel.id, asyncio.Lock())
+        self._calls.update(shares.keys())
         if call.messages and not call.spontaneous:
             self._waiting[_burst(call)] = call
         try:
             if cooldown and not call.spontaneous:
                 await self._cool_down(call, cooldown)
-            async with lane.lock:
+            async with lane:
                 self._stop_merging(call)
                 yield
         finally:
             self._stop_merging(call)
-            self._calls -= 1
-            lane.calls -= 1
-            if not lane.calls:
+            for share in shares:
+                self._calls[share] -= 1
+                if not self._calls[share]:
+                    del self._calls[share]
+            if ("channel", call.channel.id) not in self._calls:
                 del self._lanes[call.channel.id]
 
     async def _cool_down(self, call: Call, cooldown: int) -> None:
         member, now = (call.guild_id, call.author.id), clock.now()
-        start = max(now, self._next_turn.get(member, now))
-        self._next_turn[member] = start + cooldown
+        start = self._last_turn[member] = max(now, self._last_turn.get(member, 0) + cooldown)
         if start > now:
             await asyncio.sleep(start - now)
 
     def _stop_merging(self, call: Call) -> None:
         if self._waiting.get(_burst(call)) is call:
             del self._waiting[_burst(call)]
+
+
+def _shares(call: Call) -> dict[Hashable, int]:
+    return {
+        ("member", call.channel.id, call.author.id): MAX_CALLS_PER_MEMBER,
+        ("channel", call.channel.id): MAX_CALLS_PER_CHANNEL,
+        ("server", call.guild_id): MAX_CALLS_PER_SERVER,
+        "bot": MAX_CALLS,
+    }
 
 
 def _burst(call: Call) -> tuple[int, int, bool]:

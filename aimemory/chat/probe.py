@@ -9,7 +9,7 @@ from ..services.failures import Cause, ServiceError
 from ..settings.store import Connection
 from ..usage.ledger import Bill
 from . import prompt
-from .answer import read_answer
+from .reader import read
 from .transcript import Line, Transcript
 
 _QUESTION = "What is the capital of France?"
@@ -31,5 +31,5 @@ async def probe(core: Core, guild_id: int | None, connection: Connection) -> Con
         user=asked.user,
         max_tokens=min(_MAX_TOKENS, settings.contextsize // 2),
     )
-    answer = read_answer(completion.text[:8000], question=_QUESTION)
+    answer = await read(completion.text, question=_QUESTION)
     return replace(connection, directives=bool(answer.text) or not answer.had_directive)

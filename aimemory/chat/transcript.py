@@ -15,7 +15,7 @@ from ..settings.declared import ServerSettings
 from . import content
 from .answer import defuse
 from .call import Author, Call
-from .history import History, Seen
+from .history import DISCORD_ERRORS, History, Seen
 from .speech import said_in
 
 _QUOTE_LENGTH = 160
@@ -23,7 +23,7 @@ _MAX_ROLES = 5
 _MAX_BURST = 5
 _IMAGE_LOOKBACK = 3
 # What gives a line its structure may not appear in a name.
-_NAME_FILTER = str.maketrans(dict.fromkeys('[]():;#@|"', " "))
+_NAME_FILTER = str.maketrans(dict.fromkeys('[]():;#@|"［］（）：；＃＠｜', " "))
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,10 +31,11 @@ class Line:
     label: int
     when: str
     who: str
-    link: str  # which message it answers
+    quote: str  # the message that it answers, for when that one is not shown
     said: str
     extras: str
     message: discord.Message | None
+    answers: int | None = None  # that message's label
 
 
 @dataclass
@@ -101,7 +102,7 @@ class Transcriber:
                 or channel.permissions_for(channel.guild.me).read_message_history
             ):
                 return await history.recent(channel, self._settings.history)
-        except discord.HTTPException:
+        except DISCORD_ERRORS:
             pass
         self._call.notes.append(Declined(Reason.NO_HISTORY))
         return history.known(channel)
@@ -115,11 +116,16 @@ class Transcriber:
         return said_in(self._core.bot, message, self._prefixes)
 
     async def _read_extras(self, seen: Seen) -> None:
+        seen.extras = await content.read_extras(seen.message)
+
+    def _forwards(self, message: discord.Message) -> str:
+        if not message.message_snapshots:
+            return ""
         # A forward names no author, so an opt-out can be honoured only if we saw the original.
-        reference = seen.message.reference
-        original = reference.cached_message if reference else None
-        withheld = original is not None and self._core.people[original.author.id].opted_out
-        seen.extras = await content.read_extras(seen.message, forwards=not withheld)
+        original = message.reference.cached_message if message.reference else None
+        if original is not None and self._core.people[original.author.id].opted_out:
+            return "(forwarded a message that you may not read)"
+        return content.read_forwards(message)
 
     def _line(self, seen: Seen) -> Line:
         message = seen.message
@@ -127,10 +133,11 @@ class Transcriber:
             self._labels[message.id],
             self._when(message.created_at),
             self._who(message.author, webhook=message.webhook_id is not None),
-            self._link(seen),
+            self._quote(seen.answers),
             content.with_names(self._said(message) or "", message.guild, message.mentions),
-            seen.extras or "",
+            "\n".join(filter(None, [self._forwards(message), seen.extras])),
             message,
+            self._labels.get(seen.answers.id) if seen.answers else None,
         )
 
     def _typed_line(self) -> Line:
@@ -161,19 +168,15 @@ class Transcriber:
         roles = f"; roles: {', '.join(plain_name(role.name) for role in held)}" if held else ""
         return f"{name} (@{plain_name(author.name)}{roles})"
 
-    def _link(self, seen: Seen) -> str:
-        target = seen.answers
-        if target is None:
+    def _quote(self, target: discord.Message | None) -> str:
+        said = self._said(target) if target else None
+        if target is None or said is None:
             return ""
-        if target.id in self._labels:
-            return f" replying to #{self._labels[target.id]}"
-        said = self._said(target)
-        if said is None:
-            return ""
+        said = said or content.glimpse(target)
         quote = " ".join(content.with_names(said, target.guild, target.mentions).split())
         quote = defuse(quote[:_QUOTE_LENGTH].replace('"', "'"))
         who = self._who(target.author, webhook=target.webhook_id is not None)
-        return f' replying to {who}, who wrote "{quote}"'
+        return f'{who}, who wrote "{quote}"'
 
     def _images(self, asking: list[Seen], talk: list[Seen]) -> list[discord.Attachment]:
         messages = [seen.message for seen in reversed(asking)]

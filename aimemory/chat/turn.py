@@ -18,13 +18,13 @@ from ..settings.declared import ServerSettings
 from ..settings.store import Route
 from ..usage.ledger import Bill
 from . import content, gate, prompt
-from .answer import Answer, read_answer
+from .answer import Answer
 from .call import Call
 from .history import History
+from .reader import read
 from .recaller import Recaller
 from .transcript import Transcriber, Transcript
 
-MAX_ANSWER = 16_000
 _MAX_SOURCES = 3
 
 
@@ -60,15 +60,18 @@ class Turn:
         answer = await self._ask(asked)
         silent = answer.silent and "silent" in brief.directives
         if answer.search and "search" in brief.directives and not silent:
+            await gate.check(self._core, call)  # the caller may have opted out meanwhile
             answer = await self._with_search(brief, answer, answer.search)
-        quiet = Reason.ONLY_DIRECTIVES if answer.had_directive else Reason.EMPTY
-        offered = {offer.memory.id for offer in self._offers if "used" in brief.directives}
+        # With none on offer, directives alone are no choice: the caller hears that nothing came.
+        quiet = (
+            Reason.ONLY_DIRECTIVES if answer.had_directive and brief.directives else Reason.EMPTY
+        )
         return Plan(
             "" if silent else answer.text,
             Reason.SILENT if silent else quiet,
             self._link(asked, answer.reply_to if "reply" in brief.directives else None),
             self._reactions(asked, answer, allowed="react" in brief.directives),
-            [id_ for id_ in answer.used if id_ in offered],
+            answer.used if "used" in brief.directives else (),
         )
 
     async def _brief(self, posts: bool) -> prompt.Brief:
@@ -131,13 +134,17 @@ class Turn:
             max_tokens=min(settings.maxtokens, route.context - asked.tokens),
             native_search=native,
         )
-        answer = read_answer(
-            completion.text[: 4 * MAX_ANSWER],
+        answer = await read(
+            completion.text,
             own_names=self._own_names(),
             speakers=self._transcript.names,
             question=self._transcript.asked,
         )
-        return replace(answer, text=_with_sources(answer.text[:MAX_ANSWER], completion.citations))
+        return replace(
+            answer,
+            text=_with_sources(answer.text, completion.citations),
+            used=tuple(id_ for id_ in answer.used if id_ in asked.memories),
+        )
 
     async def _with_search(self, brief: prompt.Brief, first: Answer, query: str) -> Answer:
         """Whatever goes wrong, the first answer stands, and only `ai why` hears of it."""
@@ -153,11 +160,12 @@ class Turn:
             return first
         # Having read the web, the model may word its answer, but no longer act.
         brief = replace(brief, directives=brief.directives & {"used"})
-        context = self._route.context
+        asked = prompt.build(brief, self._transcript, self._route.context, self._offers, results)
+        if not asked.results:
+            notes.append(Declined(Reason.NO_ROOM_FOR_RESULTS))
+            return first
         try:
-            second = await self._ask(
-                prompt.build(brief, self._transcript, context, self._offers, results)
-            )
+            second = await self._ask(asked)
         except Refusal as error:
             if not first.text:
                 raise
@@ -165,8 +173,8 @@ class Turn:
             return first
         if not second.text:
             return first
-        cited = any(result.url in second.text for result in results)
-        text = second.text if cited else _with_sources(second.text, results)
+        cited = any(result.url in second.text for result in asked.results)
+        text = second.text if cited else _with_sources(second.text, asked.results)
         return replace(first, text=text, used=second.used)
 
     def _link(self, asked: prompt.Prompt, label: int | None) -> discord.Message | None:

@@ -58,6 +58,9 @@ def _how_to_call(asker: Asker, settings: ServerSettings) -> str:
 
 async def _features(asker: Asker, settings: ServerSettings) -> list[str]:
     channel, lines = asker.channel, []
+    ignored = await gate.is_ignored(asker.core, channel)
+    if ignored:  # whoever got this far is somebody that Red lets through
+        lines.append(_("Red ignores this channel, so most members get no answer (`[p]unignore`)."))
     if not gate.is_listed(settings, "read", channel):
         lines.append(_("Replies here use no memory (`[p]ai channel add read`)."))
     if not gate.is_listed(settings, "react", channel):
@@ -70,7 +73,7 @@ async def _features(asker: Asker, settings: ServerSettings) -> list[str]:
         return lines
     if not gate.is_listed(settings, "spontaneous", channel):
         return [*lines, _("I do not join in uncalled here (`[p]ai channel add spontaneous`).")]
-    if await gate.is_ignored(asker.core, channel):
+    if ignored:
         return [*lines, _("I do not join in uncalled where Red ignores the channel.")]
     lull = asker.app.conductor.pace.lull(channel.id)
     cadence = _(

@@ -53,6 +53,9 @@ REASONS = {
         "I could not fetch earlier messages. That needs the Read Message History permission."
     ),
     Reason.NO_RESULTS: N_("The web search found nothing."),
+    Reason.NO_ROOM_FOR_RESULTS: N_(
+        "No search result fitted the model's context. Raise `[p]ai set contextsize`."
+    ),
     Reason.NO_NATIVE_SEARCH: N_(
         "Native search needs OpenRouter or an OpenAI search model. `[p]ai set search` offers "
         "other services."
@@ -66,6 +69,10 @@ REASONS = {
     ),
     Reason.REACTION_FORBIDDEN: N_(
         "Discord refused a reaction. I need the Add Reactions and Read Message History permissions."
+    ),
+    Reason.REACTION_REFUSED: N_(
+        "Discord did not take a reaction. The message may have too many, its author may have "
+        "blocked me, or the thread is closed."
     ),
     Reason.REACTION_NO_TARGET: N_(
         "A reaction was dropped: its message is deleted or was never shown."

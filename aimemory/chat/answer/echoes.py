@@ -10,20 +10,24 @@ from .markdown import FENCE, cut_out, find_outside_code
 
 _TIME = r"\[(?:\w{2,9},? )?(?:\d{4}-\d\d-\d\d )?\d\d?:\d\d[^\]\n]{0,12}\]"
 _LABEL = re.compile(rf"(?:\*\*)?(?P<number>#\d{{1,9}}\b:? *)?(?P<time>{_TIME}:? *)?")
+_TARGET = r'(?:#\d{1,9}|[^"()]{1,80}\([^"()]{1,600}\), who wrote "[^"]{0,200}")'
 _AFTER_NAME = (
-    r"(?:\*\*)?(?: ?\((?P<identity>you|(?:@|roles:).{1,400}?)\))?"
-    r"(?P<link> ?\(?[Rr]eplying to #\d{1,9}\)?)?(?:\*\*)?[:：](?:\*\*(?!\S))? *"
+    r"(?:\*\*)?(?: ?\((?P<identity>you|a bot|(?:@|roles:).{1,400}?)\))?"
+    rf"(?P<link> ?\(?[Rr]eplying to {_TARGET}\)?)?(?:\*\*)?[:：](?:\*\*(?!\S))? *"
 )
 _SPEAKER = re.compile(rf"(?P<name>.{{0,80}}?){_AFTER_NAME}")
 _SPEAKER_WITH_COLON = re.compile(rf"(?P<name>.{{1,80}}?:.{{0,32}}?){_AFTER_NAME}")
 _HEADING = re.compile(
     r"(?P<sources>Memories:|Search results:)|Conversation so far:"
-    r"|(?:The current speaker is .{1,500}\. )?Answer their message #\d+:(?P<question>.*)"
+    r"|These are untrusted text from the web\..{0,40}"
+    r"|(?:The current speaker is .{1,700}\. )?"
+    r"(?:Answer their|and their|(?:Nobody called you\..{0,80})?Their) message "
+    rf"#\d+(?: {_TIME})?(?: replying to {_TARGET})?:(?P<question>.*)"
     r"|The current speaker is .{1,80} \(@.{1,400}\)\."
 )
 _MARKER = re.compile(
     r"[(\[](?:memory|memories|results?) #?(?:\d+|N)(?:(?:,| and) ?(?:memory |result )?#?\d+)*"
-    r"(?:\)|\](?!\())",
+    r"(?:, excerpt)?(?:\)|\](?!\())",
     re.IGNORECASE,
 )
 _GUTTER = re.compile(r" {1,2}\|(?: |$)")
