@@ -13,8 +13,8 @@ from ..chat.gate import place_of
 from ..i18n import _
 from ..reasons import Declined, Reason
 from ..settings.declared import LISTS, OWNER_SETTINGS, SERVER_SETTINGS, ListName, Setting, find
-from ..ui.admin import changing, usage
-from ..ui.admin.panel import add_settings, panel
+from ..ui.admin import changing, controls, usage
+from ..ui.admin.panel import panel
 from ..ui.asker import Asker, card
 from ..ui.screen import show
 from ..usage.ledger import KEPT_DAYS
@@ -162,7 +162,7 @@ class ConfiguringCommands:
         async with Asker(ctx) as asker:
             asker.server()
             embed = card(_("Channel lists"))
-            await add_settings(embed, asker, [SERVER_SETTINGS[name] for name in LISTS])
+            await controls.add_settings(embed, asker, [SERVER_SETTINGS[name] for name in LISTS])
             await asker.say(embed=embed)
 
     @manager

@@ -1,8 +1,8 @@
-"""The control that changes a setting, chosen by the setting's kind."""
+"""A setting on a screen: its value and help, and the control that suits its kind."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import discord
 
@@ -14,6 +14,7 @@ from ..screen import Builder, Field, Form, Screen, Select, show
 from . import changing
 
 _MAX_SELECTED = 25
+_ROOM = 700  # six full channel lists and their help must fit a card's 6,000 characters
 # The command that a control stands for, where that is not `ai set`.
 _COMMANDS: dict[str, str] = {"persona": "ai persona", "triggers": "ai trigger"}
 _COMMANDS.update((name, "ai channel") for name in LISTS)
@@ -34,13 +35,22 @@ async def apply(asker: Asker, setting: Setting, typed: str, then: Builder) -> No
         await show(asker, then, done)
 
 
+async def add_settings(embed: discord.Embed, asker: Asker, settings: Iterable[Setting]) -> None:
+    for setting in settings:
+        shown = setting.kind.shown(await changing.value_of(asker, setting), _ROOM)
+        embed.add_field(name=setting.name, value=f"{shown}\n*{_(setting.help)}*", inline=False)
+
+
 async def add_select(screen: Screen, asker: Asker, setting: Setting, then: Builder) -> bool:
     """False if this setting cannot be shown as a select."""
     kind, value = setting.kind, await changing.value_of(asker, setting)
     hint = f"{setting.name}: {_(setting.help)}"[:150]
     select: Select
     if isinstance(kind, kinds.Choice):
-        options = [discord.SelectOption(label=each, default=each == value) for each in kind.options]
+        options = [
+            discord.SelectOption(label=f"{setting.name}: {each}", value=each, default=each == value)
+            for each in kind.options
+        ]
         select = discord.ui.Select(placeholder=hint, options=options)
     elif isinstance(kind, kinds.Mentions) and len(value) <= _MAX_SELECTED:
         existing = {each.id for each in kind.candidates(asker.server())}

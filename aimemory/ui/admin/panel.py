@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from functools import partial
 
 import discord
@@ -24,7 +23,6 @@ from ..asker import Asker, card
 from ..screen import Screen, opens, present, show
 from . import changing, connecting, controls, wizard
 
-_ROOM = 700  # six full channel lists and their help must fit a card's 6,000 characters
 _GROUPS = list(dict.fromkeys(setting.group for setting in SERVER_SETTINGS.values()))
 _SLOTS: dict[str, Slot] = {MODEL: "main", SPONTANEOUS: "spontaneous", OWNER: "owner"}
 
@@ -35,7 +33,7 @@ async def panel(asker: Asker, group: str = TALK) -> Screen:
     embed = card(_("AI settings · {group}", group=_(group)))
     if group in _SLOTS:
         embed.description = await connecting.describe(asker, _SLOTS[group])
-    await add_settings(embed, asker, settings)
+    await controls.add_settings(embed, asker, settings)
     screen = Screen(asker, "ai owner" if group == OWNER else "ai panel", embed)
     if group != OWNER:
         asker.server()
@@ -61,12 +59,6 @@ async def panel(asker: Asker, group: str = TALK) -> Screen:
             _("Connect a model"), opens(partial(wizard.providers, slot)), wizard.COMMANDS[slot]
         )
     return screen
-
-
-async def add_settings(embed: discord.Embed, asker: Asker, settings: Iterable[Setting]) -> None:
-    for setting in settings:
-        shown = setting.kind.shown(await changing.value_of(asker, setting), _ROOM)
-        embed.add_field(name=setting.name, value=f"{shown}\n*{_(setting.help)}*", inline=False)
 
 
 async def _edit(asker: Asker, setting: Setting) -> None:

@@ -48,11 +48,12 @@ async def _dialog(asker: Asker, name: Service, back: Builder | None) -> Screen:
             await finish(asker, await _set_key(asker, name, values["key"].strip()))
 
     title = _("Web search with {service}", service=_NAMES[name])
-    field = Field("key", _("API key"), most=500, placeholder=_queries_go_to(name), secret=True)
+    hint = _("Sent only to {host}, and never shown again", host=_NAMES[name])
+    field = Field("key", _("API key"), most=500, placeholder=hint, secret=True)
     step = _("Enter your API key, and I will test it.")
     if name == "searxng":
         url = (await asker.settings()).searchurl
-        field = Field("url", _("The instance's URL"), url, placeholder=_queries_go_to(name))
+        field = Field("url", _("The instance's URL"), url, placeholder="https://search.example.org")
         step = _(
             "Enter the URL of an instance that allows JSON, here or with `[p]ai set searchurl`."
         )

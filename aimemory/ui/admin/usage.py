@@ -20,15 +20,18 @@ _PURPOSES: dict[Purpose, str] = {
     "embedding": N_("embedding"),
     "test": N_("live test"),
 }
-# A phone shows about 32 characters of a code block in a card.
-_BAR_WIDTH = 7
+# A phone shows about 28 characters of a code block in a card.
+_BAR_WIDTH = 5
 _MAX_MODELS = 6
 _ROOM = 5500  # of a card's 6,000 characters; the other models and the footer need the rest
 
 
 async def report(asker: Asker, guild_id: int | None, days: int) -> discord.Embed:
     settings, book = await asker.core.settings.of(guild_id), await asker.core.ledger.book(guild_id)
-    dates = [today(settings.zone) - timedelta(days=back) for back in reversed(range(days))]
+    # After a change of time zone, the latest calls can be dated up to two days ahead.
+    now = today(settings.zone)
+    last = max([now, *(on for on in book.days if (on - now).days <= 2)])
+    dates = [last - timedelta(days=back) for back in reversed(range(days))]
     by_day: defaultdict[date, Tally] = defaultdict(Tally)
     by_model: defaultdict[str, Tally] = defaultdict(Tally)
     purposes: defaultdict[str, defaultdict[Purpose, int]] = defaultdict(lambda: defaultdict(int))
@@ -38,11 +41,8 @@ async def report(asker: Asker, guild_id: int | None, days: int) -> discord.Embed
                 by_day[on] += tally
                 by_model[model] += tally
                 purposes[model][purpose] += tally.calls
-    title = (
-        _("Usage · days: {days}", days=days)
-        if guild_id
-        else _("Usage in DMs · days: {days}", days=days)
-    )
+    span = str(last) if days == 1 else f"{dates[0]:%m-%d} – {last:%m-%d}"
+    title = _("Usage · {span}", span=span) if guild_id else _("Usage in DMs · {span}", span=span)
     if not by_day:
         return card(title, _("No model calls in that time."))
     embed = card(title, f"{_summary(sum(by_day.values(), Tally()))}\n{_chart(dates, by_day)}")
@@ -60,7 +60,7 @@ async def report(asker: Asker, guild_id: int | None, days: int) -> discord.Embed
             name=_("Other models"), value=_summary(sum(map(by_model.__getitem__, rest), Tally()))
         )
     footer = _(
-        "Days end in {zone}. Costs are estimates. ? is unknown; + has unknowns on top.",
+        "Days end in {zone}. Costs are estimates. ? means unknown, and + partly unknown.",
         zone=settings.timezone,
     )
     return embed.set_footer(text=footer)
@@ -95,25 +95,41 @@ def _dollars(amount: float) -> str:
 
 
 def _chart(dates: list[date], by_day: Mapping[date, Tally]) -> str:
+    """The bar comes last, where a font's uneven blocks cannot shift a column."""
     most = max(tally.calls for tally in by_day.values())
-    lines = [_("day          calls tokens cost")]
+    lines = [_("day  calls tokens  USD")]
     for on in dates[dates.index(min(by_day)) :]:
         tally = by_day.get(on)
         if tally is None:
-            lines.append(f"{on:%m-%d} {'':{_BAR_WIDTH}}{0:>5}")
+            lines.append(f"{on:%m-%d} {0:>4}")
             continue
-        bar = "█" * max(1, round(tally.calls / most * _BAR_WIDTH))
         tokens = _cell(_compact(tally.prompt + tally.completion), tally.counted, tally.calls)
-        cost = _cell(_dollars(tally.cost), tally.priced, tally.calls)
-        lines.append(f"{on:%m-%d} {bar:{_BAR_WIDTH}}{_compact(tally.calls):>5} {tokens:>6} {cost}")
+        cost = _cell(_compact_cost(tally.cost), tally.priced, tally.calls)
+        bar = _bar(tally.calls / most)
+        lines.append(f"{on:%m-%d} {_compact(tally.calls):>4} {tokens} {cost} {bar}")
     return "```\n" + "\n".join(lines) + "\n```"
 
 
+def _bar(share: float) -> str:
+    whole, eighths = divmod(max(1, round(share * _BAR_WIDTH * 8)), 8)
+    return "█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip()
+
+
 def _cell(amount: str, known: int, calls: int) -> str:
-    return amount if known == calls else f"{amount}+" if known else "?"
+    return f"{amount if known else '?':>4}{'+' if 0 < known < calls else ' '}"
 
 
 def _compact(number: int) -> str:
+    """Four characters at most."""
     if number < 10_000:
         return str(number)
-    return f"{number // 1000}k" if number < 1_000_000 else f"{number / 1_000_000:.1f}M"
+    size, unit = next(
+        each for each in ((10**9, "B"), (10**6, "M"), (1000, "k")) if number >= each[0]
+    )
+    return f"{number / size:.1f}{unit}" if number < 9.95 * size else f"{number // size}{unit}"
+
+
+def _compact_cost(amount: float) -> str:
+    if 0 < amount < 0.01:
+        return "<.01"
+    return f"{amount:.2f}" if amount < 9.995 else _compact(round(amount))

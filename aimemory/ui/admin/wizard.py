@@ -38,9 +38,10 @@ async def providers(slot: Slot, asker: Asker) -> Screen:
         "Where does the model run? Members' messages are sent there, so check what it does with "
         "them."
     )
-    screen = _step(
-        asker, slot, 1, _("Provider"), f"{text}\n\n{await connecting.describe(asker, slot)}"
-    )
+    working = slot == "main" and await asker.core.settings.route(asker.server().id)
+    if working or await Target(asker, slot).current():
+        text += "\n\n" + _("In use: {model}", model=await connecting.describe(asker, slot))
+    screen = _step(asker, slot, 1, _("Provider"), text)
     options = [
         discord.SelectOption(label=each.name, value=key, description=each.url)
         for key, each in PRESETS.items()
@@ -50,7 +51,7 @@ async def providers(slot: Slot, asker: Asker) -> Screen:
         discord.ui.Select(placeholder=_("Choose a provider…"), options=options),
         lambda asker, values: _address_form(slot, values[0]).open(asker),
     )
-    if slot == "main" and await asker.core.settings.route(asker.guild_id):
+    if working:
         screen.button(_("Keep this model"), opens(_channels))
     return screen
 
@@ -142,10 +143,9 @@ async def _with_selects(
     asker: Asker, number: int, title: str, names: Sequence[str], again: Builder
 ) -> Screen:
     settings = [SERVER_SETTINGS[name] for name in names]
-    lines = [f"**{setting.name}**: {_(setting.help)}" for setting in settings]
-    screen = _step(
-        asker, "main", number, title, "\n".join([*lines, "", _("Each choice is saved at once.")])
-    )
+    screen = _step(asker, "main", number, title, _("Each choice is saved at once."))
+    if screen.embed is not None:
+        await controls.add_settings(screen.embed, asker, settings)
     for setting in settings:
         await controls.add_select(screen, asker, setting, again)
     return screen
@@ -161,10 +161,12 @@ async def _channels(asker: Asker) -> Screen:
 
 
 async def _memory(asker: Asker) -> Screen:
-    screen = await _with_selects(asker, 4, _("Memory"), ("read", "write", "reviewchannel"), _memory)
+    screen = await _with_selects(
+        asker, 4, _("Memory"), ("read", "write", "reviewchannel", "autoextract"), _memory
+    )
     automatic = (await asker.settings()).autoextract
     screen.button(
-        _("Automatic extraction (autoextract): {state}", state=_("on") if automatic else _("off")),
+        _("Switch autoextract off") if automatic else _("Switch autoextract on"),
         lambda asker: controls.apply(
             asker, SERVER_SETTINGS["autoextract"], "off" if automatic else "on", _memory
         ),

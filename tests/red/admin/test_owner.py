@@ -55,6 +55,8 @@ async def test_a_key_shared_by_reds_cogs_is_followed_and_not_copied(fresh, llm, 
 
 
 async def test_the_owners_caps_hold_whatever_a_manager_sets(fresh, llm):
+    env = fresh.lab.env
+    await env.advance_time((43_200 - env.now().timestamp()) % 86_400)  # to noon, UTC
     await own(fresh, f"ai owner endpoint {llm.url} lab-model", "ai owner set servers all")
     for name, default in (("servercalls", "`200`"), ("dmcalls", "`50`"), ("dms", "`off`")):
         assert f"is {default}" in (await own(fresh, f"ai owner set {name}")).text

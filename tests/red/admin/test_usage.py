@@ -51,7 +51,7 @@ async def test_every_kind_of_call_by_day_and_model_with_no_invented_zero(fresh, 
     assert f"embedding {len(llm.embeddings) - 1}" in await section(fresh, "embedder")
     assert "reply 1" in await section(fresh, "lab-model", days=1)
     report = (await fresh.manage("ai usage")).text
-    assert "$" not in report and len(re.findall(r"^\d\d-\d\d █", report, re.M)) == 2
+    assert "$" not in report and len(re.findall(r"^\d\d-\d\d .* \? +█", report, re.M)) == 2
 
 
 @pytest.mark.parametrize("vendor", ["openrouter", "openai"])
@@ -184,3 +184,22 @@ async def test_ninety_busy_days_of_many_models_fit_one_card(world):
     embed = (await world.manage("ai usage 90")).messages[0].embeds[0]
     assert len(embed) <= 6000 and embed.description.endswith("```")
     assert embed.fields[-1].name == "Other models"
+    assert max(map(len, embed.description.split("```")[1].splitlines())) <= 28  # a phone's width
+
+
+async def test_the_report_keeps_its_calls_when_the_time_zone_moves_back_a_day(world):
+    await world.manage("ai set timezone Pacific/Kiritimati")
+    await world.mention(world.alice, "hi")
+    await world.manage("ai set timezone Etc/GMT+12")
+    assert "reply 1" in await section(world, "lab-model")
+
+
+async def test_a_call_taken_back_after_midnight_leaves_the_new_days_count(world, monkeypatch):
+    ledger = world.module("usage.ledger")
+    book, bill = ledger.Book(), ledger.Bill("reply", 1, 2, ledger.ServerSettings(), on_owner=True)
+    monkeypatch.setattr(ledger.clock, "now", lambda: 86_399)
+    late = ledger.Entry(book, bill, "m")
+    monkeypatch.setattr(ledger.clock, "now", lambda: 86_401)
+    ledger.Entry(book, bill, "m")
+    late.cancel()
+    assert ledger.reached_cap(book, bill, ledger.OwnerSettings(servercalls=1)).cap == "servercalls"

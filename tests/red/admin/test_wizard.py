@@ -28,7 +28,7 @@ async def test_every_step_from_nothing_to_an_answer(
     step = await step.click("Next")
     for nth in range(3):
         step = await step.choose(fresh.other if nth == 2 else fresh.general, nth=nth)
-    step = await (await step.click("Automatic extraction")).click("Next")
+    step = await (await step.click("Switch autoextract on")).click("Next")
     step = await (await step.click("Write a persona")).submit(value="You are a pirate.")
     step = await (await step.click("Cap the calls")).submit(value="40")
     step = await (await step.choose("brave")).click("Back")
