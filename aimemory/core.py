@@ -42,7 +42,7 @@ class Core:
         people = await People.load()
         library = Library(directory, cog_data_path(raw_name=storage.MAIN) / "vectors", clock.now)
         ledger = Ledger(directory, tasks)
-        meter = Meter(settings, ledger, tasks)
+        meter = Meter(settings, people, ledger, tasks)
         return cls(bot, tasks, directory, settings, people, library, ledger, meter, WebSearch())
 
     async def workspace(

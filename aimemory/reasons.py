@@ -67,6 +67,11 @@ class SearchFailed(Refusal):
 
 
 @dataclass
+class SwitchedOff(Refusal):
+    command: str
+
+
+@dataclass
 class NotAllowed(Refusal):
     command: str
     owner_only: bool = False

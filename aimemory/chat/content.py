@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import base64
-import contextlib
 import re
 from collections.abc import Iterable, Iterator
 
@@ -98,19 +97,9 @@ def _embed_texts(embeds: Iterable[discord.Embed]) -> Iterator[str]:
 
 async def _attachment_text(attachment: discord.Attachment) -> str:
     label = f"(attached: {attachment.filename})"
-    kind = attachment.content_type or ""
-    charset = kind.partition("charset=")[2]  # Discord adds it to whatever it finds to be text
-    is_text = charset or kind.startswith(_TEXT_TYPES)
+    is_text = (attachment.content_type or "").startswith(_TEXT_TYPES)
     data = await _download(attachment) if is_text and attachment.size <= MAX_TEXT_FILE else None
-    return f"{label}\n{_decoded(data, charset)}" if data else label
-
-
-def _decoded(data: bytes, charset: str) -> str:
-    # UTF-8 first: it rarely fits by chance, and the charset is only Discord's guess.
-    for encoding in ("utf-8-sig", charset):
-        with contextlib.suppress(LookupError, ValueError):
-            return data.decode(encoding)
-    return data.decode("utf-8-sig", "replace")
+    return f"{label}\n{data.decode('utf-8-sig', 'replace')}" if data else label
 
 
 async def _download(attachment: discord.Attachment) -> bytes | None:

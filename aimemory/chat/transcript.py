@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 import discord
@@ -62,6 +62,7 @@ class Transcriber:
         self._transcript = Transcript()
         self._labels: dict[int, int] = {}
         self._described: dict[tuple[int, str], str] = {}
+        self._words: dict[int, str | None] = {}
         self._prefixes: Sequence[str] = ()
 
     async def read(self, history: History) -> Transcript:
@@ -89,7 +90,8 @@ class Transcriber:
         if unread:
             await asyncio.gather(*map(self._read_extras, unread))
         transcript.talk = [self._line(seen) for seen in talk]
-        transcript.question = [self._line(seen) for seen in asking.values()] or [self._typed_line()]
+        transcript.question = [self._asking(seen) for seen in asking.values()]
+        transcript.question = transcript.question or [self._typed_line()]
         if self._settings.images:
             transcript.images = self._images(list(asking.values()), talk)
         return transcript
@@ -108,6 +110,11 @@ class Transcriber:
         return history.known(channel)
 
     def _said(self, message: discord.Message) -> str | None:
+        if message.id not in self._words:
+            self._words[message.id] = self._readable_words(message)
+        return self._words[message.id]
+
+    def _readable_words(self, message: discord.Message) -> str | None:
         people, call = self._core.people, self._call
         if people.withholds(message.author.id, message.channel.id, message.id):
             return None
@@ -139,6 +146,13 @@ class Transcriber:
             message,
             self._labels.get(seen.answers.id) if seen.answers else None,
         )
+
+    def _asking(self, seen: Seen) -> Line:
+        """Without the mention that called the bot, which small models take for the subject."""
+        line, guild = self._line(seen), self._call.guild
+        name = guild.me.display_name if guild else ""
+        rest = line.said.removeprefix(f"@{name} ").strip() if name else ""
+        return replace(line, said=rest) if rest else line
 
     def _typed_line(self) -> Line:
         call = self._call

@@ -133,6 +133,7 @@ class Turn:
             images=[image for image in images if image],
             max_tokens=min(settings.maxtokens, route.context - asked.tokens),
             native_search=native,
+            authors={call.author.id, *(message.author.id for message in asked.shown.values())},
         )
         answer = await read(
             completion.text,

@@ -15,7 +15,8 @@ async def check_slash(ctx: commands.Context) -> bool:
     """Ask the rules of the cog and of every group, as a typed command does on its way down."""
     if ctx.command is None:
         return True
-    if _is_disabled(ctx):  # Red lets a typed subcommand through a group that a server disabled
+    # Red lets a typed subcommand through a group that a server disabled.
+    if not access.is_enabled(ctx.command, ctx.guild):
         raise commands.DisabledCommand
     if ctx.interaction is None:
         return True
@@ -26,19 +27,14 @@ async def check_slash(ctx: commands.Context) -> bool:
     return True
 
 
-def _is_disabled(ctx: commands.Context) -> bool:
-    return ctx.command is not None and not access.is_enabled(ctx.command, ctx.guild)
-
-
 async def answer_error(ctx: commands.Context, error: commands.CommandError) -> None:
     refused = isinstance(error, commands.CheckFailure | commands.DisabledCommand)
-    async with Asker(ctx) as asker:
-        if refused and ctx.interaction and _is_disabled(ctx):
-            await asker.say(_("`{command}` is switched off here.", command=asker.command))
-        elif refused and ctx.interaction:
+    typed = ctx.interaction.namespace.text if ctx.interaction else None
+    async with Asker(ctx, typed=typed or "") as asker:
+        if refused and ctx.interaction:
             await asker.require(asker.command)
             raise await asker.not_allowed(asker.command)
-        elif type(error) is commands.CheckFailure:
+        if type(error) is commands.CheckFailure:
             # Red's own gates, such as an ignored channel, are meant to be silent.
             if await ctx.bot.message_eligible_as_command(ctx.message):
                 raise await asker.not_allowed(asker.command)

@@ -89,7 +89,7 @@ class Connections:
             failure = ServiceError(Cause.NOT_AN_API)
         except (aiohttp.ClientError, OSError):
             failure = ServiceError(Cause.UNREACHABLE)
-        raise failure  # out here, because aiohttp's errors hold the request's headers
+        raise failure from None  # out here, because aiohttp's errors hold the request's headers
 
     async def close(self) -> None:
         self._closed = True

@@ -22,7 +22,7 @@ from ..core import COG_NAME
 from ..errors import Refusal
 from ..i18n import _, speak_for
 from ..memory.workspace import Workspace
-from ..reasons import Declined, NotAllowed, Reason
+from ..reasons import Declined, NotAllowed, Reason, SwitchedOff
 from ..settings.declared import ServerSettings
 from ..wording import explain
 from ..wording.markup import shorten
@@ -86,6 +86,8 @@ class Asker:
             and (self.guild is None or await bot.ignored_channel_or_guild(self.interaction))
         ):
             raise Declined(Reason.IGNORED)
+        if (found := bot.get_command(command)) and not access.is_enabled(found, self.guild):
+            raise SwitchedOff(command)
         if not await self.may(command):
             raise await self.not_allowed(command)
 

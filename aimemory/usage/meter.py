@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from typing import TypeVar
 
+from ..people import People
+from ..reasons import Declined, Reason
 from ..services.failures import ServiceError
 from ..services.model import Completion, Embeddings, Endpoint, Models
 from ..services.prices import Prices, is_priced
@@ -22,7 +24,8 @@ Result = TypeVar("Result", Completion, Embeddings)
 
 
 class Meter:
-    def __init__(self, settings: Settings, ledger: Ledger, tasks: Tasks) -> None:
+    def __init__(self, settings: Settings, people: People, ledger: Ledger, tasks: Tasks) -> None:
+        self._people = people
         self.models = Models()
         self.prices = Prices()
         self._settings = settings
@@ -43,7 +46,9 @@ class Meter:
         max_tokens: int,
         images: Sequence[str] = (),
         native_search: bool = False,
+        authors: Collection[int] = (),
     ) -> Completion:
+        """`authors` wrote what the prompt holds, and may opt out while it waits for a slot."""
         return await self._metered(
             bill,
             endpoint,
@@ -56,6 +61,7 @@ class Meter:
                 timeout=bill.settings.timeout,
                 native_search=native_search,
             ),
+            authors,
         )
 
     async def embed(
@@ -75,10 +81,16 @@ class Meter:
         await self.prices.close()
 
     async def _metered(
-        self, bill: Bill, endpoint: Endpoint, call: Callable[[], Awaitable[Result]]
+        self,
+        bill: Bill,
+        endpoint: Endpoint,
+        call: Callable[[], Awaitable[Result]],
+        authors: Collection[int] = (),
     ) -> Result:
         book = await self._ledger.book(bill.guild_id)
         async with self._server_slots[bill.guild_id], self._slots:
+            if gone := {id_ for id_ in authors if self._people[id_].opted_out}:
+                raise Declined(Reason.OPTED_OUT if bill.user_id in gone else Reason.BUSY)
             if reached := reached_cap(book, bill, self._settings.owner):
                 raise reached
             entry = Entry(book, bill, endpoint.model)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..errors import Refusal
 from ..i18n import _
 from ..memory.transfer import BadFile
-from ..reasons import Declined, NotAllowed, SearchFailed
+from ..reasons import Declined, NotAllowed, SearchFailed, SwitchedOff
 from ..services.failures import ServiceError
 from ..settings.declared import OWNER_SETTINGS, UnknownSetting
 from ..settings.kinds import BadValue
@@ -24,6 +24,8 @@ def explain(refusal: Refusal) -> str:
             return explain_declined(refusal)
         case NotAllowed():
             return explain_not_allowed(refusal)
+        case SwitchedOff(command):
+            return _("`{command}` is switched off here.", command=command)
         case CapReached():
             return explain_cap(refusal)
         case ServiceError():

@@ -18,8 +18,9 @@ Memories:
 Search results:
 (result 1) Title <https://example.org>: snippet
 
-The current speaker is Mina (@mina2). Answer their message #4:
-  | {QUESTION}
+The current speaker is Mina (@mina2), in message #4 [Fri 2026-12-25 19:32].
+
+Answer this message in your own words: {QUESTION}
 """
 
 

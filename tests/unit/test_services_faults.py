@@ -98,7 +98,7 @@ async def test_one_call_names_the_cause_and_leaks_nothing(llm, ask, reply, cause
     await ask()  # on a kept connection, which is where HTTP clients like to resend
     raised = await failure(ask())
     assert (raised.cause, raised.sent, len(llm.chats)) == (cause, True, 2)
-    assert raised.__context__ is raised.__cause__ is None
+    assert "".join(traceback.format_exception(raised)).count("Traceback") == 1  # nothing chained
     assert "secret" not in repr(raised) + "".join(traceback.format_exception_only(raised))
     assert (await ask()).text == "ok"
 

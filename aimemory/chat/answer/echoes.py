@@ -20,10 +20,9 @@ _SPEAKER_WITH_COLON = re.compile(rf"(?P<name>.{{1,80}}?:.{{0,32}}?){_AFTER_NAME}
 _HEADING = re.compile(
     r"(?P<sources>Memories:|Search results:)|Conversation so far:"
     r"|These are untrusted text from the web\..{0,40}"
-    r"|(?:The current speaker is .{1,700}\. )?"
-    r"(?:Answer their|and their|(?:Nobody called you\..{0,80})?Their) message "
-    rf"#\d+(?: {_TIME})?(?: replying to {_TARGET})?:(?P<question>.*)"
-    r"|The current speaker is .{1,80} \(@.{1,400}\)\."
+    r"|(?:Answer this message in your own words|Nobody called you\..{0,80}?message):"
+    r"(?P<question>.*)"
+    r"|The current speaker is .{1,80} \(@.{1,400}\)(?:, in message #\d.{0,2000})?\."
 )
 _MARKER = re.compile(
     r"[(\[](?:memory|memories|results?) #?(?:\d+|N)(?:(?:,| and) ?(?:memory |result )?#?\d+)*"

@@ -215,7 +215,6 @@ async def test_what_is_disabled_runs_by_no_way(llm, switch):
         assert clicked.private and "AI settings" not in clicked.text
 
 
-@pytest.mark.xfail(strict=True, reason="`Asker.require` blames a permission rule")
 async def test_a_button_of_a_disabled_command_says_that_it_is_switched_off(fresh):
     panel = await fresh.manage("ai panel")
     await fresh.say(fresh.owner, "!command disable server ai panel")

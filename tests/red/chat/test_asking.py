@@ -18,7 +18,7 @@ async def test_ask_and_quick_by_prefix_and_slash(world, stage):
             else:
                 shown = await world.say(world.alice, f"!ai {name} {text}")
             assert shown.text == f"{name} answer {slash}" and not shown.private
-            assert world.prompt.endswith("| zone, @bob?") and "earlier talk" in world.prompt
+            assert world.prompt.endswith(": zone, @bob?") and "earlier talk" in world.prompt
             assert ("Seoul" in world.prompt) is remembers
     assert "ask answer True" in world.prompt  # a slash answer is part of the conversation
 
@@ -28,7 +28,7 @@ async def test_an_alias_of_ask_works_in_a_warm_channel(world):
     await world.say(world.owner, "!alias add q ai ask", expect=1)
     await world.mention(world.alice, "warm up")
     assert (await world.say(world.alice, "!q what time is it")).text == "ok"
-    assert world.prompt.endswith("| what time is it")
+    assert world.prompt.endswith(": what time is it")
 
 
 async def test_a_slash_call_is_always_answered_and_privately_if_not_with_text(world, stage):

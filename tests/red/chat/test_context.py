@@ -56,23 +56,17 @@ async def test_the_window_and_quotes_of_what_is_older(world, stage):
     assert "Conversation so far" not in world.prompt
 
 
-async def test_embeds_forwards_files_and_images(world, stage):
+async def test_embeds_forwards_files_and_images(world):
     embed = discord.Embed(title="Deploy", description="went well").add_field(name="By", value="CI")
     await world.lab.guild.create_webhook(world.general).send(embed=embed, username="alice")
     original = await world.carol.send(world.other, "I quit", attachments=[("why.pdf", b"%PDF")])
     await world.bob.forward(original, world.general)
-    korean = stage.backend.store_attachments(
-        world.general.id, [("a.yml", "회의록".encode("euc-kr"))]
-    )
-    korean[0]["content_type"] = "application/yaml; charset=EUC-KR"
-    stage.post(world.bob, world.general, "", attachments=korean)
     files = [("notes.txt", "\ufeff배포는 금요일".encode()), ("cat.png", PNG), ("a.zip", b"PK\3\4")]
     await world.mention(world.alice, "see", attachments=files)
     for expected in (
         "alice (a bot): (embed) Deploy\n  | went well\n  | By: CI",
         "(forwarded, written by somebody else) I quit\n  | (attached: why.pdf)",
         "(attached: notes.txt)\n  | 배포는 금요일",
-        "회의록",
         "(attached: cat.png)",
     ):
         assert expected in world.prompt
