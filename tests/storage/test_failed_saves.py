@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from unittest import mock
 
 import pytest
+from pydantic import TypeAdapter
 from redbot.core import _drivers
 from redbot.core._drivers import json as json_driver
 from storage.shelf import ANN, BEN, finish, furnished, rows, state_of
@@ -154,6 +155,19 @@ async def test_pages_are_not_cleared_under_a_head_whose_failed_save_landed(shelf
     assert state_of(space) == before
     await shelf.restart()
     assert len((await shelf.open(1)).active) in (3, 7)
+
+
+@pytest.mark.parametrize("kind", ["once", "full"])
+async def test_an_open_config_does_not_save_a_failed_value_with_the_next(shelf, kind):
+    held = storage.open_config(storage.MAIN)  # as the settings hold theirs
+    one, other = (storage.Document(storage.MAIN, TypeAdapter(str), id_) for id_ in (1, 2))
+    await asyncio.gather(one.write("old"), other.write("old"))
+    with outage(0, kind), pytest.raises(SaveFailed):
+        await one.write("unsaved")
+    await other.write("saved")
+    assert await one.read() == "old"
+    assert "unsaved" not in await shelf.everything()
+    del held
 
 
 @pytest.mark.parametrize("kind", KINDS)

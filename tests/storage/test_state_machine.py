@@ -47,6 +47,7 @@ BODIES = [
     "ask @deleted-user",
 ]
 people, bodies, picks = st.sampled_from(PEOPLE), st.sampled_from(BODIES), st.integers(0, 23)
+decisions = st.sampled_from(["approve", "reject", "withdraw"])
 some_bodies = st.lists(bodies, min_size=1, max_size=5)
 
 
@@ -138,19 +139,26 @@ class Machine(RuleBasedStateMachine):
         base = old.base and (old.base[0], self.version(old.base[0]))
         self.confirm((own and old.author) or by, manager, body, base, replaces=id_)
 
-    @rule(by=people, number=picks)
-    def approve(self, by, number):
-        id_ = self.pending(number)
-        self.step(workflow.approve, (id_, by), lambda: self.model.approve(id_))
-
-    @rule(by=people, number=picks, own=st.booleans())
-    def reject_or_withdraw(self, by, number, own):
-        id_ = self.pending(number)
-        if own:
+    def decide(self, decision, id_, by):
+        if decision == "approve":
+            self.step(workflow.approve, (id_, by), lambda: self.model.approve(id_))
+        elif decision == "withdraw":
             self.step(workflow.withdraw, (id_, by), lambda: self.model.close(id_, "withdrawn", by))
         else:
             note = f"see <@{by}>"
             self.step(workflow.reject, (id_, by, note), lambda: self.model.close(id_, "rejected"))
+
+    @rule(by=people, number=picks, taken=st.lists(decisions, min_size=1, max_size=3))
+    def review(self, by, number, taken):
+        id_ = self.pending(number)
+        for decision in taken:
+            self.decide(decision, id_, by)
+
+    @rule(by=people, number=picks, proposed=bodies, meanwhile=bodies)
+    def overtake_a_proposal(self, by, number, proposed, meanwhile):
+        self.edit(by, False, proposed, number, False)
+        self.edit(by, True, meanwhile, number, False)
+        self.decide("approve", max(self.model.offers, default=1), by)
 
     @rule(number=picks)
     def attach_card(self, number):
@@ -241,8 +249,10 @@ class Machine(RuleBasedStateMachine):
             lambda: group.add(by) if on else group.discard(by),
         )
 
-    @rule(who=people)
-    def erase(self, who):
+    @rule(who=people, twins=st.booleans())
+    def erase(self, who, twins):
+        if twins:  # two memories that are equal once the id is gone
+            self.import_all(who, [f"ask <@{who}>", "ask @deleted-user"])
         self.run(self.shelf.library.erase_personal(who))
         self.models = {owner: Model() if owner == who else m for owner, m in self.models.items()}
         for owner in set(OWNERS) - {who}:
