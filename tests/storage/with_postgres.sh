@@ -3,13 +3,15 @@
 # POSTGRES_BIN names the folder that holds initdb. Without it a server is found, or installed.
 set -euo pipefail
 
-fetched="$(cd "$(dirname "$0")/../.." && pwd)/.cache/postgres"
+work="$(mktemp -d)"
+# Not in the checkout, which the server's user may not be able to reach. Downloads are cached.
+fetched="$work/server"
 
 installed() {
     local initdb
     for initdb in /usr/lib/postgresql/*/bin/initdb "$(command -v initdb)" "$fetched/bin/initdb"; do
         if [ -x "$initdb" ]; then
-            dirname "$initdb"
+            dirname "$(readlink -f "$initdb")"
             return
         fi
     done
@@ -28,9 +30,6 @@ fetch() {
         return 1
     fi
 }
-
-bin="${POSTGRES_BIN:-$(installed || { fetch >&2 && installed; })}"
-work="$(mktemp -d)"
 
 # The server refuses to run as root.
 server() {
@@ -54,11 +53,7 @@ export AIMEMORY_POSTGRES_PASSWORD AIMEMORY_POSTGRES_PORT
 echo "$AIMEMORY_POSTGRES_PASSWORD" >"$work/password"
 
 [ "$(id -u)" != 0 ] || chown -R nobody "$work"
-if ! server test -x "$bin/initdb"; then  # as under root's home folder
-    cp -a "$bin/.." "$work/server"
-    chown -R nobody "$work/server"
-    bin="$work/server/bin"
-fi
+bin="${POSTGRES_BIN:-$(installed || { fetch >&2 && installed; })}"
 
 server "$bin/initdb" --pgdata data --username red --pwfile password --auth scram-sha-256 \
     --encoding UTF8 --no-locale --no-sync >/dev/null
