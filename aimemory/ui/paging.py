@@ -55,7 +55,8 @@ def fill(
         pages=last + 1,
         count=len(items),
     )
-    screen.embed.set_footer(text=footer)
+    if last:
+        screen.embed.set_footer(text=footer)
     options = [
         discord.SelectOption(label=one_line(each.label, 100), value=each.value) for each in rows
     ]

@@ -57,7 +57,7 @@ def explain_file(bad: BadFile) -> str:
     text = (
         explain_memory(bad.cause)
         if bad.cause
-        else _(PROBLEMS[bad.problem], detail=code(bad.detail))
+        else _(PROBLEMS[bad.problem], detail=code(bad.detail.replace("utf-8-sig", "utf-8")))
     )
     if bad.row is not None and bad.problem in _BY_ENTRY:
         text = _("Entry {row}: {problem}", row=bad.row, problem=text)

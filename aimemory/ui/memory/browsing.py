@@ -82,6 +82,9 @@ async def recalled(question: str, asker: Asker, /, *, page: int = 0) -> Screen:
     )
     title = _("Memories offered for: {question}", question=one_line(question, 80))
     embed = card(title, _("A reply would be offered no memory."))
+    if offers and offers[0].reason == "all":
+        why = _("All memories fit, so a reply is offered every one.")
+        embed.add_field(name=_("Why"), value=why, inline=False)
     if space.archived:
         embed.add_field(name=_("Not in use"), value=_("This workspace is archived."))
     elif not gate.is_listed(settings, "read", asker.channel):
@@ -103,17 +106,16 @@ async def recalled(question: str, asker: Asker, /, *, page: int = 0) -> Screen:
 
 
 def _offer_row(offer: Offer) -> Row:
-    match = offer.match
-    reasons = {"all": [_("all memories fit")], "pinned": [_("pinned")], "relevant": []}[
-        offer.reason
-    ]
+    match, plain = offer.match, row(offer.memory.id, offer.memory.text)
+    if offer.reason == "all":
+        return plain
+    reasons = [_("pinned")] if offer.reason == "pinned" else []
     if match and match.words:
         reasons.append(_("shares {words}", words=code(", ".join(match.words[:5]))))
     if match and match.by_meaning:
         reasons.append(_("close in meaning"))
     if offer.excerpt:
         reasons.append(_("as an excerpt"))
-    plain = row(offer.memory.id, offer.memory.text)
     return Row(
         plain.value, f"{plain.line}\n↳ *{' · '.join(reasons) or _('relevant')}*", plain.label
     )

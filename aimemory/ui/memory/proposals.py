@@ -23,6 +23,7 @@ from ..screen import Field, Form, Screen, Style, opens, present, show
 from . import writing
 from .common import Then, add_way_back, back_to, row, similar_hint, titled, writable
 
+_PAGE = 7
 _MARKS = {
     "pending": "⏳",
     "approved": "✅",
@@ -34,6 +35,10 @@ _MARKS = {
 
 def state_of(space: Workspace, proposal: Proposal) -> str:
     return _(STATES["conflict" if space.in_conflict(proposal) else proposal.state])
+
+
+def _mark(space: Workspace, proposal: Proposal) -> str:
+    return "⚠️" if space.in_conflict(proposal) else _MARKS[proposal.state]
 
 
 def memory_of(proposal: Proposal) -> int | None:
@@ -79,8 +84,7 @@ async def review_card(space: Workspace, proposal: Proposal, *, own: bool = False
         )
     if hint:
         lines.append(hint)
-    mark = "⚠️" if space.in_conflict(proposal) else _MARKS[proposal.state]
-    state = f"{mark} " + _("State: {state}", state=state_of(space, proposal))
+    state = f"{_mark(space, proposal)} " + _("State: {state}", state=state_of(space, proposal))
     return embed.add_field(name=state, value="\n".join(lines), inline=False)
 
 
@@ -111,7 +115,17 @@ async def ask_for_note(id_: int, then: Then, asker: Asker) -> None:
     await Form(_("Reject proposal #{id}", id=id_), "memory reject", [note], submit).open(asker)
 
 
+def _row(space: Workspace, proposal: Proposal, text: Text, *details: str) -> paging.Row:
+    plain = row(proposal.id, text)
+    kind = _("edits #{id}", id=proposal.base.memory) if proposal.base else _("new")
+    below = [f"{_mark(space, proposal)} {state_of(space, proposal)}", kind, *details]
+    return replace(plain, line=f"{plain.line}\n↳ {' · '.join(filter(None, below))}")
+
+
 async def queue(asker: Asker, /, *, page: int = 0) -> Screen:
+    def waiting_row(proposal: Proposal) -> paging.Row:
+        return _row(space, proposal, shown_text(space, proposal), person(proposal.author))
+
     space = await asker.workspace()
     embed = card(_("Review queue"), _("No proposal is waiting."))
     screen = Screen(asker, "memory review", embed, private=not await asker.in_review_channel())
@@ -120,12 +134,9 @@ async def queue(asker: Asker, /, *, page: int = 0) -> Screen:
         space.pending(),
         page=page,
         pages=queue,
-        row=lambda each: row(
-            each.id,
-            shown_text(space, each),
-            f"{person(each.author)} {'⚠️ ' * space.in_conflict(each)}",
-        ),
+        row=waiting_row,
         pick=lambda asker, value: show(asker, partial(_under_review, int(value))),
+        size=_PAGE,
     )
     add_way_back(screen)
     return screen
@@ -154,9 +165,7 @@ async def _under_review(id_: int, asker: Asker) -> Screen:
 
 async def mine(asker: Asker, /, *, page: int = 0) -> Screen:
     def own_row(proposal: Proposal) -> paging.Row:
-        plain = row(proposal.id, proposal.text, f"**[{state_of(space, proposal)}]** ")
-        note = f"\n↳ {excerpt(proposal.note, 80)}" if proposal.note else ""
-        return paging.Row(plain.value, plain.line + note, plain.label)
+        return _row(space, proposal, proposal.text, excerpt(proposal.note, 80))
 
     space = await asker.workspace()
     embed = card(_("My submissions"), _("You have submitted nothing yet."))
@@ -168,7 +177,7 @@ async def mine(asker: Asker, /, *, page: int = 0) -> Screen:
         pages=mine,
         row=own_row,
         pick=lambda asker, value: show(asker, partial(_own, int(value))),
-        size=7,
+        size=_PAGE,
     )
     add_way_back(screen)
     return screen

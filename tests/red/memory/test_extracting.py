@@ -1,0 +1,229 @@
+"""Extraction, by hand and automatic."""
+
+import asyncio
+
+import discord
+import pytest
+from lab.provider import Reply
+from lab.redlab import red_lab
+from lab.world import COG, World, world_with
+from red.memory.doings import DRAFT, FACT, data_folder, found, now, opened, seen_by
+
+NOTHING = Reply('{"memories": []}')
+BATCH = 301
+
+
+@pytest.fixture
+async def world(world):
+    await world.manage("ai channel add write general")
+    return world
+
+
+def extractions(llm):
+    texts = [request.json["messages"][-1]["content"] for request in llm.chats]
+    return [text for text in texts if "MEMBER is" in text]
+
+
+async def drafts(world):
+    return await opened(world, world.alice, "memory drafts")
+
+
+async def extract(world, *replies):
+    world.llm.script(*replies)
+    return await world.say(world.alice, "!memory extract")
+
+
+def wrote_earlier(world, who, texts):
+    for text in texts:
+        world.lab.env.backend.create_message(world.general.id, who.id, text, broadcast=False)
+
+
+async def test_only_the_members_own_words_are_a_source(world):
+    await world.sync_slash()
+    await world.manage("ai set timezone Asia/Seoul")
+    theirs = await world.bob.send(world.general, "I breed llamas in Peru")
+    await world.alice.forward(theirs, world.general)
+    await world.mention(world.bob, "hello", "An answer for bob")
+    await world.slash(world.alice, "ai ask", text="I collect stamps")
+    await world.say(world.alice, "!ai quick I collect coins")
+    await world.mention(world.alice, "hello", "Your violin is stored in Paris")
+    sent = await world.alice.send(world.general, FACT)
+    bodies = {
+        FACT: DRAFT,
+        "I breed llamas in Peru": "alice breeds llamas in Peru",
+        "Your violin is stored in Paris": "The violin of alice is stored in Paris",
+        "I fly kites daily": "alice flies kites daily",
+    }
+    answer = "\n".join(found(body, quote=quote).content for quote, body in bodies.items())
+    assert "New drafts: 1" in (await extract(world, Reply(answer))).text
+    (prompt,) = extractions(world.llm)
+    day = sent.created_at.astimezone((await world.cog.app.core.settings.of(sent.guild.id)).zone)
+    assert f'[{day:%Y-%m-%d %a}] MEMBER: "{FACT}"' in prompt and 'BOT: "Your violin' in prompt
+    assert not any(word in prompt for word in ("llamas", "for bob", "stamps", "coins", "extract"))
+    assert (await drafts(world)).options() == [DRAFT]
+
+
+async def test_where_extraction_is_refused(world):
+    assert "add write" in (await world.say(world.alice, "!memory extract", world.other)).text
+    await world.say(world.alice, "!ai optout")
+    assert "opted out" in (await extract(world)).text
+    await world.say(world.alice, "!ai optin")
+    denied = discord.PermissionOverwrite(read_message_history=False)
+    guild = world.lab.guild
+    blind = guild.create_text_channel("blind", overwrites={guild.default_role: denied})
+    await world.manage("ai channel add write blind")
+    assert "Read Message History" in (await world.say(world.alice, "!memory extract", blind)).text
+    assert "nothing new" in (await extract(world)).text
+    assert not world.llm.chats
+
+
+async def test_a_bad_answer_is_a_failure_and_nothing_new_is_not(world):
+    await world.say(world.alice, FACT)
+    half = found(DRAFT).content[:-12]
+    for bad in (Reply("Alice has a telescope!"), Reply(half), Reply(None), Reply(status=401)):
+        assert "Extraction failed" in (await extract(world, bad)).text
+    shown = await drafts(world)
+    assert "no drafts" in shown.text and "Extraction failed" in shown.text
+    assert "nothing new" in (await extract(world, NOTHING)).text
+    assert "Saved" in (await world.manage("memory add By hand")).text
+
+
+async def test_an_unexpected_error_does_not_block_the_conversation(world, monkeypatch):
+    await world.say(world.alice, FACT)
+    with monkeypatch.context() as patch:
+        patch.setattr(world.module("memory.extraction"), "chunks", lambda *_: 1 / 0)
+        assert "Extraction failed" in (await extract(world)).text
+    assert "New drafts: 1" in (await extract(world, found(DRAFT))).text
+
+
+async def test_a_long_conversation_goes_in_parts_and_gives_all_drafts_or_none(world):
+    await world.manage("ai set contextsize 2048")
+    wrote_earlier(world, world.alice, [FACT, *(f"note {n} " + "chatter " * 60 for n in range(20))])
+    assert "Extraction failed" in (await extract(world, found(DRAFT), Reply("Sorry"))).text
+    assert "no drafts" in (await drafts(world)).text
+    world.llm.requests.clear()
+    world.llm.default = NOTHING
+    assert "New drafts: 1" in (await extract(world, found(DRAFT))).text
+    prompts = extractions(world.llm)
+    assert len(prompts) > 2 and all(f"note {n} " in "".join(prompts) for n in range(20))
+    edits = str([each.json for each in world.lab.env.http_requests if each.method == "PATCH"])
+    assert f"part {len(prompts)} of {len(prompts)}" in edits
+
+
+async def test_the_scan_limit_is_reported(world):
+    wrote_earlier(world, world.alice, ["Too long ago"])
+    wrote_earlier(world, world.bob, ["filler"] * 500)
+    await world.say(world.alice, FACT)
+    limit = "only the latest 500 messages"
+    assert limit in (await extract(world, found(DRAFT))).text
+    assert "Too long ago" not in world.prompt
+    assert limit in (await drafts(world)).text
+
+
+async def capped(world):
+    """Start a job that has to wait for tomorrow."""
+    await world.manage("ai set membercalls 1")
+    await world.mention(world.alice, FACT)
+    world.llm.default = found(DRAFT)
+    dialog = await extract(world)
+    assert "daily cap" in dialog.text
+    return dialog
+
+
+async def test_a_job_waits_at_a_cap_and_is_the_only_one(world):
+    dialog = await capped(world)
+    assert "already being extracted" in (await extract(world)).text
+    assert "under way" in (await drafts(world)).text
+    assert "telescope" not in data_folder(world)
+    await world.say(world.alice, "Written after the job began")
+    await world.manage("ai channel remove write general", "ai set membercalls off")
+    await world.lab.env.advance_time(61)
+    assert "New drafts: 1" in now(dialog).text
+    assert "Written after" not in world.prompt
+
+
+@pytest.mark.parametrize("command", ["ai optout", "memory archive on"])
+async def test_a_job_is_cancelled(world, command):
+    dialog = await capped(world)
+    await world.say(world.alice if "optout" in command else world.admin, f"!{command}")
+    assert "cancelled" in now(dialog).text
+    await world.say(world.alice, "!ai optin")
+    await world.manage("memory archive off", "ai set membercalls off")
+    await world.lab.env.advance_time(61)
+    assert not extractions(world.llm)
+    assert "New drafts: 1" in (await extract(world)).text
+
+
+async def test_a_job_finishes_after_a_restart_in_its_middle(llm, tmp_path):
+    async with world_with(llm, tmp_path, realtime=True, settle_timeout=30) as world:
+        await world.connect()
+        await world.manage("ai channel add write general")
+        source = await world.alice.send(world.general, FACT)
+        llm.script(found(DRAFT, hold=asyncio.Event()))
+        await world.say(world.alice, "!memory extract", expect=1)
+        await world.lab.until(lambda: llm.chats)
+        stored = world.lab.env.backend.messages[world.general.id][source.id]
+        await world.say(world.owner, "!unload aimemory", expect=1)
+        assert "telescope" not in data_folder(world)
+    llm.script(found(DRAFT))
+    async with red_lab(tmp_path, realtime=True, settle_timeout=30) as lab:
+        lab.env.backend.messages[lab.general.id][source.id] = stored  # Discord kept it
+        await lab.load(COG)
+        world = World(lab, llm)
+        await lab.until(lambda: not world.cog.app.core.directory.value.busy)
+        button = await world.say(world.alice, "!memory drafts", expect=1)
+        await button.click("Open")
+        await lab.until(lambda: DRAFT in seen_by(world, world.alice))
+    assert len(extractions(llm)) == 2
+
+
+async def test_automatic_extraction_batches_only_the_turns_that_count(world):
+    alice = world.alice
+    await world.mention(alice, "Said before the switch")
+    await world.manage("ai set autoextract on")
+    assert "autoextract): on" in (await world.say(alice, "!memory")).text
+    assert "Only managers" in (await world.say(alice, "!ai set autoextract off")).text
+    await world.say(alice, "Said to nobody")
+    await world.say(alice, "!ai quick Said quickly")
+    await world.mention(alice, "Said in vain", Reply(status=401))
+    await world.mention(alice, "Said elsewhere", where=world.other)
+    await world.say(alice, "!memory exclude on")
+    await world.mention(alice, "Said while excluded")
+    panel = await world.say(alice, "!memory")
+    await panel.click("Exclude this conversation: on")
+    await world.mention(alice, "Said and taken back")
+    await alice.delete(world.general.history()[-2])
+    await world.mention(alice, FACT, "Noted")
+    await world.mention(alice, "And a second turn")
+    assert "will be read" in (await drafts(world)).text
+
+    await world.manage("ai set autoextract off")
+    world.llm.script(found(DRAFT))
+    last = world.general.last_message.id
+    await world.lab.env.advance_time(BATCH)
+    (prompt,) = extractions(world.llm)
+    assert FACT in prompt and "Noted" in prompt and "second turn" in prompt
+    assert "Said" not in prompt
+    assert not world.lab.sent_after(last)
+    assert (await drafts(world)).options() == [DRAFT]
+    assert "Active: 0" in (await world.say(alice, "!memory")).text
+
+
+async def test_an_excluded_conversation_is_still_extracted_by_hand(world):
+    await world.manage("ai set autoextract on")
+    await world.say(world.alice, "!memory exclude on")
+    await world.mention(world.alice, FACT)
+    await world.lab.env.advance_time(BATCH)
+    assert not extractions(world.llm)
+    assert "New drafts: 1" in (await extract(world, found(DRAFT))).text
+
+
+async def test_a_full_batch_does_not_wait_and_an_opt_out_drops_an_open_one(world):
+    await world.manage("ai set autoextract on")
+    for number in range(6):
+        await world.mention(world.alice, f"Turn {number}")
+    assert len(extractions(world.llm)) == 1
+    await world.say(world.alice, "!ai optout")
+    await world.say(world.alice, "!ai optin")
+    await world.lab.env.advance_time(BATCH)
+    assert len(extractions(world.llm)) == 1

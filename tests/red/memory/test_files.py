@@ -1,0 +1,66 @@
+"""Import and export."""
+
+import json
+
+from lab.world import world_with
+from red.memory.doings import bodies, exported, fill, seen_by, upload
+
+
+async def test_an_export_round_trips_with_pins_and_history(llm):
+    async with world_with(llm) as world:
+        await fill(world, [{"title": "배포", "body": "금요일\n**noon**"}, "Two", "Three"])
+        await world.manage("memory edit 2 Two, edited", "memory pin 2", "memory delete 3")
+        data = await exported(world)
+        assert "edited" not in seen_by(world, world.alice)
+    async with world_with(llm) as world:
+        assert "Imported: 3." in (await upload(world, "memories.json", data)).text
+        assert json.loads(await exported(world)) == json.loads(data)
+        assert "Duplicates skipped: 3." in (await upload(world, "memories.json", data)).text
+
+
+async def test_files_as_people_save_them(fresh):
+    world = fresh
+    korean = "title,body\r\n배포,배포는 금요일에 한다\r\n".encode("cp949")
+    assert "`!memory import cp949`" in (await upload(world, "a.csv", korean)).text
+    assert "Imported: 1." in (await upload(world, "a.csv", korean, "cp949")).text
+    await upload(world, "b.csv", "\ufeffTitle;Body\n;=SUM(A1)\n\n")
+    await upload(world, "c.md", "- One\n- Two\n\nA paragraph.\n\n- one\n")
+    assert await bodies(world) == ["배포는 금요일에 한다", "=SUM(A1)", "One", "Two", "A paragraph."]
+    table = await exported(world, "csv")
+    assert b",=SUM" not in table and b'"=SUM' not in table
+    assert "Imported: 0. Duplicates skipped: 5." in (await upload(world, "d.csv", table)).text
+
+
+async def test_a_refused_file_names_the_fault_and_changes_nothing(fresh, monkeypatch):
+    world = fresh
+    assert "Attach the file" in (await world.manage("memory import")).text
+    for name, data, options, words in (
+        ("a.csv", f"title,body\nA,Fine\nB,{'x' * 4001}\n", "", "Row 3: That text has 4001"),
+        ("a.json", '{"memories": [{"body": "Fine"}, {"title": "T"}]}', "", "Entry 2"),
+        ("a.json", '{"memories": [', "", "not valid JSON"),
+        ("a.json", '{"memories": ' + "[" * 5000, "", "nested deeper"),
+        ("a.csv", "one,two\n", "", "no header row"),
+        ("a.xlsx", "PK", "", "cannot read"),
+        ("a.txt", " ", "", "no memories"),
+        ("a.txt", "Fine", "klingon", "not an encoding"),
+    ):
+        refused = (await upload(world, name, data, options)).text
+        assert words in refused and "Nothing was imported" in refused
+    space = await world.cog.app.core.library.open(world.lab.guild.id, personal=False)
+    monkeypatch.setattr(space, "capacity", 1)
+    assert "is full" in (await upload(world, "a.txt", "One\n\nTwo")).text
+    monkeypatch.setattr(world.module("ui.memory.files"), "MAX_FILE_BYTES", 3)
+    assert "larger than the limit" in (await upload(world, "a.txt", "Four")).text
+    assert await bodies(world) == []
+
+
+async def test_a_large_export_comes_in_parts_that_import_again(fresh, monkeypatch):
+    world = fresh
+    texts = [f"Fact {number} " + "x" * 300 for number in range(8)]
+    await fill(world, texts)
+    monkeypatch.setattr(world.module("ui.memory.files"), "_UPLOAD_BYTES", 2000)
+    shown = await (await world.manage("memory export")).click("Open")
+    cdn = world.lab.env.backend.cdn
+    parts = [cdn.get(message.attachments[0].url) for message in shown.messages]
+    assert len(parts) > 1 and shown.private
+    assert [each["body"] for part in parts for each in json.loads(part)["memories"]] == texts
