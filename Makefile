@@ -12,7 +12,7 @@ INSTALL := -m pip install --quiet --disable-pip-version-check
 DOWNLOAD := -m pip download --quiet --disable-pip-version-check --dest $(WHEELS)
 COG_REQUIREMENTS := requirements/red.txt requirements/cog.txt
 
-.PHONY: test lint setup test-py310 run serve screenshot-setup clean
+.PHONY: test lint setup test-py310 test-postgres bench docs run serve screenshots screenshot-setup clean
 
 test: lint setup
 	$(DEV)/bin/python -m pytest -n 2 $(ARGS)
@@ -28,12 +28,26 @@ setup: $(DEV)/.ready $(WHEELS)/.ready $(STOCK_RED)/.ready
 test-py310: $(PY310)/.ready
 	$(PY310)/bin/python -m pytest -n 2 tests/text tests/unit $(ARGS)
 
+# The storage tests on Red's PostgreSQL backend, against a throw-away cluster on loopback.
+test-postgres: $(DEV)/.postgres-ready
+	tests/storage/with_postgres.sh $(DEV)/bin/python -m pytest tests/storage -k postgres $(ARGS)
+
+bench: $(DEV)/.ready
+	@PYTHONPATH=tests $(DEV)/bin/python -m tools.bench $(ARGS)
+
+docs: $(DEV)/.ready
+	$(DEV)/bin/python -m tools.reference
+	$(DEV)/bin/python -m tools.catalogue ko-KR
+
 run: $(PLAYGROUND)/.ready
 	@PYTHONPATH=tests $(PLAYGROUND)/bin/python -m tools.playground $(ARGS)
 
 # A local model by itself: make serve ARGS="all-MiniLM-L6-v2 --port 8081"
 serve: $(PLAYGROUND)/.ready
 	@$(PLAYGROUND)/bin/python -m tools.playground.model_server $(ARGS)
+
+screenshots: screenshot-setup
+	PYTHONPATH=tests $(PLAYGROUND)/bin/python -m tools.screenshots
 
 # For tools/playground/screenshot.py. Debian only, and needs root if a package is missing.
 screenshot-setup: $(PLAYGROUND)/.ready
@@ -80,4 +94,10 @@ $(PLAYGROUND)/.ready: $(COG_REQUIREMENTS) requirements/playground.txt
 	$(PYTHON) -m venv $(PLAYGROUND)
 	$(PLAYGROUND)/bin/python $(INSTALL) -r requirements/playground.txt
 	$(PLAYGROUND)/bin/python $(INSTALL) --no-warn-conflicts markdown-it-py==4.4.0
+	touch $@
+
+# Red's own extra, so that asyncpg is at Red's pin.
+$(DEV)/.postgres-ready: $(DEV)/.ready
+	$(DEV)/bin/python $(INSTALL) \
+		"$$(sed -n 's/^Red-DiscordBot==/Red-DiscordBot[postgres]==/p' requirements/red.txt)"
 	touch $@

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, with_config
 from redbot.core.bot import Red
 
 from ..directory import Directory
@@ -14,7 +14,7 @@ from ..services.addresses import host_entries
 from ..services.model import Endpoint
 from ..services.presets import PRESETS, preset_for
 from ..services.websearch import SearchService
-from ..storage import MAIN, Cached, Damaged, Document, open_config, uninterrupted
+from ..storage import KNOWN_FIELDS, MAIN, Cached, Damaged, Document, open_config, uninterrupted
 from .declared import OwnerSettings, ServerSettings
 
 T = TypeVar("T")
@@ -33,6 +33,7 @@ class Connection:
     directives: bool = True  # what the live test found
 
 
+@with_config(KNOWN_FIELDS)
 @dataclass(frozen=True)
 class Server:
     # Only what a manager chose, so that a preset or a live test never overrides it.
@@ -44,6 +45,7 @@ class Server:
     search_trusted: bool = False
 
 
+@with_config(KNOWN_FIELDS)
 @dataclass(frozen=True)
 class Owner:
     chosen: Mapping[str, Any] = field(default_factory=dict)

@@ -9,13 +9,13 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from typing import Literal
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, with_config
 
 from .. import clock
 from ..directory import Directory
 from ..errors import Refusal
 from ..settings.declared import OwnerSettings, ServerSettings
-from ..storage import MAIN, Cached, Document, SaveFailed, uninterrupted
+from ..storage import KNOWN_FIELDS, MAIN, Cached, Document, SaveFailed, uninterrupted
 from ..tasks import Tasks
 
 KEPT_DAYS = 90
@@ -64,6 +64,7 @@ class Day:
         return sum(tally.cost for _, _, tally in self.rows())
 
 
+@with_config(KNOWN_FIELDS)
 @dataclass
 class Book:
     days: dict[date, Day] = field(default_factory=dict)

@@ -1,7 +1,5 @@
 """Who may do what, by prefix, slash and button."""
 
-import sys
-
 import discord
 import pytest
 from lab.world import world_with
@@ -42,11 +40,8 @@ REFUSALS = ("Only managers can use", "Only the bot owner can use", "A permission
 
 
 @pytest.fixture
-async def ruled(llm, monkeypatch):
+async def ruled(llm):
     """With Red's Permissions cog, and slash commands."""
-    # Red loads its own cogs with `load_module`, which pytest's import hook lacks.
-    finders = [each for each in sys.meta_path if not type(each).__module__.startswith("_pytest")]
-    monkeypatch.setattr(sys, "meta_path", finders)
     async with world_with(llm, cogs=["permissions"]) as world:
         await world.sync_slash()
         yield world
