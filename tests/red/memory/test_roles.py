@@ -126,7 +126,6 @@ async def test_a_rule_that_allows_export_does_not_open_deleted_memories(world):
     assert b"Kept" in data and b"Hidden" not in data
 
 
-@pytest.mark.xfail(strict=True, reason="commands.errors answers without the command's text")
 async def test_a_slash_text_that_a_rule_refuses_is_handed_back(world):
     await add_rule(world, "deny", "memory add", world.alice)
     refused = await world.slash(world.alice, "memory add", text="Careful words")
