@@ -22,9 +22,9 @@ async def collect(app: App, user_id: int) -> bytes:
     """Everything stored about this person, as JSON."""
     core = app.core
     workspaces: dict[str, Any] = {}
-    owners = [(guild_id, False) for guild_id in sorted(core.library.servers())]
-    if core.library.exists(user_id, personal=True):
-        owners.append((user_id, True))
+    # Their own comes first: opening it after an erasure had come in between would make it anew.
+    owners = [(user_id, True)] if core.library.exists(user_id, personal=True) else []
+    owners += [(guild_id, False) for guild_id in sorted(core.library.servers())]
     for owner_id, personal in owners:
         name = "personal" if personal else f"server {owner_id}"
         try:

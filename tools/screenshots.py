@@ -16,7 +16,7 @@ from .playground.screenshot import screenshot
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 _RULE = (
     "Deploys happen on Tuesday and Thursday. Never deploy on a Friday. "
-    "Post in the release channel an hour before, and keep the last build ready to roll back."
+    "Post a notice an hour before. Keep the last build ready."
 )
 
 
@@ -34,7 +34,7 @@ async def _conversation(world: World) -> None:
     answer = "Seoul time, so this week's report closes at midnight KST.\n[used 1]"
     shown = await world.mention(world.bob, "which time zone do reports use?", answer)
     await _picture(
-        world, "conversation", world.bob, shown.messages[0], alone=False, size=(860, 560)
+        world, "conversation", world.bob, shown.messages[0], alone=False, size=(860, 460)
     )
 
 

@@ -83,6 +83,8 @@ class Extractor:
         """The task gives None, or is cancelled, if the job is called off."""
         await self.check(channel, author)
         space = await self._core.workspace(channel.guild, author)
+        async with self._lock(space.name):
+            self._launch_stored(space)  # one whose end could not be saved would block this one
         job = await self._accept(space, lambda: jobs.accept(space, author.id, channel.id, until))
         return self._launch(space, job, watcher)
 
@@ -109,9 +111,7 @@ class Extractor:
         for name in names:
             with contextlib.suppress(Refusal):  # an unreadable workspace must not stop the others
                 if space := await core.library.open_named(name):
-                    for job in space.store.head.jobs.values():
-                        if job.id not in self._runs:
-                            self._launch(space, job)
+                    self._launch_stored(space)
                     await self._unlist_if_idle(space)
 
     async def cancel_for(self, author: int) -> None:
@@ -145,6 +145,11 @@ class Extractor:
                 await self._core.directory.update(
                     lambda old: replace(old, busy=old.busy - {space.name})
                 )
+
+    def _launch_stored(self, space: Workspace) -> None:
+        for job in space.store.head.jobs.values():
+            if job.id not in self._runs:
+                self._launch(space, job)
 
     def _launch(
         self, space: Workspace, job: Job, watcher: Watcher = _unwatched

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import asyncio
+import gzip
 import io
 from dataclasses import replace
 from typing import Literal
@@ -13,7 +15,7 @@ from redbot.core import commands
 from .. import privacy
 from ..chat.call import Call, Summons
 from ..i18n import _
-from ..ui.asker import Asker
+from ..ui.asker import UPLOAD_BYTES, Asker
 from ..ui.screen import privately
 from ..ui.why import why
 from .groups import ai
@@ -35,7 +37,10 @@ async def _ask(ctx: commands.Context, summons: Summons, text: str) -> None:
 async def _send_data(asker: Asker) -> None:
     await asker.defer()
     data = await privacy.collect(asker.app, asker.user.id)
-    file = discord.File(io.BytesIO(data), privacy.FILE_NAME)
+    name = privacy.FILE_NAME
+    if len(data) > UPLOAD_BYTES:
+        data, name = await asyncio.to_thread(gzip.compress, data), f"{name}.gz"
+    file = discord.File(io.BytesIO(data), name)
     await asker.say(_("This is everything that I store about you."), file=file)
 
 

@@ -32,6 +32,8 @@ T = TypeVar("T")
 # Discord waits three seconds for the first response to an interaction.
 _PATIENCE = 1.5
 _DESCRIPTION = 4096
+# What Discord takes from a bot in any server, less room for the request.
+UPLOAD_BYTES = 9_500_000
 
 
 def card(title: str, description: str = "") -> discord.Embed:
@@ -53,6 +55,7 @@ class Asker:
             self.interaction, self.app = source, App.of(source.client)
             self.user, self.moment, self.command = source.user, source.id, ""
         self.core = self.app.core
+        self._impatient_at = asyncio.get_running_loop().time() + _PATIENCE
         self.guild = source.guild
         self.guild_id = source.guild.id if source.guild else None
         self.channel = cast(Channel, source.channel)
@@ -143,7 +146,8 @@ class Asker:
         if self.interaction is None or self.interaction.response.is_done():
             return await work
         task = asyncio.ensure_future(work)
-        if not (await asyncio.wait([task], timeout=_PATIENCE))[0]:
+        left = self._impatient_at - asyncio.get_running_loop().time()
+        if not (await asyncio.wait([task], timeout=max(left, 0)))[0]:
             await self.defer()
         return await task
 

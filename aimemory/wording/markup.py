@@ -27,8 +27,12 @@ def when(moment: float) -> str:
     return f"<t:{int(moment)}:R>"
 
 
-def person(user_id: int | None) -> str:
-    return f"<@{user_id}>" if user_id else _("a former member")
+def person(user_id: int | None, guild: discord.Guild | None) -> str:
+    """By name where we can: in a card, Discord shows a mention of an unseen user as a number."""
+    if user_id is None:
+        return _("a former member")
+    member = guild.get_member(user_id) if guild else None
+    return f"**{excerpt(member.display_name, 32)}**" if member else f"<@{user_id}>"
 
 
 def did_you_mean(suggestion: str | None) -> str:

@@ -97,12 +97,14 @@ class Announcer:
                 if space.proposal(id_).card is None:
                     await self._post_card(space, space.proposal(id_))
                 elif place := space.proposal(id_).card:
-                    await self._message(place).edit(**await _contents(space, space.proposal(id_)))
+                    await self._message(place).edit(
+                        **await self._contents(space, space.proposal(id_))
+                    )
 
     async def _post_card(self, space: Workspace, proposal: Proposal) -> None:
         for channel_id in (await self._core.settings.of(space.guild_id)).reviewchannel:
             channel = self._core.bot.get_partial_messageable(channel_id)
-            sent = await _contents(space, proposal)
+            sent = await self._contents(space, proposal)
             message = await channel.send(**sent)
             try:
                 latest = await workflow.attach_card(
@@ -111,7 +113,7 @@ class Announcer:
             except Refusal:  # erased meanwhile, and nothing would ever take the card down
                 await message.delete()
                 return
-            current = await _contents(space, latest)
+            current = await self._contents(space, latest)
             if current["embed"] != sent["embed"]:  # it, or its memory, changed meanwhile
                 await message.edit(**current)
 
@@ -155,13 +157,16 @@ class Announcer:
             user = await self._core.bot.get_or_fetch_user(user_id)
             await user.send(heading + text, allowed_mentions=NO_PINGS, suppress_embeds=True)
 
-
-async def _contents(space: Workspace, proposal: Proposal) -> dict[str, Any]:
-    view = None
-    if proposal.state == "pending":
-        view = discord.ui.View(timeout=None)
-        view.add_item(ReviewButton("approve", proposal.id, disabled=space.in_conflict(proposal)))
-        view.add_item(ReviewButton("reject", proposal.id))
-        view.stop()  # so that it is not stored: the registered class answers the clicks
-    embed = await proposals.review_card(space, proposal)
-    return {"embed": embed, "view": view, "allowed_mentions": NO_PINGS}
+    async def _contents(self, space: Workspace, proposal: Proposal) -> dict[str, Any]:
+        view = None
+        if proposal.state == "pending":
+            view = discord.ui.View(timeout=None)
+            view.add_item(
+                ReviewButton("approve", proposal.id, disabled=space.in_conflict(proposal))
+            )
+            view.add_item(ReviewButton("reject", proposal.id))
+            view.stop()  # so that it is not stored: the registered class answers the clicks
+        embed = await proposals.review_card(
+            space, proposal, self._core.bot.get_guild(space.owner_id)
+        )
+        return {"embed": embed, "view": view, "allowed_mentions": NO_PINGS}

@@ -46,7 +46,7 @@ async def detail(id_: int, asker: Asker, *, back: Builder | None = None) -> Scre
     """`back` is the list that it was opened from."""
     memory, private = await _readable(asker, id_)
     space, again = await asker.workspace(), partial(detail, id_, back=back)
-    screen = Screen(asker, "memory show", _card(space, memory), private=private, shared=True)
+    screen = Screen(asker, "memory show", _card(asker, space, memory), private=private, shared=True)
     frozen = is_frozen(asker, space)
     if not memory.deleted and not frozen:
         edit = partial(writing.edit, id_=id_, then=back_to(again))
@@ -77,11 +77,13 @@ async def detail(id_: int, asker: Asker, *, back: Builder | None = None) -> Scre
     return screen
 
 
-def _card(space: Workspace, memory: Memory) -> discord.Embed:
+def _card(asker: Asker, space: Workspace, memory: Memory) -> discord.Embed:
     mark = "🗑️ " if memory.deleted else "📌 " if memory.pinned else ""
     embed = card(titled(mark + _("Memory #{id}", id=memory.id), memory.text), memory.text.body)
     ends = dict.fromkeys((memory.history[0], memory.history[-1]))
-    embed.add_field(name=_("History"), value="\n".join(map(_summary, ends)), inline=False)
+    embed.add_field(
+        name=_("History"), value="\n".join(_summary(each, asker) for each in ends), inline=False
+    )
     use = space.store.uses.get(memory.id)
     used = (
         _("Uses: {count}, last {when}", count=use.count, when=when(use.last))
@@ -148,7 +150,7 @@ async def history(id_: int, skip: int, asker: Asker, *, back: Builder | None = N
     memory, private = await _readable(asker, id_)
     entries: list[str] = []
     for position in reversed(range(max(len(memory.history) - skip, 1))):
-        entry = _entry(memory, position)
+        entry = _entry(memory, position, asker)
         if entries and len("\n".join([*entries, entry])) > _PAGE_LENGTH:
             break
         entries.append(entry)
@@ -163,17 +165,19 @@ async def history(id_: int, skip: int, asker: Asker, *, back: Builder | None = N
     return screen
 
 
-def _entry(memory: Memory, position: int) -> str:
+def _entry(memory: Memory, position: int, asker: Asker) -> str:
     revision = memory.history[position]
-    heading = f"**{position + 1}.** {_summary(revision)}"
+    heading = f"**{position + 1}.** {_summary(revision, asker)}"
     if revision.text is None:
         return heading
     before = next((each.text for each in reversed(memory.history[:position]) if each.text), None)
     return f"{heading}\n{diff(before, revision.text, _PAGE_LENGTH - len(heading))}"
 
 
-def _summary(revision: Revision) -> str:
-    text = _(_ACTIONS[revision.action], who=person(revision.by), when=when(revision.at))
+def _summary(revision: Revision, asker: Asker) -> str:
+    text = _(
+        _ACTIONS[revision.action], who=person(revision.by, asker.guild), when=when(revision.at)
+    )
     if revision.reviewer is None:
         return text
-    return _("{change}, approved by {who}", change=text, who=person(revision.reviewer))
+    return _("{change}, approved by {who}", change=text, who=person(revision.reviewer, asker.guild))

@@ -17,12 +17,9 @@ from ...memory.records import Memory
 from ...memory.transfer import MAX_FILE_BYTES, BadFile, Problem
 from ...reasons import Declined, Reason
 from ...wording import explain
-from ..asker import Asker, card
+from ..asker import UPLOAD_BYTES, Asker, card
 from .common import writable
 from .writing import unread_note
-
-# What Discord takes from a bot in any server, less room for the request.
-_UPLOAD_BYTES = 9_500_000
 
 
 async def import_file(asker: Asker, file: discord.Attachment, encoding: str) -> None:
@@ -83,7 +80,7 @@ def _in_parts(
 ) -> list[bytes]:
     """Files that Discord will take. Imported in order, they give the whole again."""
     data = write(memories)
-    if len(memories) < 2 or (len(data) <= _UPLOAD_BYTES and len(memories) <= transfer.MAX_ROWS):
+    if len(memories) < 2 or (len(data) <= UPLOAD_BYTES and len(memories) <= transfer.MAX_ROWS):
         return [data]
     half = len(memories) // 2
     return _in_parts(write, memories[:half]) + _in_parts(write, memories[half:])

@@ -54,7 +54,9 @@ def shown_text(space: Workspace, proposal: Proposal) -> Text:
     return Text(_("Memory #{id} is deleted, so this text is hidden.", id=id_))
 
 
-async def review_card(space: Workspace, proposal: Proposal, *, own: bool = False) -> discord.Embed:
+async def review_card(
+    space: Workspace, proposal: Proposal, guild: discord.Guild | None, *, own: bool = False
+) -> discord.Embed:
     base = proposal.base
     hint = ""
     if proposal.state == "pending" and not space.in_conflict(proposal):
@@ -71,9 +73,9 @@ async def review_card(space: Workspace, proposal: Proposal, *, own: bool = False
         embed.add_field(name=_("Changes"), value=diff(old, text, FIELD_LENGTH), inline=False)
         if warning := loss_warning(old, text):
             embed.add_field(name=_("Most of it goes"), value=warning, inline=False)
-    lines = [_("From {who} {when}", who=person(proposal.author), when=when(proposal.at))]
+    lines = [_("From {who} {when}", who=person(proposal.author, guild), when=when(proposal.at))]
     if proposal.reviewer:
-        lines.append(_("Decided by {who}", who=person(proposal.reviewer)))
+        lines.append(_("Decided by {who}", who=person(proposal.reviewer, guild)))
     if proposal.note:
         lines.append(_("Note: {note}", note=proposal.note))
     if proposal.result:
@@ -124,7 +126,9 @@ def _row(space: Workspace, proposal: Proposal, text: Text, *details: str) -> pag
 
 async def queue(asker: Asker, /, *, page: int = 0) -> Screen:
     def waiting_row(proposal: Proposal) -> paging.Row:
-        return _row(space, proposal, shown_text(space, proposal), person(proposal.author))
+        return _row(
+            space, proposal, shown_text(space, proposal), person(proposal.author, asker.guild)
+        )
 
     space = await asker.workspace()
     embed = card(_("Review queue"), _("No proposal is waiting."))
@@ -148,7 +152,7 @@ async def _under_review(id_: int, asker: Asker) -> Screen:
 
     space = await asker.workspace()
     proposal = space.proposal(id_)
-    embed = await asker.patiently(review_card(space, proposal))
+    embed = await asker.patiently(review_card(space, proposal, asker.guild))
     screen = Screen(asker, "memory review", embed, private=not await asker.in_review_channel())
     if proposal.state == "pending":
         stuck = space.in_conflict(proposal)
@@ -194,7 +198,7 @@ async def _own(id_: int, asker: Asker) -> Screen:
     screen = Screen(
         asker,
         "memory mine",
-        await asker.patiently(review_card(space, proposal, own=True)),
+        await asker.patiently(review_card(space, proposal, asker.guild, own=True)),
         private=True,
     )
     if space.in_conflict(proposal) or proposal.state in ("rejected", "withdrawn"):

@@ -58,7 +58,7 @@ async def test_a_large_export_comes_in_parts_that_import_again(fresh, monkeypatc
     world = fresh
     texts = [f"Fact {number} " + "x" * 300 for number in range(8)]
     await fill(world, texts)
-    monkeypatch.setattr(world.module("ui.memory.files"), "_UPLOAD_BYTES", 2000)
+    monkeypatch.setattr(world.module("ui.memory.files"), "UPLOAD_BYTES", 2000)
     shown = await (await world.manage("memory export")).click("Open")
     cdn = world.lab.env.backend.cdn
     parts = [cdn.get(message.attachments[0].url) for message in shown.messages]

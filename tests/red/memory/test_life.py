@@ -48,8 +48,8 @@ async def test_every_change_is_a_revision_with_a_diff(world):
     await world.manage("memory approve 1", "memory pin 1", "memory unpin #1")
     history = (await world.say(world.bob, "!memory history 1")).text
     assert "- It is on Friday.\n+ It is on Monday." in history
-    assert f"Edited by {world.alice.mention}" in history
-    assert f"approved by {world.admin.mention}" in history
+    assert "Edited by **alice**" in history
+    assert "approved by **admin**" in history
     assert history.index("Unpinned") < history.index("Pinned by") < history.index("Added")
 
 

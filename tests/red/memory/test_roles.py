@@ -1,7 +1,5 @@
 """Members, reviewers and managers get one result by prefix, slash and button."""
 
-import sys
-
 import pytest
 from lab.world import world_with
 from red.memory.doings import (
@@ -23,11 +21,8 @@ async def add_rule(world, verdict, command, who):
 
 
 @pytest.fixture
-async def world(llm, monkeypatch):
+async def world(llm):
     """bob is a reviewer."""
-    # Red loads its own cogs with `load_module`, which pytest's import hook lacks.
-    finders = [each for each in sys.meta_path if not type(each).__module__.startswith("_pytest")]
-    monkeypatch.setattr(sys, "meta_path", finders)
     async with world_with(llm, cogs=["permissions"]) as world:
         await world.sync_slash()
         world.reviewers = await give_role(world, world.bob, "Reviewers")
