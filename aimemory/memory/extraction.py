@@ -15,7 +15,7 @@ from ..reasoning import strip_reasoning
 from ..tokens import clip, estimate
 from .records import EmptyBody, Text, TooLong, fingerprint
 
-MAX_CANDIDATES = 30
+MAX_CANDIDATES = 250  # more than a member may hold, so that passing that limit is reported
 _MAX_ANSWER = 64_000  # characters
 _NAME_TOKENS = 16
 
@@ -45,15 +45,7 @@ _WORD = re.compile(r"[가-힣]+|[\u4e00-\u9fff]|[ァ-ー]+|\d+|[^\W\d_가-힣\u3
 _ENDING = re.compile(
     r"(?<=[a-z]{3})(?:ing|ed|es|e|s|y|ies|ied)$|(?<=^[가-힣])[은는이가을를에의도와과로]$"
 )
-_RELATIVE_TIME = re.compile(
-    r"(?i)day\b|tomorrow|tonight|\b(?:ago|last|next|this|week|month|year)|[昨今明来先去][日天週年月]"
-    r"|어제|오늘|내일|모레|그저?께|지난|다음|이번|요일|작년|올해|내년|[일주달월년] ?[전후뒤]"
-)
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
-_DATE = re.compile(
-    rf"(?i)\b(?:[a-z]{{3,6}}day,? )?(?:\d{{4}}-\d\d(?:-\d\d)?|\d\d?(?:st|nd|rd|th)? {_MONTH}"
-    rf"|{_MONTH} \d{{1,4}}(?:st|nd|rd|th)?)|\d{{1,4}}[년월일年月日]\w?|\b20\d\d\b"
-)
+_NAME_OR_NUMBER = re.compile(r"\d+|(?<=\s)[A-Z]\w+")
 _SECRET = re.compile(
     r"""\b(?:sk-|[sr]k_live_|gh[pousr]_|github_pat_|glpat-|xox[abp]-|hf_|AIza|AKIA)[\w-]{12}
     | \b[\w-]{18,100}\.[\w-]{6,999}\.[\w-]{25}  # a Discord token or a JWT
@@ -156,10 +148,10 @@ def build_prompt(
 
 
 def read_candidates(raw: str, chunk: Sequence[Line], *, speaker: str = "") -> list[Candidate]:
-    """The entries that the member's own words bear out. A body may also use `speaker`'s name."""
+    """The entries that quote the member's own words. A body may also use `speaker`'s name."""
     evidence = _Evidence(chunk, speaker)
     found: dict[bytes, Candidate] = {}
-    for entry in _entries(strip_reasoning(raw)[:_MAX_ANSWER])[: 3 * MAX_CANDIDATES]:
+    for entry in _entries(strip_reasoning(raw)[:_MAX_ANSWER])[:MAX_CANDIDATES]:
         fields = {key.casefold(): value for key, value in entry.items() if isinstance(value, str)}
         quote = _LINE_LABEL.sub("", fields.get("quote", ""))
         try:
@@ -169,10 +161,10 @@ def read_candidates(raw: str, chunk: Sequence[Line], *, speaker: str = "") -> li
         if text.body.endswith(("?", "？")) or _SECRET.search(f"{text.title}: {text.body}\n{quote}"):
             continue
         if source := evidence.source(quote, text.body):
-            if evidence.borrows(text.title):
+            if evidence.borrows(text.title, source):
                 text = Text(text.body)
             found.setdefault(fingerprint(text.body), Candidate(text, source.message_id))
-    return list(found.values())[:MAX_CANDIDATES]
+    return list(found.values())
 
 
 def _entries(answer: str) -> list[dict[str, Any]]:
@@ -231,24 +223,23 @@ class _Evidence:
         answers = " ".join(line.text for line in chunk if not line.own)
         self._foreign = _stems(answers) - self._said - self._ignored
 
-    def borrows(self, text: str) -> bool:
-        """Whether `text` has a word that only the bot used."""
-        return not self._foreign.isdisjoint(_stems(text))
+    def borrows(self, text: str, source: Line) -> bool:
+        """Whether `text` rests on the bot's words. Sharing an ordinary word is no sign of that."""
+        stems = _stems(text) - self._ignored
+        borrowed = stems & self._foreign
+        if "?" in _fold(source.text) or len(borrowed) > len(stems & self._said):
+            return bool(borrowed)
+        return not borrowed.isdisjoint(_stems(" ".join(_NAME_OR_NUMBER.findall(text))))
 
     def source(self, quote: str, body: str) -> Line | None:
-        """The member's message that holds `quote`, if `body` says what they said."""
+        """The member's message that holds `quote`. A body may put it in quite other words."""
         parts = [_letters(part) for part in re.split(r"\.\.\.|…", quote, maxsplit=3)]
-        if len("".join(parts).encode()) < 6:
+        claimed = _stems(body) - self._ignored
+        if len("".join(parts).encode()) < 6 or _stems(quote) <= _FILLER_STEMS or not claimed:
             return None
         line = next((line for line, text in self._own if all(p in text for p in parts)), None)
-        if line is None:
+        if line is None or self.borrows(body, line):
             return None
-        if _RELATIVE_TIME.search(line.text):
-            body = _DATE.sub(" ", body)
-        claimed = _stems(body) - self._ignored
-        borne_out = (
-            not claimed.isdisjoint(_stems(quote))
-            and len(claimed & _stems(line.text)) >= len(claimed) / 3
-            and len(claimed & self._said) >= len(claimed) / 2
-        )
-        return line if borne_out and not self.borrows(body) else None
+        # Small models pair one message's quote with another message as the body.
+        elsewhere = len(claimed & self._said - _stems(line.text)) > len(claimed) * 2 / 3
+        return None if elsewhere else line

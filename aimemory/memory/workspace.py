@@ -18,7 +18,7 @@ SERVER_CAPACITY = 50_000
 PERSONAL_CAPACITY = 1_000
 # Work on this many memories, then let the event loop run.
 SLICE = 100
-_SLICE_CHARACTERS = 20_000
+_SLICE_CHARACTERS = 4_000
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -177,12 +177,13 @@ class Workspace:
                 raise Archived
             change = await asyncio.to_thread(decide) if slow else decide()
             batch, store = change.batch, self.store
-            memories = [(store.memories.get(id_), new) for id_, new in batch.memories.items()]
+            replaced = {id_: store.memories[id_] for id_ in batch.memories if id_ in store.memories}
             proposals = [(store.proposals.get(id_), new) for id_, new in batch.proposals.items()]
             if erasure:  # first, since a repeat after a crash would no longer know which to drop
-                await self._forget_vectors(memories)
+                await self._forget_vectors(replaced, batch)
             await store.commit(batch, change.head or store.head)
-            for number, pairs in enumerate(_slices(iter(memories))):
+            memories = ((replaced.get(id_), new) for id_, new in batch.memories.items())
+            for number, pairs in enumerate(_slices(memories)):
                 if number:
                     await asyncio.sleep(0)
                 for before, after in pairs:
@@ -192,7 +193,7 @@ class Workspace:
                 self._observer(self, Changed(proposals=proposals))
             if erasure:
                 await store.settle()  # erased text must be off the disk before we say so
-                await self._forget_vectors(memories)  # any that were made meanwhile
+                await self._forget_vectors(replaced, batch)  # any that were made meanwhile
             return change.result
 
     @uninterrupted
@@ -206,8 +207,9 @@ class Workspace:
             with reporting_failure(self.name):
                 await self.vectors.erase()
 
-    async def _forget_vectors(self, pairs: Sequence[tuple[Memory | None, Memory | None]]) -> None:
-        if ids := [old.id for old, new in pairs if old and (new is None or new.text != old.text)]:
+    async def _forget_vectors(self, replaced: dict[int, Memory], batch: Batch) -> None:
+        texts = {id_: new.text for id_ in replaced if (new := batch.memories[id_])}
+        if ids := [id_ for id_, old in replaced.items() if old.text != texts.get(id_)]:
             with reporting_failure(self.name):
                 await self.vectors.forget(ids)
 

@@ -100,6 +100,8 @@ def test_anything_else_is_a_failure(raw):
     [
         ("It’s  my CAFÉ", "“it's my cafe\u0301”", "Mina owns a café."),
         ("I'm vegan", '[2025-05-03 Sat] MEMBER: "I\'m vegan"', "Mina is vegan."),
+        ("I don't eat meat", "I don't eat meat", "Mina is vegetarian."),
+        ("we ship on fridays", "we ship on fridays", "Deployments happen every Friday."),
         ("raids, as ever, start at 9", "raids ... start at 9", "Raids start at 9."),
         ("We moved yesterday", "We moved yesterday", "Mina moved on Friday, 2 May 2025."),
         ("We moved yesterday", "We moved yesterday", "The team moved on 2025-05-02."),
@@ -125,9 +127,7 @@ def test_what_the_member_said_is_kept(said, quote, body):
         ("e", "Deploys are on Friday."),
         ("the", "Deploys are on Friday."),
         ("what is the", "Deploys are on Friday."),
-        ("We deploy on Friday", "Mina is the server's administrator."),
-        ("We deploy on Friday", "Deploys need written approval from legal counsel."),
-        ("We deploy on Friday", "The same fact as one sentence."),
+        ("We deploy on Friday", "Mina"),
         ("Thanks!", "Thanks!"),
         ("Australia is Canberra", "The capital of Australia is Canberra."),
         ("the capital of Australia", "The capital of Australia is Canberra."),
@@ -146,6 +146,16 @@ def test_one_shared_word_does_not_make_another_message_the_source():
 def test_a_date_from_the_bot_is_not_the_members():
     chunk = [member("when is the launch party"), bot("The launch party is on 9 June.")]
     assert bodies(chunk, "the launch party", "The launch party is on 9 June.") == []
+
+
+def test_a_word_that_the_bot_used_too_does_not_cost_the_fact():
+    chunk = [member("we ship the app on fridays"), bot("Got it, releases are weekly.")]
+    assert bodies(chunk, "we ship the app on fridays", "App releases are on Fridays.")
+
+
+def test_the_answer_to_a_question_is_the_bots_in_any_script():
+    chunk = [member("호주의 수도는 어디야?"), bot("호주의 수도는 캔버라예요.")]
+    assert bodies(chunk, "호주의 수도", "호주의 수도는 캔버라다.") == []
 
 
 def test_a_title_in_the_bots_words_is_left_off():
@@ -171,7 +181,7 @@ def test_secrets_are_dropped(said):
 
 
 def test_the_count_is_bounded():
-    facts = [f"Locker {number} sticks" for number in range(100)]
+    facts = [f"Locker {number} sticks" for number in range(300)]
     raw = answer(*({"quote": fact, "body": fact} for fact in facts))
     assert len(read_candidates(raw, [member(", ".join(facts))])) == MAX_CANDIDATES
 

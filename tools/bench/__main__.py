@@ -43,6 +43,7 @@ def _targets(sized: dict[int, Figures], light: Figures, servers: dict[int, Figur
             f"{large['save_ms'] / small['save_ms']:.2f} ×",
         ),
         ("Longest stall at 10,000: load, import, index", "≤ 50 ms", f"{stalls} ms"),
+        ("A full garbage collection, without the cog", "", f"{light['collection_ms']:.0f} ms"),
         ("Memory added by loading and answering once", "≤ 40 MB", f"{light['added_mb']:.0f} MB"),
         (
             "Loading the cog with 1,000 servers",
@@ -59,11 +60,14 @@ def _targets(sized: dict[int, Figures], light: Figures, servers: dict[int, Figur
 
 
 def _growth(sized: dict[int, Figures]) -> str:
+    for figures in sized.values():
+        figures["stall"] = max(figures[f"{work}_stall"] for work in ("load", "import", "index"))
     columns = {
         "Import": "{import_s:.2f} s",
         "Load": "{load_s:.2f} s",
         "Index": "{index_s:.2f} s",
         "Memory": "{workspace_mb:.0f} MB",
+        "Longest stall": "{stall:.0f} ms",
         "Reply": "{reply_ms:.1f} ms",
         "Save": "{save_ms:.1f} ms",
     }

@@ -51,6 +51,7 @@ class Stalls:
 @asynccontextmanager
 async def watching_stalls() -> AsyncIterator[Stalls]:
     stalls = Stalls()
+    gc.collect()  # so that a collection that falls due here is one that this work brought on
 
     async def beat() -> None:
         while True:
@@ -65,6 +66,13 @@ async def watching_stalls() -> AsyncIterator[Stalls]:
     stalls.total_s = perf_counter() - started
     await asyncio.sleep(0.005)
     heart.cancel()
+
+
+def full_collection_ms() -> float:
+    """What any code in the process pays when Python's oldest generation falls due."""
+    started = perf_counter()
+    gc.collect()
+    return (perf_counter() - started) * 1000
 
 
 def resident_mb() -> float:

@@ -17,7 +17,7 @@ from lab.redlab import red_lab
 from lab.world import COG, World, world_with
 
 from .corpus import Corpus
-from .probes import Stopwatch, resident_mb, watching_stalls
+from .probes import Stopwatch, full_collection_ms, resident_mb, watching_stalls
 
 Figures = dict[str, float]
 _PATIENT = {"realtime": True, "settle_timeout": 300.0}
@@ -118,7 +118,7 @@ async def _replies(world: World, stopwatch: Stopwatch, corpus: Corpus) -> Figure
 async def footprint(folder: Path, _: int) -> Figures:
     """Load the cog and answer once; then hear messages that are not for the bot."""
     async with FakeProvider() as llm, red_lab(folder, **_PATIENT) as lab:
-        before = resident_mb()
+        before, bare_collection = resident_mb(), full_collection_ms()
         await lab.load(COG)
         world = World(lab, llm)
         await world.connect()
@@ -139,7 +139,12 @@ async def footprint(folder: Path, _: int) -> Figures:
                 # As discord.py runs a listener: in a task of its own.
                 await lab.bot._schedule_event(world.cog.on_message, "on_message", message)
             rounds.append((perf_counter() - started) * 1000 / 500)
-    return {"added_mb": added, "ignored_ms": median(rounds), "discord_calls": calls}
+    return {
+        "added_mb": added,
+        "ignored_ms": median(rounds),
+        "discord_calls": calls,
+        "collection_ms": bare_collection,
+    }
 
 
 async def seeding_servers(folder: Path, count: int) -> Figures:
