@@ -25,8 +25,10 @@ class App:
     recaller: Recaller
     extractor: Extractor
     conductor: Conductor
-    # Endpoints that wait for their key, and servers whose SearXNG waits for its URL.
-    awaiting_key: dict[tuple[int | None, Slot], Connection] = field(default_factory=dict)
+    # Endpoints that wait for their key (since when), and servers whose SearXNG waits for its URL.
+    awaiting_key: dict[tuple[int | None, Slot], tuple[Connection, float]] = field(
+        default_factory=dict
+    )
     awaiting_search_url: set[int] = field(default_factory=set)
     # Screens and forms that still listen, by the token in their components' ids.
     live: dict[str, _Listening] = field(default_factory=dict)

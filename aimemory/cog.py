@@ -68,7 +68,7 @@ class AIMemory(
         await self.app.close()
 
     async def cog_check(self, ctx: commands.Context) -> bool:  # type: ignore[override]
-        return await errors.check_slash(ctx)
+        return await errors.check(ctx)
 
     async def cog_command_error(self, ctx: commands.Context, error: commands.CommandError) -> None:  # type: ignore[override]
         await errors.answer_error(ctx, error)

@@ -12,6 +12,7 @@ from . import clock, storage
 from .directory import Directory, load_directory
 from .memory.library import Library
 from .memory.workspace import Workspace
+from .mentions import with_names
 from .people import People
 from .services.websearch import WebSearch
 from .settings.store import Settings
@@ -40,7 +41,12 @@ class Core:
         directory = await load_directory()
         settings = await Settings.load(bot, directory)
         people = await People.load()
-        library = Library(directory, cog_data_path(raw_name=storage.MAIN) / "vectors", clock.now)
+        library = Library(
+            directory,
+            cog_data_path(raw_name=storage.MAIN) / "vectors",
+            clock.now,
+            lambda owner_id, text: with_names(text, bot.get_guild(owner_id)),
+        )
         ledger = Ledger(directory, tasks)
         meter = Meter(settings, people, ledger, tasks)
         return cls(bot, tasks, directory, settings, people, library, ledger, meter, WebSearch())

@@ -86,11 +86,13 @@ async def erase(app: App, user_id: int, *, keep_opt_out: bool) -> None:
     app.conductor.erase_person(user_id)
     with noting_failure():
         await core.library.erase_personal(user_id)
-    for guild_id in core.library.servers():
-        with noting_failure():
-            await erase_person(
-                await core.library.open(guild_id, personal=False, briefly=True), user_id
-            )
+    # Other people's personal memories can mention them too.
+    for personal, owners in ((False, core.library.servers()), (True, core.library.users())):
+        for owner_id in owners:
+            with noting_failure():
+                if core.library.exists(owner_id, personal=personal):
+                    space = await core.library.open(owner_id, personal=personal, briefly=True)
+                    await erase_person(space, user_id)
     for guild_id in core.settings.configured_servers():
         with noting_failure():
             await core.settings.change(guild_id, lambda server: _unnamed_in(server, user_id))

@@ -12,7 +12,7 @@ _CLOSING = (
     r"|<\|channel\|>final<\|message\|>|<channel\|>"
 )
 # "The <think> tag holds…" talks about a tag, and must not cost the rest of the answer.
-_NOT_A_MENTION = r"(?! (?:tags?\b|blocks?\b|태그|and </))"
+_NOT_A_MENTION = r"(?! (?:tags?\b|blocks?\b|태그|and </)|, )"
 # A backtick before a word opens a span; it does not close a stray one left in the reasoning.
 _CODE = r"```.*?```|``(?:[^`\n]|`(?!`))+``|`[^`\s]+`|`[^`\n]+`(?![`a-z0-9])"
 

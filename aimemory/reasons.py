@@ -24,6 +24,7 @@ class Reason(Enum):
     BUSY = auto()
     TOO_LONG = auto()
     # How a turn ended
+    WAITING = auto()
     ANSWERED = auto()
     REACTED = auto()
     SILENT = auto()
@@ -52,6 +53,7 @@ class Reason(Enum):
     AUTHOR_OPTED_OUT = auto()
     NO_EMBEDS = auto()
     NO_FILES = auto()
+    ONE_FILE = auto()
     UNEXPECTED = auto()
 
 

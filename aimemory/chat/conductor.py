@@ -25,7 +25,7 @@ from .lanes import Lanes
 from .pace import Pace
 from .recaller import Recaller
 from .recent import Recent
-from .speech import SPOKEN_TYPES, command_in
+from .speech import SPOKEN_TYPES, as_message, command_in
 from .turn import Plan, Turn
 
 _NEVER_A_NOTICE = {
@@ -72,10 +72,10 @@ class Conductor:
             return
         summons = gate.summons_in(message, channel, bot.user.id, settings)
         if summons is None and self.pace.is_follow_up(channel.id, author.id, settings):
-            summons = Summons.OVERHEARD
+            summons = None if gate.answers_another(message) else Summons.OVERHEARD
         if summons is None and not gate.is_listed(settings, "spontaneous", channel):
             return
-        if message.mention_everyone and summons is not Summons.ADDRESSED:
+        if summons is not Summons.ADDRESSED and gate.is_announcement(message):
             return
         if isinstance(message.channel, discord.PartialMessageable):
             return
@@ -100,7 +100,7 @@ class Conductor:
         outlet = SlashOutlet(interaction)
         if await self._admit(call, outlet):
             await interaction.response.defer(thinking=True)
-            self._core.tasks.spawn(self._serve(call, outlet))
+            self._core.tasks.spawn(self._serve_slash(call, outlet, interaction.id))
 
     async def answer_cog(self, call: Call) -> str:
         """The text alone, for another cog. Raises a `Refusal` with the cause."""
@@ -128,6 +128,10 @@ class Conductor:
         ):
             await self._serve(call, outlet)
 
+    async def _serve_slash(self, call: Call, outlet: Outlet, id_: int) -> None:
+        if await self._serve(call, outlet):  # a follow-up needs the question as well as the answer
+            self.history.note(as_message(self._core.bot, call.channel, call.author, id_, call.text))
+
     async def _admit(self, call: Call, outlet: Outlet) -> bool:
         try:
             await gate.check(self._core, call)
@@ -139,13 +143,17 @@ class Conductor:
             return False
         return True
 
-    async def _serve(self, call: Call, outlet: Outlet) -> None:
+    async def _serve(self, call: Call, outlet: Outlet) -> bool:
+        """Whether an answer was posted."""
         settings = await self._core.settings.of(call.guild_id)
+        if not call.spontaneous:
+            waiting = (explain(Declined(Reason.WAITING)),)
+            self.outcomes[call.channel.id, call.author.id] = Outcome(clock.now(), False, waiting)
         try:
             async with self._lanes.turn(call, settings.cooldown):
                 if call.spontaneous:
                     if not self.pace.may_join_in(call.channel.id, settings):
-                        return  # another turn came between the message and here
+                        return False  # another turn came between the message and here
                     self.pace.end_lull(call.channel.id)
                 with outlet.working():
                     plan = await self._plan(call, posts=True)
@@ -154,7 +162,7 @@ class Conductor:
         except Refusal as refusal:
             why = self._record(call, refusal)
             await outlet.end_without_answer(why, notify=_is_worth_a_notice(call, refusal))
-            return
+            return False
         except Exception:
             why = self._record(call, Declined(Reason.UNEXPECTED))
             await outlet.end_without_answer(why, notify=not call.spontaneous)
@@ -168,6 +176,7 @@ class Conductor:
             await outlet.end_without_answer(
                 why, notify=ending is Reason.EMPTY and not call.spontaneous
             )
+        return bool(posted)
 
     async def _plan(self, call: Call, *, posts: bool) -> Plan:
         core = self._core
@@ -181,7 +190,7 @@ class Conductor:
     async def _post(self, call: Call, outlet: Outlet, plan: Plan) -> list[discord.Message]:
         posted: list[discord.Message] = []
         try:
-            async for message in outlet.post(plan.text, plan.link):
+            async for message in outlet.post(delivery.with_emoji(plan.text, call.guild), plan.link):
                 posted.append(message)
                 self.history.note(message)  # the next turn may start before the gateway echoes it
         except DISCORD_ERRORS as error:

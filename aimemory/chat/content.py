@@ -4,44 +4,20 @@ from __future__ import annotations
 
 import asyncio
 import base64
-import re
 from collections.abc import Iterable, Iterator
 
 import discord
 
+from ..mentions import with_names
+from ..wording.markup import shorten
 from .history import DISCORD_ERRORS
 
 MAX_TEXT_FILE = 200_000
 MAX_IMAGE = 4_000_000
-_MAX_EXTRAS = 12_000
+_MAX_EXTRAS = 60_000
 _DOWNLOAD_SECONDS = 10
 _IMAGE_TYPES = ("image/png", "image/jpeg", "image/webp")
 _TEXT_TYPES = ("text/", "application/json", "application/xml")
-_MENTION = re.compile(r"<(@!?|@&|#|a?:\w{1,32}:)(\d{1,20})>")
-
-
-def with_names(
-    text: str, guild: discord.Guild | None, mentioned: Iterable[discord.abc.User] = ()
-) -> str:
-    """Mentions and custom emoji as a person sees them."""
-    if "<" not in text:
-        return text
-    users = {user.id: user for user in mentioned}
-
-    def name(match: re.Match[str]) -> str:
-        sigil, id_ = match[1], int(match[2])
-        if sigil.endswith(":"):
-            return sigil.removeprefix("a")
-        if sigil == "#":
-            channel = guild.get_channel_or_thread(id_) if guild else None
-            return f"#{channel.name if channel else 'unknown-channel'}"
-        if sigil == "@&":
-            role = guild.get_role(id_) if guild else None
-            return f"@{role.name if role else 'unknown-role'}"
-        user = (guild.get_member(id_) if guild else None) or users.get(id_)
-        return f"@{user.display_name if user else 'unknown-user'}"
-
-    return _MENTION.sub(name, text)
 
 
 def has_extras(message: discord.Message) -> bool:
@@ -55,7 +31,7 @@ async def read_extras(message: discord.Message) -> str:
     parts = [f"(sticker: {sticker.name})" for sticker in message.stickers]
     parts += _embed_texts(message.embeds)
     parts += await asyncio.gather(*map(_attachment_text, message.attachments[:4]))
-    return with_names("\n".join(parts)[:_MAX_EXTRAS], message.guild)
+    return with_names(shorten("\n".join(parts), _MAX_EXTRAS), message.guild)
 
 
 def read_forwards(message: discord.Message) -> str:
@@ -64,7 +40,7 @@ def read_forwards(message: discord.Message) -> str:
         files = (f"(attached: {each.filename})" for each in snapshot.attachments)
         forwarded = "\n".join([snapshot.content, *_embed_texts(snapshot.embeds), *files]).strip()
         parts.append(f"(forwarded, written by somebody else) {forwarded}")
-    return with_names("\n".join(parts)[:_MAX_EXTRAS], message.guild)
+    return with_names(shorten("\n".join(parts), _MAX_EXTRAS), message.guild)
 
 
 def glimpse(message: discord.Message) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import re
 import unicodedata
 from collections.abc import AsyncIterator, Iterator
 from typing import Any, Protocol
@@ -21,6 +22,7 @@ from .pace import Pace
 NO_PINGS = discord.AllowedMentions.none()
 # A faster answer needs no typing indicator, and saves the call.
 _TYPING_DELAY = 0.4
+_EMOJI_NAME = re.compile(r"```.*?```|`[^`\n]*`|(?<![\w<]):(\w{2,32}):(?!\d)", re.DOTALL)
 _EMOJI_CATEGORIES = {"So", "Sk", "Sm", "Mn", "Me", "Cf", "Cn", "Po", "Pd"}
 _SEND_CAUSES = {50001: Reason.CANNOT_SEND, 50013: Reason.CANNOT_SEND, 160005: Reason.LOCKED}
 _REACTION_CAUSES = {
@@ -112,6 +114,16 @@ class SlashOutlet:
                 await interaction.edit_original_response(content="…")
                 await interaction.followup.send(why, **private)
                 await interaction.delete_original_response()
+
+
+def with_emoji(text: str, guild: discord.Guild | None) -> str:
+    """The model reads this server's emoji as `:name:`, and writes them so. Code is left alone."""
+
+    def drawn(match: re.Match[str]) -> str:
+        emoji = discord.utils.get(guild.emojis, name=match[1]) if guild and match[1] else None
+        return str(emoji) if emoji else match[0]
+
+    return _EMOJI_NAME.sub(drawn, text) if guild and guild.emojis else text
 
 
 def why_not_posted(error: Exception) -> Reason:

@@ -70,7 +70,10 @@ class Extractor:
         core, guild_id = self._core, channel.guild.id if channel.guild else None
         if core.people[author.id].opted_out:
             raise Declined(Reason.OPTED_OUT)
-        if not gate.is_listed(await core.settings.of(guild_id), "write", channel):
+        settings = await core.settings.of(guild_id)
+        if isinstance(channel, discord.Thread) and not settings.threads:
+            raise Declined(Reason.THREAD)
+        if not gate.is_listed(settings, "write", channel):
             raise Declined(Reason.NOT_WRITABLE)
         if await gate.is_ignored(core, channel):
             raise Declined(Reason.IGNORED)
@@ -96,7 +99,7 @@ class Extractor:
             return
         await self.check(channel, author)
         space = await core.workspace(call.guild, author)
-        if {channel.id, gate.place_of(channel)}.isdisjoint(space.member(author.id).excluded):
+        if gate.place_of(channel) not in space.member(author.id).excluded:
             ids = [*(seen.message.id for seen in call.messages), answer.id]
             job = await self._accept(
                 space, lambda: jobs.add_turn(space, author.id, channel.id, ids)
@@ -250,8 +253,8 @@ async def _related(
     """What is known already, so that the model can skip it."""
     said = " ".join(line.text for line in chunk if line.own)
     ids = (await space.index()).search(said, _MAX_KNOWN)
-    texts = [each.text for each in found] + [draft.text for draft in space.drafts_of(job.author)]
-    return [text.body for text in [*(space.active[id_].text for id_ in ids), *texts[:_MAX_KNOWN]]]
+    texts = [draft.text for draft in space.drafts_of(job.author)] + [each.text for each in found]
+    return [text.body for text in [*(space.active[id_].text for id_ in ids), *texts[-_MAX_KNOWN:]]]
 
 
 def _failure_name(error: Exception) -> str:

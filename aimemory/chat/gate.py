@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import discord
 
 from ..core import COG_NAME, Core
@@ -11,6 +13,8 @@ from .call import Author, Call, Summons
 from .history import Channel, replied_to
 
 _MAX_POINTERS = 10
+_LINK = re.compile(r"https?://\S+")
+_EVERYONE = re.compile(r"(?<!\w)@(?:everyone|here)\b")
 
 
 def place_of(channel: Channel) -> int:
@@ -41,9 +45,20 @@ def summons_in(
         return Summons.ADDRESSED
     if is_listed(settings, "always", channel):
         return Summons.OVERHEARD
-    if settings.trigger_pattern and settings.trigger_pattern.search(message.content.casefold()):
+    triggers = settings.trigger_pattern
+    if triggers and triggers.search(_LINK.sub("", message.content).casefold()):
         return Summons.OVERHEARD
     return None
+
+
+def is_announcement(message: discord.Message) -> bool:
+    """By its text, since Discord marks it only if the author may ping everyone."""
+    return message.guild is not None and bool(_EVERYONE.search(message.content))
+
+
+def answers_another(message: discord.Message) -> bool:
+    target = replied_to(message)
+    return target is not None and target.author != message.author
 
 
 def _is_role_of(role: discord.Role, bot_id: int) -> bool:

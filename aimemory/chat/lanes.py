@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator, Hashable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Hashable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 
 from .. import clock
 from ..reasons import Declined, Reason
@@ -39,27 +39,36 @@ class Lanes:
 
     @asynccontextmanager
     async def turn(self, call: Call, cooldown: int) -> AsyncIterator[None]:
-        shares = _shares(call)
+        channel_id = call.channel.id
+        in_channel = ("channel", channel_id)
+        with self._holding(_shares(call)):
+            if call.messages and not call.spontaneous:
+                self._waiting[_burst(call)] = call
+            try:
+                if cooldown and not call.spontaneous:
+                    await self._cool_down(call, cooldown)
+                # Only now, or a few members' cooldowns would shut everyone else out.
+                with self._holding({in_channel: MAX_CALLS_PER_CHANNEL}):
+                    async with self._lanes.setdefault(channel_id, asyncio.Lock()):
+                        self._stop_merging(call)
+                        yield
+            finally:
+                self._stop_merging(call)
+                if in_channel not in self._calls:
+                    self._lanes.pop(channel_id, None)
+
+    @contextmanager
+    def _holding(self, shares: dict[Hashable, int]) -> Iterator[None]:
         if any(self._calls[share] >= most for share, most in shares.items()):
             raise Declined(Reason.BUSY)
-        lane = self._lanes.setdefault(call.channel.id, asyncio.Lock())
         self._calls.update(shares.keys())
-        if call.messages and not call.spontaneous:
-            self._waiting[_burst(call)] = call
         try:
-            if cooldown and not call.spontaneous:
-                await self._cool_down(call, cooldown)
-            async with lane:
-                self._stop_merging(call)
-                yield
+            yield
         finally:
-            self._stop_merging(call)
             for share in shares:
                 self._calls[share] -= 1
                 if not self._calls[share]:
                     del self._calls[share]
-            if ("channel", call.channel.id) not in self._calls:
-                del self._lanes[call.channel.id]
 
     async def _cool_down(self, call: Call, cooldown: int) -> None:
         member, now = (call.guild_id, call.author.id), clock.now()
@@ -75,7 +84,6 @@ class Lanes:
 def _shares(call: Call) -> dict[Hashable, int]:
     return {
         ("member", call.channel.id, call.author.id): MAX_CALLS_PER_MEMBER,
-        ("channel", call.channel.id): MAX_CALLS_PER_CHANNEL,
         ("server", call.guild_id): MAX_CALLS_PER_SERVER,
         "bot": MAX_CALLS,
     }

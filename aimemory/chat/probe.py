@@ -32,4 +32,6 @@ async def probe(core: Core, guild_id: int | None, connection: Connection) -> Con
         max_tokens=min(_MAX_TOKENS, settings.contextsize // 2),
     )
     answer = await read(completion.text, question=_QUESTION)
-    return replace(connection, directives=bool(answer.text) or not answer.had_directive)
+    return replace(
+        connection, directives=not (answer.silent or (answer.had_directive and not answer.text))
+    )

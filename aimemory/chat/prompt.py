@@ -56,12 +56,15 @@ class Brief:
     persona: str = ""
     directives: frozenset[str] = frozenset()
     spontaneous: bool = False
+    timezone: str = "UTC"
 
     def instructions(self) -> str:
         place = "talking with one person in a Discord direct message"
         if self.server is not None:
             place = f'a member of the Discord server "{plain_name(self.server)}"'
         parts = [_ROLE.format(name=plain_name(self.name), place=place), self.persona]
+        if self.timezone != "UTC":
+            parts.append(f"The conversation's times are in the zone {self.timezone}.")
         if offered := [line for name, line in _DIRECTIVES.items() if name in self.directives]:
             parts.append("\n".join(["You may add any of these, on a line of its own:", *offered]))
         return "\n\n".join(filter(None, parts))
@@ -163,7 +166,7 @@ def _latest_talk(transcript: Transcript, room: int) -> tuple[list[str], int]:
     """Drops old lines until the rest fits. A reply to a dropped line then has to quote it."""
     shown = {line.label for line in (*transcript.talk, *transcript.question)}
     lines = [
-        (line, _clipped(f"{line.said}\n{line.extras}".strip(), _LINE_TOKENS))
+        (line, _clipped(f"{line.said}\n{line.extras}".strip(), max(_LINE_TOKENS, room // 4)))
         for line in transcript.talk
     ]
     while True:

@@ -17,10 +17,20 @@ _SHORT = 2000
 
 
 async def read(
-    raw: str, *, own_names: Collection[str] = (), speakers: Collection[str] = (), question: str
+    raw: str,
+    *,
+    own_names: Collection[str] = (),
+    speakers: Collection[str] = (),
+    said: Collection[str] = (),
+    question: str,
 ) -> Answer:
     work = partial(
-        read_answer, raw[:_MAX_RAW], own_names=own_names, speakers=speakers, question=question
+        read_answer,
+        raw[:_MAX_RAW],
+        own_names=own_names,
+        speakers=speakers,
+        said=said,
+        question=question,
     )
     answer = work() if len(raw) <= _SHORT else await asyncio.to_thread(work)
     if len(answer.text) <= MAX_ANSWER:

@@ -54,6 +54,7 @@ class Recaller:
         if space.archived:
             return []
         count = (await self._core.settings.of(space.guild_id)).recallcount
+        question = space.readable(question)
         ranked: Sequence[Match] = ()
         if count and not all_fit(space.active, budget):
             meaning = await self._meaning(space, question) if by_meaning else ()

@@ -10,8 +10,8 @@ import discord
 from ..core import Core
 from ..memory.extraction import Line
 from ..memory.records import Job
+from ..mentions import with_names
 from ..reasons import Declined, Reason
-from .content import with_names
 from .history import Channel
 from .speech import said_in
 

@@ -4,16 +4,25 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import discord
 from redbot.core.bot import Red
 
-# Our cards have this colour, and our notices suppress embeds. That keeps both out of the
-# context, across restarts too, so that a proposal or a deleted memory never reaches a reply.
-CARD_COLOUR = discord.Colour(0x5B6CF0)
+from .call import Author
+from .history import Channel
+
 SPOKEN_TYPES = frozenset({discord.MessageType.default, discord.MessageType.reply})
 _SLASH_TYPES = {discord.MessageType.chat_input_command, discord.MessageType.context_menu_command}
 _QUESTION = re.compile(r"ai\s+(ask|quick)\s+")
+
+
+def as_message(bot: Red, channel: Channel, author: Author, id_: int, text: str) -> discord.Message:
+    """A stand-in for a message that a slash command or a click did not leave."""
+    data: Any = {"id": id_, "type": 0, "content": text, "mentions": [], "mention_roles": []}
+    message = discord.Message(state=bot._connection, channel=channel, data=data)
+    message.author = author
+    return message
 
 
 def command_in(bot: Red, content: str, prefixes: Sequence[str]) -> str | None:
@@ -36,8 +45,9 @@ def said_in(
     if message.type not in SPOKEN_TYPES and message.type not in _SLASH_TYPES:
         return None
     if message.author == bot.user:
-        flags = message.flags
-        is_card = any(embed.colour == CARD_COLOUR for embed in message.embeds)
+        # An answer is never a card, and our notices suppress embeds. Leaving both out keeps
+        # proposals, deleted memories and what other cogs relay from people away from the model.
+        flags, is_card = message.flags, any(embed.type == "rich" for embed in message.embeds)
         return None if is_card or flags.suppress_embeds or flags.ephemeral else message.content
     command = None if message.author.bot else command_in(bot, message.content, prefixes)
     if command is None:

@@ -10,6 +10,7 @@ from datetime import datetime
 import discord
 
 from ..core import Core
+from ..mentions import with_names
 from ..reasons import Declined, Reason
 from ..settings.declared import ServerSettings
 from . import content
@@ -141,7 +142,7 @@ class Transcriber:
             self._when(message.created_at),
             self._who(message.author, webhook=message.webhook_id is not None),
             self._quote(seen.answers),
-            content.with_names(self._said(message) or "", message.guild, message.mentions),
+            with_names(self._said(message) or "", message.guild, message.mentions),
             "\n".join(filter(None, [self._forwards(message), seen.extras])),
             message,
             self._labels.get(seen.answers.id) if seen.answers else None,
@@ -156,7 +157,7 @@ class Transcriber:
 
     def _typed_line(self) -> Line:
         call = self._call
-        when, said = self._when(discord.utils.utcnow()), content.with_names(call.text, call.guild)
+        when, said = self._when(discord.utils.utcnow()), with_names(call.text, call.guild)
         return Line(len(self._labels) + 1, when, self._who(call.author), "", said, "", None)
 
     def _when(self, moment: datetime) -> str:
@@ -187,7 +188,7 @@ class Transcriber:
         if target is None or said is None:
             return ""
         said = said or content.glimpse(target)
-        quote = " ".join(content.with_names(said, target.guild, target.mentions).split())
+        quote = " ".join(with_names(said, target.guild, target.mentions).split())
         quote = defuse(quote[:_QUOTE_LENGTH].replace('"', "'"))
         who = self._who(target.author, webhook=target.webhook_id is not None)
         return f'{who}, who wrote "{quote}"'

@@ -14,7 +14,7 @@ from ..memory.recall import Offer
 from ..reasons import Declined, Reason, SearchFailed
 from ..services.model import Citation, supports_native_search
 from ..services.websearch import Result
-from ..settings.declared import ServerSettings
+from ..settings.declared import SERVER_SETTINGS, ServerSettings
 from ..settings.store import Route
 from ..usage.ledger import Bill
 from . import content, gate, prompt
@@ -91,6 +91,7 @@ class Turn:
             personas.get(gate.place_of(call.channel), settings.persona),
             frozenset(name for name, here in allowed.items() if here and offering),
             call.spontaneous,
+            SERVER_SETTINGS["timezone"].kind.typed(settings.timezone),
         )
 
     def _own_names(self) -> tuple[str, str]:
@@ -115,7 +116,10 @@ class Turn:
         offers = await recaller.offers(space, question, talk, room)
         if recaller.is_failing(space):
             call.notes.append(Declined(Reason.NO_MEANING))
-        return offers
+        return [
+            replace(offer, memory=space.as_read(offer.memory), body=space.readable(offer.body))
+            for offer in offers
+        ]
 
     async def _ask(self, asked: prompt.Prompt) -> Answer:
         call, settings, route = self._call, self._settings, self._route
@@ -139,11 +143,13 @@ class Turn:
             completion.text,
             own_names=self._own_names(),
             speakers=self._transcript.names,
+            said=[line.said for line in self._transcript.talk],
             question=self._transcript.asked,
         )
+        cut_short = completion.truncated and answer.text and not answer.text.endswith("```")
         return replace(
             answer,
-            text=_with_sources(answer.text, completion.citations),
+            text=_with_sources(answer.text + ("…" if cut_short else ""), completion.citations),
             used=tuple(id_ for id_ in answer.used if id_ in asked.memories),
         )
 

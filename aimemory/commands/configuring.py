@@ -20,9 +20,13 @@ from ..ui.screen import show
 from ..usage.ledger import KEPT_DAYS
 from ..wording.markup import code
 from . import options
-from .connecting import hide_typed_key
-from .errors import not_a_channel
+from .errors import hide_typed_key, not_a_channel
 from .groups import Groups, ai, manager
+
+
+def _here(ctx: commands.Context) -> object:
+    return ctx.channel.parent if isinstance(ctx.channel, discord.Thread) else ctx.channel
+
 
 Listable = discord.TextChannel | discord.ForumChannel | discord.VoiceChannel | discord.StageChannel
 Days = commands.Range[int, 1, KEPT_DAYS]
@@ -31,7 +35,10 @@ _setting_options = app_commands.describe(name="The setting", value="Its new valu
 _setting_choices = app_commands.autocomplete(
     name=options.setting_names, value=options.setting_values
 )
-_list_options = app_commands.describe(list="Which list", channel="The channel")
+_list_options = app_commands.describe(
+    list="Which list", channel="The channel; without one, this one"
+)
+_HERE = commands.parameter(default=_here, displayed_default="this channel")
 _days_option = app_commands.describe(days="How many days back")
 _PERSONA, _TRIGGERS = SERVER_SETTINGS["persona"], SERVER_SETTINGS["triggers"]
 
@@ -131,7 +138,7 @@ class ConfiguringCommands:
     @Groups.ai_channel.command(name="add")
     @_list_options
     async def ai_channel_add(
-        self, ctx: commands.Context, list: ListName, *, channel: Listable
+        self, ctx: commands.Context, list: ListName, *, channel: Listable = _HERE
     ) -> None:
         """Add a channel to a list.
 
@@ -144,7 +151,7 @@ class ConfiguringCommands:
     @Groups.ai_channel.command(name="remove")
     @_list_options
     async def ai_channel_remove(
-        self, ctx: commands.Context, list: ListName, *, channel: Listable
+        self, ctx: commands.Context, list: ListName, *, channel: Listable = _HERE
     ) -> None:
         """Take a channel off a list."""
         async with Asker(ctx) as asker:

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import contextlib
 from functools import partial
 
-import discord
 from discord import app_commands
 from redbot.core import commands
 
-from ..i18n import _
 from ..settings.store import Slot
 from ..ui.admin import connecting, wizard
 from ..ui.asker import Asker
 from ..ui.screen import show
+from .errors import hide_typed_key
 from .groups import Groups, ai, manager
 
 _endpoint_options = app_commands.describe(
@@ -37,14 +35,6 @@ async def _key(ctx: commands.Context, slot: Slot) -> None:
 async def _warn_of_typed_key(ctx: commands.Context, asker: Asker) -> None:
     if ctx.view.read_rest().strip():
         await hide_typed_key(ctx, asker)
-
-
-async def hide_typed_key(ctx: commands.Context, asker: Asker) -> None:
-    with contextlib.suppress(discord.HTTPException):
-        await ctx.message.delete()
-    await asker.say(
-        _("I ignored the rest of that command. If it was a key, revoke it: keys go into the form.")
-    )
 
 
 class ConnectingCommands:

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
+import re
+
+import discord
 from discord.ext.commands import BadLiteralArgument, BadUnionArgument, MissingRequiredAttachment
 from redbot.core import commands
 
@@ -10,11 +14,19 @@ from ..ui import access
 from ..ui.asker import Asker
 from ..wording.markup import code
 
+_KEY = re.compile(r"(?<!\S)(?:sk-|tvly-|gsk_|xai-|AIza|BSA)[\w-]{16}")
 
-async def check_slash(ctx: commands.Context) -> bool:
+
+class _TypedKey(commands.CheckFailure):
+    """Whatever the command and whoever typed it, a key must leave the channel."""
+
+
+async def check(ctx: commands.Context) -> bool:
     """Ask the rules of the cog and of every group, as a typed command does on its way down."""
     if ctx.command is None:
         return True
+    if _KEY.search(ctx.message.content):
+        raise _TypedKey
     # Red lets a typed subcommand through a group that a server disabled.
     if not access.is_enabled(ctx.command, ctx.guild):
         raise commands.DisabledCommand
@@ -31,7 +43,9 @@ async def answer_error(ctx: commands.Context, error: commands.CommandError) -> N
     refused = isinstance(error, commands.CheckFailure | commands.DisabledCommand)
     typed = ctx.interaction.namespace.text if ctx.interaction else None
     async with Asker(ctx, typed=typed or "") as asker:
-        if refused and ctx.interaction:
+        if isinstance(error, _TypedKey):
+            await hide_typed_key(ctx, asker)
+        elif refused and ctx.interaction:
             await asker.require(asker.command)
             raise await asker.not_allowed(asker.command)
         if type(error) is commands.CheckFailure:
@@ -69,6 +83,16 @@ def _bad_argument(ctx: commands.Context, error: commands.CommandError) -> str | 
             a=bounds.min,
             b=bounds.max,
         )
+    if isinstance(error, commands.TooManyArguments):
+        return _("That takes one id at a time. Nothing changed.")
     if isinstance(error, MissingRequiredAttachment):
         return _("Attach the file to the message with the command.")
     return error.args[0] if type(error) is commands.BadArgument and error.args else None
+
+
+async def hide_typed_key(ctx: commands.Context, asker: Asker) -> None:
+    with contextlib.suppress(discord.HTTPException):
+        await ctx.message.delete()
+    await asker.say(
+        _("I ignored the rest of that command. If it was a key, revoke it: keys go into the form.")
+    )

@@ -85,7 +85,7 @@ async def _memories(
     with_deleted = name in ("restore", "purge") and await asker.may("memory restore")
     active: Iterable[int] = ()
     if name != "restore" and typed and not typed.isdecimal():
-        active = (await space.index()).search(typed, _MAX_SEARCHED)
+        active = await space.search(typed, _MAX_SEARCHED)
     elif name != "restore":
         numbered = (id_ for id_ in space.active if str(id_).startswith(typed))
         active = sorted(numbered, reverse=not typed)

@@ -9,6 +9,7 @@ import discord
 from discord import app_commands
 from redbot.core import commands
 
+from ..reasons import Declined, Reason
 from ..ui.asker import Asker
 from ..ui.memory import browsing, detail, drafts, files, panel, proposals, writing
 from ..ui.screen import privately, show
@@ -71,7 +72,7 @@ class RememberingCommands:
             await show(asker, partial(detail.history, id, 0))
 
     @manager
-    @memory.command(name="pin")
+    @memory.command(name="pin", ignore_extra=False)
     @_memory_id
     @_id_choices
     async def memory_pin(self, ctx: commands.Context, id: Id) -> None:
@@ -80,7 +81,7 @@ class RememberingCommands:
             await asker.say(await detail.pin(asker, id))
 
     @manager
-    @memory.command(name="unpin")
+    @memory.command(name="unpin", ignore_extra=False)
     @_memory_id
     @_id_choices
     async def memory_unpin(self, ctx: commands.Context, id: Id) -> None:
@@ -89,7 +90,7 @@ class RememberingCommands:
             await asker.say(await detail.unpin(asker, id))
 
     @manager
-    @memory.command(name="delete")
+    @memory.command(name="delete", ignore_extra=False)
     @_memory_id
     @_id_choices
     async def memory_delete(self, ctx: commands.Context, id: Id) -> None:
@@ -98,7 +99,7 @@ class RememberingCommands:
             await asker.say(await detail.delete(asker, id))
 
     @manager
-    @memory.command(name="restore")
+    @memory.command(name="restore", ignore_extra=False)
     @_memory_id
     @_id_choices
     async def memory_restore(self, ctx: commands.Context, id: Id) -> None:
@@ -107,7 +108,7 @@ class RememberingCommands:
             await asker.say(await detail.restore(asker, id))
 
     @manager
-    @memory.command(name="purge")
+    @memory.command(name="purge", ignore_extra=False)
     @_memory_id
     @_id_choices
     async def memory_purge(self, ctx: commands.Context, id: Id) -> None:
@@ -123,7 +124,7 @@ class RememberingCommands:
             await show(asker, proposals.queue)
 
     @manager
-    @memory.command(name="approve")
+    @memory.command(name="approve", ignore_extra=False)
     @_proposal_id
     @_id_choices
     async def memory_approve(self, ctx: commands.Context, id: Id) -> None:
@@ -147,7 +148,7 @@ class RememberingCommands:
         async with Asker(ctx) as asker:
             await show(asker, proposals.mine)
 
-    @memory.command(name="withdraw")
+    @memory.command(name="withdraw", ignore_extra=False)
     @_proposal_id
     @_id_choices
     async def memory_withdraw(self, ctx: commands.Context, id: Id) -> None:
@@ -182,6 +183,8 @@ class RememberingCommands:
     ) -> None:
         """Import memories from an attached JSON, CSV, text or Markdown file."""
         async with Asker(ctx) as asker:
+            if len(ctx.message.attachments) > 1:
+                raise Declined(Reason.ONE_FILE)
             await files.import_file(asker, file, encoding)
 
     @manager

@@ -13,7 +13,7 @@ from typing import Any
 from ..errors import Refusal
 from ..reasoning import strip_reasoning
 from ..tokens import clip, estimate
-from .records import EmptyBody, Text, TooLong, fingerprint
+from .records import MAX_TITLE, EmptyBody, Text, TooLong, fingerprint
 
 MAX_CANDIDATES = 250  # more than a member may hold, so that passing that limit is reported
 _MAX_ANSWER = 64_000  # characters
@@ -45,18 +45,26 @@ _WORD = re.compile(r"[가-힣]+|[\u4e00-\u9fff]|[ァ-ー]+|\d+|[^\W\d_가-힣\u3
 _ENDING = re.compile(
     r"(?<=[a-z]{3})(?:ing|ed|es|e|s|y|ies|ied)$|(?<=^[가-힣])[은는이가을를에의도와과로]$"
 )
+_QUESTION = re.compile(
+    r"\?|(?:^|[.!,] |^@\S+ )(?:who|what|when|where|which|why|how|tell me|is|are|does|can)\b"
+    r"|알려 ?[줘주]|뭐[야예지]|누구|언제[야예]|어디[야예]|[을인는]가요|[할일]까"
+    r"|ですか|教えて|什么|吗"
+)
 _NAME_OR_NUMBER = re.compile(r"\d+|(?<=\s)[A-Z]\w+")
 _SECRET = re.compile(
     r"""\b(?:sk-|[sr]k_live_|gh[pousr]_|github_pat_|glpat-|xox[abp]-|hf_|AIza|AKIA)[\w-]{12}
     | \b[\w-]{18,100}\.[\w-]{6,999}\.[\w-]{25}  # a Discord token or a JWT
     | PRIVATE\ KEY- | /api/webhooks/\d | ://[^\s/:]{1,99}:[^\s/]{1,99}@
-    | (?:\bpass(?:word|code|phrase|wd)|\bpin\ code|비밀\ ?번호|비번|암호|パスワード|密码)
+    | \b\d{6}-[1-4]\d{6}\b | \b(?:\d{4}[\ -]){3}\d{4}\b  # a Korean resident number; a card
+    | (?:\bpass(?:word|code|phrase|wd)(?!\ (?:manager|policy))
+        | \bpin\ code|비밀\ ?번호|비번|암호(?!화)|\bpw\b|パスワード|密码)
       (?:\ [!-~]{0,30}\d | [^.\n]{0,30}?(?:\bis\b|[:=은는は是])\ ?
         (?!(?:stored|kept|reset|changed|required|pinned)\b)[!-~]{4})
     | (?:token|\bkey|api.?key|secret|토큰|키)(?:\ is|\ ?[:=은는])\ ?(?=[!-~]{0,40}\d)[!-~]{8}""",
     re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
 _JSON_START = re.compile(r'(?P<whole>\{\s*"memories")|\{\s*"|\[\s*\{|^\s*(?:```\w*\s*)?\[\s*\]')
+_TRAILING_COMMA = re.compile(r'(?<=["}\]]),(?=\s{0,40}[}\]])')
 _LINE_LABEL = re.compile(r"^(?:\[[^\]]{10,20}\] ?)?MEMBER: ?")
 
 
@@ -155,7 +163,9 @@ def read_candidates(raw: str, chunk: Sequence[Line], *, speaker: str = "") -> li
         fields = {key.casefold(): value for key, value in entry.items() if isinstance(value, str)}
         quote = _LINE_LABEL.sub("", fields.get("quote", ""))
         try:
-            text = Text.checked(fields.get("body", ""), fields.get("title", "").strip(".… "))
+            text = Text.checked(
+                fields.get("body", ""), fields.get("title", "").strip(".… ")[:MAX_TITLE]
+            )
         except (EmptyBody, TooLong):
             continue
         if text.body.endswith(("?", "？")) or _SECRET.search(f"{text.title}: {text.body}\n{quote}"):
@@ -169,6 +179,7 @@ def read_candidates(raw: str, chunk: Sequence[Line], *, speaker: str = "") -> li
 
 def _entries(answer: str) -> list[dict[str, Any]]:
     """Gathers the JSON in an answer. The inside of a broken value never counts as an answer."""
+    answer = _TRAILING_COMMA.sub("", answer)
     lists: list[list[Any]] = []
     position, breaks = 0, 0
     while breaks < 5 and (start := _JSON_START.search(answer, position)):
@@ -184,7 +195,8 @@ def _entries(answer: str) -> list[dict[str, Any]]:
             continue
         if isinstance(value, dict):
             value = {key.casefold(): inner for key, inner in value.items()}
-            value = [value] if "body" in value else value.get("memories")
+            value = [value] if "body" in value else value.get("memories", False)
+            value = [] if value is None else value
         if isinstance(value, list) and (not value or any(map(_is_entry, value))):
             lists.append(value)
     if not lists:
@@ -227,7 +239,7 @@ class _Evidence:
         """Whether `text` rests on the bot's words. Sharing an ordinary word is no sign of that."""
         stems = _stems(text) - self._ignored
         borrowed = stems & self._foreign
-        if "?" in _fold(source.text) or len(borrowed) > len(stems & self._said):
+        if _QUESTION.search(_fold(source.text)) or len(borrowed) > len(stems & self._said):
             return bool(borrowed)
         return not borrowed.isdisjoint(_stems(" ".join(_NAME_OR_NUMBER.findall(text))))
 
@@ -235,7 +247,13 @@ class _Evidence:
         """The member's message that holds `quote`. A body may put it in quite other words."""
         parts = [_letters(part) for part in re.split(r"\.\.\.|…", quote, maxsplit=3)]
         claimed = _stems(body) - self._ignored
-        if len("".join(parts).encode()) < 6 or _stems(quote) <= _FILLER_STEMS or not claimed:
+        # "I work in IT" is nothing but filler, and still a fact.
+        is_trivial = _stems(quote) <= _FILLER_STEMS and len(quote.split()) < 4
+        if (
+            len("".join(parts).encode()) < 6
+            or is_trivial
+            or (not claimed and len(body.split()) < 3)
+        ):
             return None
         line = next((line for line, text in self._own if all(p in text for p in parts)), None)
         if line is None or self.borrows(body, line):

@@ -7,6 +7,7 @@ import logging
 import secrets
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from weakref import WeakValueDictionary
 
@@ -26,12 +27,17 @@ log = logging.getLogger("red.aimemory.storage")
 
 class Library:
     def __init__(
-        self, directory: Cached[Directory], derived: Path, clock: Callable[[], float]
+        self,
+        directory: Cached[Directory],
+        derived: Path,
+        clock: Callable[[], float],
+        names: Callable[[int, str], str],
     ) -> None:
         self.observers: list[Observer] = []
         self._directory = directory
         self._derived = derived
         self._clock = clock
+        self._names = names
         # Whoever still holds a workspace keeps it here, so there are never two copies of one.
         self._open: WeakValueDictionary[str, Workspace] = WeakValueDictionary()
         self._recent: dict[str, tuple[Workspace, float]] = {}
@@ -46,6 +52,9 @@ class Library:
 
     def servers(self) -> frozenset[int]:
         return self._directory.value.shared
+
+    def users(self) -> frozenset[int]:
+        return frozenset(self._directory.value.personal)
 
     async def open(self, owner_id: int, *, personal: bool, briefly: bool = False) -> Workspace:
         """A server's workspace, or with `personal` a user's. It is made if need be.
@@ -111,6 +120,7 @@ class Library:
                 personal=personal,
                 vectors=Vectors(self._derived / f"{name}.vectors"),
                 clock=self._clock,
+                readable=partial(self._names, owner_id),
                 observer=self._announce,
             )
         return space

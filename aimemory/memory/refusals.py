@@ -38,6 +38,11 @@ class AlreadyDecided(Refusal):
 
 
 @dataclass
+class AlreadyProposed(Refusal):
+    proposal: int
+
+
+@dataclass
 class NotYours(Refusal):
     proposal: int
 

@@ -26,7 +26,16 @@ from .records import (
     fingerprint,
     storable,
 )
-from .refusals import AlreadyDecided, Conflict, Duplicate, Full, NotYours, Outdated, Unchanged
+from .refusals import (
+    AlreadyDecided,
+    AlreadyProposed,
+    Conflict,
+    Duplicate,
+    Full,
+    NotYours,
+    Outdated,
+    Unchanged,
+)
 from .store import Batch
 from .workspace import Change, Workspace, step
 
@@ -47,7 +56,7 @@ class Entry:
 @dataclass(frozen=True)
 class Imported:
     added: int
-    duplicates: int
+    duplicates: Sequence[int]  # their places in the file, from 1
 
 
 # Confirming
@@ -63,8 +72,11 @@ def save(space: Workspace, entry: Entry, by: int) -> Change[Memory]:
 def submit(space: Workspace, entry: Entry, by: int) -> Change[Proposal]:
     _written(space, entry.text, entry.base, by)  # refuse now what approval would refuse
     batch = _used_up(space, entry, by)
-    pending = sum(each.author == by for each in space.pending()) - len(batch.proposals)
-    if pending >= MAX_PENDING:
+    mine = [each for each in space.pending() if each.author == by and each.id != entry.replaces]
+    for earlier in mine:
+        if (earlier.text, earlier.base) == (entry.text, entry.base):
+            raise AlreadyProposed(earlier.id)
+    if len(mine) >= MAX_PENDING:
         raise Full("proposals", MAX_PENDING)
     id_ = space.store.last_id("proposals") + 1
     proposal = Proposal(id_, by, space.now(), entry.text, entry.base)
@@ -190,12 +202,13 @@ def _noted(space: Workspace, memory: Memory, action: Action, by: int) -> Change[
 
 @step(erasure=True)
 def purge(space: Workspace, id_: int) -> Change[None]:
-    """The proposals that made or targeted it go too, since they hold its text."""
-    space.memory(id_)
+    """The proposals that targeted it or hold one of its texts go too."""
+    texts = {fingerprint(each.text.body) for each in space.memory(id_).history if each.text}
     proposals = {
         proposal.id: None
         for proposal in space.store.proposals.values()
-        if proposal.result == id_ or (proposal.base and proposal.base.memory == id_)
+        if (proposal.base and proposal.base.memory == id_)
+        or (proposal.result in (None, id_) and fingerprint(proposal.text.body) in texts)
     }
     uses = {id_: None} if id_ in space.store.uses else {}
     return Change(None, Batch(memories={id_: None}, proposals=proposals, uses=uses))
@@ -217,16 +230,18 @@ def import_all(space: Workspace, incoming: Sequence[Memory]) -> Change[Imported]
     keep_ids = all(last < each.id <= 2 * space.capacity for each in incoming)
     seen = {(True, fingerprint(memory.text.body)) for memory in space.deleted()}
     added: dict[int, Memory] = {}
-    for memory in incoming:
+    duplicates = []
+    for place, memory in enumerate(incoming, 1):
         content = (memory.deleted, fingerprint(memory.text.body))
         if content in seen or (not memory.deleted and space.holder_of(memory.text.body)):
+            duplicates.append(place)
             continue
         if not (memory.deleted and keep_ids):
             seen.add(content)
         last = max(last + 1, memory.id if keep_ids else 0)
         added[last] = Memory(last, memory.history, memory.pinned, memory.deleted)
     _require_room(space, sum(not memory.deleted for memory in added.values()))
-    return Change(Imported(len(added), len(incoming) - len(added)), Batch(memories=added))
+    return Change(Imported(len(added), duplicates), Batch(memories=added))
 
 
 @step(erasure=True)

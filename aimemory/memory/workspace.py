@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Concatenate, Generic, ParamSpec, TypeVar
 
 from ..storage import reporting_failure, uninterrupted
 from .recall import Index, Vectors
-from .records import Draft, Member, Memory, Proposal, fingerprint
+from .records import Draft, Member, Memory, Proposal, Text, fingerprint
 from .refusals import Archived, IsDeleted, Unknown
 from .store import Batch, Head, Store
 
@@ -53,6 +53,7 @@ class Workspace:
         personal: bool,
         vectors: Vectors,
         clock: Callable[[], float],
+        readable: Callable[[str], str],
         observer: Observer,
     ) -> None:
         self.name = name
@@ -61,6 +62,7 @@ class Workspace:
         self.guild_id = None if personal else owner_id
         self.capacity = PERSONAL_CAPACITY if personal else SERVER_CAPACITY
         self.vectors = vectors
+        self.readable = readable  # mentions as names, which is how people ask for them
         self.store = Store(name)
         self.active: dict[int, Memory] = {}
         self.pinned: set[int] = set()
@@ -148,7 +150,28 @@ class Workspace:
                 return
             memory = self.active[self._unindexed.pop()]
             room -= len(memory.text.body)
-            yield memory
+            yield self.as_read(memory)
+
+    def as_read(self, memory: Memory) -> Memory:
+        """A stand-in for search and for the model. It is never stored."""
+        text = memory.text
+        named = Text(self.readable(text.body), self.readable(text.title))
+        if named == text:
+            return memory
+        return Memory(memory.id, (replace(memory.history[0], text=named),), memory.pinned)
+
+    async def search(self, words: str, limit: int) -> list[int]:
+        """By terms, best first. Failing that by letters, for an emoji or a part of a word."""
+        if found := (await self.index()).search(self.readable(words), limit):
+            return found
+        letters, memories = words.strip().casefold(), list(self.active.values())
+
+        def containing() -> list[int]:
+            texts = ((each.id, f"{each.text.title} {each.text.body}") for each in memories)
+            return [id_ for id_, text in texts if letters in text.casefold()][:limit]
+
+        found = await asyncio.to_thread(containing) if letters else []
+        return [id_ for id_ in found if id_ in self.active]
 
     # Changing
 

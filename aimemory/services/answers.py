@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, FiniteFloat
 
 from .calls import Citation, Completion, Embeddings, Endpoint, Usage
 from .failures import Cause, ServiceError
-from .links import LONGEST_TITLE, one_line, plain_line, web_link
+from .links import LONGEST_TITLE, flattened, plain_line, web_link
 from .payloads import Maybe, Text, shaped
 from .presets import vendor_of
 
@@ -137,7 +137,7 @@ def _citations(message: _Message) -> tuple[Citation, ...]:
 
 
 def _model(answer: _Billed, endpoint: Endpoint) -> str:
-    return one_line((answer.model or "")[:LONGEST_MODEL_NAME]) or endpoint.model
+    return flattened((answer.model or "")[:LONGEST_MODEL_NAME]) or endpoint.model
 
 
 def _usage(answer: _Billed, endpoint: Endpoint) -> Usage:

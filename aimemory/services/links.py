@@ -16,14 +16,14 @@ _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _BREAKS_MARKDOWN = re.compile(r"[ <>()`\"\\]")
 
 
-def one_line(text: str) -> str:
+def flattened(text: str) -> str:
     """Single spaces only, with no control or invisible character."""
     return " ".join("".join(filter(str.isprintable, " ".join(text.split()))).split())
 
 
 def plain_line(markup: str, limit: int) -> str:
     untagged = _TAG.sub("", markup[: limit * 8])
-    text = one_line(html.unescape(untagged))
+    text = flattened(html.unescape(untagged))
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
 
 

@@ -12,7 +12,7 @@ from yarl import URL
 from .addresses import base_url
 from .connections import Connections, key_header
 from .failures import Cause, ServiceError
-from .links import LONGEST_TITLE, one_line, plain_line, web_link
+from .links import LONGEST_TITLE, flattened, plain_line, web_link
 from .payloads import Maybe, Text, decode, encode, off_loop_if_large, shaped
 
 SECONDS = 8.0
@@ -62,7 +62,7 @@ class _Hits(BaseModel):
 
 def build_query(name: str, text: str) -> str:
     """`text` within every service's limits, and with no word that SearXNG would obey."""
-    words = one_line(text[: LONGEST_QUERY * 10]).split()
+    words = flattened(text[: LONGEST_QUERY * 10]).split()
     if name == "searxng":  # `!` picks an engine or redirects, `:` a language, `<` a time limit
         words = [bare for word in words if (bare := word.lstrip("!:<"))]
     query = " ".join(words[:MOST_QUERY_WORDS])

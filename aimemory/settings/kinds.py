@@ -202,16 +202,29 @@ class Zone(Kind):
     can_be_off = False
 
     def _parse(self, typed: str, guild: discord.Guild | None) -> str:
+        if offset := re.fullmatch(r"(?i)(?:utc|gmt) ?([+-])0?(\d\d?)(?::00)?", typed):
+            # The zone database writes these with the opposite sign.
+            typed = f"Etc/GMT{'-' if offset[1] == '+' else '+'}{offset[2]}"
         name = {name.casefold(): name for name in self.choices()}.get(typed.casefold())
         if name is None or tz.gettz(name) is None:
-            raise Unfit(closest(typed, (each for each in self.choices() if "/" in each)))
+            raise Unfit(
+                closest(
+                    typed, (each for each in self.choices() if "/" in each and "Etc/" not in each)
+                )
+            )
         return name
+
+    def _typed(self, value: str) -> str:
+        return value.replace("Etc/GMT-", "UTC+").replace("Etc/GMT+", "UTC-")
 
     def expected(self) -> str:
         return _("a time zone like `Asia/Seoul` or `UTC`")
 
     def choices(self) -> Collection[str]:
-        return sorted({"UTC", *get_global("zone_territories"), *get_global("zone_aliases")})
+        offsets = (f"Etc/GMT{hours:+}" for hours in range(-14, 13))
+        return sorted(
+            {"UTC", *offsets, *get_global("zone_territories"), *get_global("zone_aliases")}
+        )
 
 
 @dataclass
@@ -243,7 +256,9 @@ class Words(Kind):
     off = ()
 
     def _parse(self, typed: str, guild: discord.Guild | None) -> tuple[str, ...]:
-        words = (" ".join(word.casefold().split()) for word in re.split(r"[,\n]", typed))
+        words = (
+            " ".join(word.casefold().split()).strip('"“”') for word in re.split(r"[,\n]", typed)
+        )
         unique = tuple(dict.fromkeys(filter(None, words)))
         if len(unique) > self.most or any(len(word) > self.longest for word in unique):
             raise Unfit

@@ -44,6 +44,9 @@ class Server:
     search_keys: Mapping[str, str] = field(default_factory=dict, repr=False)
     search_trusted: bool = False
 
+    def main_key_for(self, url: str) -> str:
+        return self.main.key if self.main and self.main.url == url else ""
+
 
 @with_config(KNOWN_FIELDS)
 @dataclass(frozen=True)
@@ -143,6 +146,9 @@ class Settings:
         elif guild_id is not None and slot == "main":
             await self.change(guild_id, lambda old: replace(old, main=to))
         elif guild_id is not None:
+            # The main key is borrowed at each call, not copied, so that replacing it is enough.
+            if to and to.key == (await self.stored(guild_id)).main_key_for(to.url):
+                to = replace(to, key="")
             await self.change(guild_id, lambda old: replace(old, spontaneous=to))
 
     async def owner_key(self, url: str) -> str:
@@ -164,6 +170,8 @@ class Settings:
             return None
         if own is None:
             connection = replace(connection, key=await self.owner_key(connection.url))
+        elif not own.key:
+            connection = replace(own, key=server.main_key_for(own.url))
         values = {**_found_by_test(connection), **server.chosen}
         context = values.get("contextsize", ServerSettings.contextsize)
         return Route(self.endpoint(connection), context, on_owner=own is None)

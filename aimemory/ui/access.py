@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, cast
+from typing import cast
 
 import discord
 from discord.ext.commands.view import StringView
@@ -11,6 +11,7 @@ from redbot.core.bot import Red
 
 from ..chat.call import Author
 from ..chat.history import Channel
+from ..chat.speech import as_message
 
 
 async def is_manager(ctx: commands.Context) -> bool:
@@ -37,9 +38,7 @@ def as_typed(bot: Red, channel: Channel, author: Author) -> commands.Context:
     Slash commands skip their groups' rules and buttons skip all, so both are asked this way.
     """
     now = discord.utils.time_snowflake(discord.utils.utcnow())
-    blank: Any = {"id": now, "type": 0, "content": "", "mentions": [], "mention_roles": []}
-    message = discord.Message(state=bot._connection, channel=channel, data=blank)
-    message.author = author
+    message = as_message(bot, channel, author, now, "")
     return commands.Context(message=message, bot=bot, view=StringView(""), prefix="")
 
 

@@ -17,7 +17,6 @@ from ..chat import gate
 from ..chat.call import Author
 from ..chat.delivery import NO_PINGS
 from ..chat.history import Channel
-from ..chat.speech import CARD_COLOUR
 from ..core import COG_NAME
 from ..errors import Refusal
 from ..i18n import _, speak_for
@@ -32,13 +31,14 @@ T = TypeVar("T")
 # Discord waits three seconds for the first response to an interaction.
 _PATIENCE = 1.5
 _DESCRIPTION = 4096
+_COLOUR = discord.Colour(0x5B6CF0)
 # What Discord takes from a bot in any server, less room for the request.
 UPLOAD_BYTES = 9_500_000
 
 
 def card(title: str, description: str = "") -> discord.Embed:
     description = shorten(description, _DESCRIPTION)
-    return discord.Embed(title=shorten(title, 200), description=description, colour=CARD_COLOUR)
+    return discord.Embed(title=shorten(title, 200), description=description, colour=_COLOUR)
 
 
 class Asker:

@@ -20,7 +20,7 @@ PROBLEMS = {
     ),
     Problem.WRONG_ENCODING: N_(
         "The file is not in {detail}. Name its encoding with the `encoding` option: for Korean "
-        "Excel that is `[p]memory import cp949`."
+        "Excel that is `[p]memory import cp949`, and for Unicode Text `utf-16`."
     ),
     Problem.EMPTY: N_("The file holds no memories."),
     Problem.BROKEN_JSON: N_("That is not valid JSON."),

@@ -34,6 +34,7 @@ REASONS = {
         "That message and my persona do not fit the model's context. Shorten one, or raise "
         "`[p]ai set contextsize`."
     ),
+    Reason.WAITING: N_("It waits for the model, its turn or your `[p]ai set cooldown`."),
     Reason.ANSWERED: N_("I answered."),
     Reason.REACTED: N_("I reacted, and wrote nothing."),
     Reason.SILENT: N_(
@@ -97,6 +98,7 @@ REASONS = {
         "The author of that message has opted out, so I will not remember it."
     ),
     Reason.NO_EMBEDS: N_("I need the Embed Links permission in this channel to show that."),
+    Reason.ONE_FILE: N_("Attach one file at a time. Nothing was imported."),
     Reason.NO_FILES: N_("I could not move that file. Please try again."),
     Reason.UNEXPECTED: N_(
         "Something went wrong on my side. The bot owner will find it in the log."

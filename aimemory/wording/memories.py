@@ -22,7 +22,7 @@ STATES = {
 }
 _UNKNOWN = {
     "memory": N_("There is no memory #{id}. `[p]memory` lists them."),
-    "proposal": N_("There is no proposal #{id}. `[p]memory mine` lists yours."),
+    "proposal": N_("There is no proposal #{id}. `[p]memory` leads to the lists."),
     "draft": N_("That draft no longer exists."),
 }
 _TOO_LONG = {
@@ -79,7 +79,7 @@ def explain_memory(refusal: Refusal) -> str:
             )
         case refusals.Conflict(proposal):
             return _(
-                "Proposal #{id} has a conflict: its memory has changed since. "
+                "Proposal #{id} has a conflict: its memory was changed or deleted. "
                 "Its author can resubmit it from `[p]memory mine`.",
                 id=proposal.id,
             )
@@ -89,6 +89,8 @@ def explain_memory(refusal: Refusal) -> str:
                 id=proposal.id,
                 state=_(STATES[proposal.state]),
             )
+        case refusals.AlreadyProposed(id_):
+            return _("You have already proposed that, as proposal #{id}.", id=id_)
         case refusals.NotYours(id_):
             return _("Proposal #{id} is not yours. `[p]memory mine` lists yours.", id=id_)
         case refusals.IsDeleted(id_):

@@ -28,7 +28,10 @@ MODEL_CAUSES = {
         "That URL does not answer like an OpenAI-compatible API. The right one usually ends in "
         "`/v1`."
     ),
-    Cause.KEY: N_("The provider refused the key. A manager can enter one with `[p]ai key`."),
+    Cause.KEY: N_(
+        "The provider refused the key. A manager can enter one with `[p]ai key`; on the default "
+        "endpoint, the bot owner can with `[p]ai owner key`."
+    ),
     Cause.QUOTA: N_("The provider's quota or credit is used up. Top up the account there."),
     Cause.RATE: N_("The provider's rate limit was hit. Please try again shortly."),
     Cause.MODEL: N_(

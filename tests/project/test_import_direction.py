@@ -9,7 +9,7 @@ PACKAGE = Path(__file__).resolve().parents[2] / "aimemory"
 
 # Each part may import only from rows above its own.
 LAYERS = [
-    {"errors", "tokens", "reasoning", "tasks", "clock", "i18n", "sdk"},
+    {"errors", "tokens", "reasoning", "tasks", "clock", "i18n", "mentions", "sdk"},
     {"storage", "reasons", "services"},
     {"directory", "people"},
     {"memory"},

@@ -90,11 +90,16 @@ class Model:
     def pending_of(self, author):
         return [o for o in self.offers.values() if (o.author, o.state) == (author, "pending")]
 
+    def has_offered(self, by, text, base, but):
+        mine = [offer for offer in self.pending_of(by) if offer is not self.offers.get(but)]
+        return any((offer.text, offer.base) == (text, base) for offer in mine)
+
     def confirm(self, by, manager, text, base, draft, replaces):
         refusal = (
             self.unwritable(text, base)
             or (draft and self.not_own_draft(draft, by))
             or (replaces and self.not_pending(replaces, by))
+            or (not manager and self.has_offered(by, text, base, replaces) and "AlreadyProposed")
             or (not manager and len(self.pending_of(by)) - bool(replaces) >= MAX_PENDING and "Full")
         )
         if refusal:
@@ -137,12 +142,13 @@ class Model:
         return None
 
     def purge(self, id_):
-        if self.facts.pop(id_, None) is None:
+        if (fact := self.facts.pop(id_, None)) is None:
             return "Unknown"
         self.offers = {
             number: offer
             for number, offer in self.offers.items()
             if id_ not in (offer.result, offer.base and offer.base[0])
+            and (offer.result or not any(same(offer.text, text) for text in fact.texts))
         }
         return None
 

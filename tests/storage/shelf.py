@@ -38,7 +38,9 @@ class Shelf:
 
     async def start(self) -> None:
         self.directory = await load_directory()
-        self.library = Library(self.directory, self.folder / "vectors", lambda: self.now)
+        self.library = Library(
+            self.directory, self.folder / "vectors", lambda: self.now, lambda _, text: text
+        )
 
     async def stop(self) -> None:
         await storage.drain()

@@ -1,5 +1,6 @@
 """What cannot be read is refused by name and never overwritten; what a kill leaves is tidied."""
 
+import gc
 import json
 import shutil
 from unittest import mock
@@ -88,6 +89,7 @@ async def test_a_page_in_the_wrong_place_is_refused(json_shelf):
 async def test_a_page_damaged_while_running_is_not_overwritten(json_shelf):
     space = await furnished(json_shelf, SERVER)
     path = file_of(json_shelf.folder, f"AIMemory-g{SERVER}-memories-0")
+    gc.collect()  # a Config that still lingers would serve the page from memory
     path.write_text("{broken")
     await workflow.approve(space, 2, ANN)  # safe in the head's journal
     assert state_of(space)["memories"][2].text.body == "secret edit"

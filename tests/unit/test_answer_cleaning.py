@@ -169,3 +169,28 @@ def test_a_table_too_wide_for_a_phone_becomes_a_list():
 
 def test_links_in_a_table_stay_clickable():
     assert clean("|a|b|\n|-|-|\n|x|https://a.org|") == "**a: x**\n- b: https://a.org"
+
+
+@pytest.mark.parametrize(
+    "raw",
+    [
+        "Use the [search bar] at the top.",
+        "You can type [silent] to mute it.",
+        "Models put their reasoning in <think>, then answer.",
+        "#1 mina: 30 points\n#2 mina2: 20 points",
+    ],
+)
+def test_an_answer_that_only_looks_like_machinery_is_kept(raw):
+    answer = read_answer(raw, speakers=["mina", "mina2"], said=["who is winning?"])
+    assert (answer.text, answer.had_directive) == (raw, False)
+
+
+def test_numbered_lines_that_were_really_said_are_an_echo():
+    raw = "#1 mina: meet at 5\n#2 mina2: or at 6\nFive it is."
+    said = ["meet at 5", "or at 6"]
+    assert read_answer(raw, speakers=["mina", "mina2"], said=said).text == "Five it is."
+
+
+def test_a_directive_leaves_no_litter():
+    assert read_answer("Friday.\n- [used 3]").text.strip() == "Friday."
+    assert read_answer("[stay silent]").silent

@@ -71,7 +71,7 @@ def test_ordinary_brackets_and_code_are_left_alone(text):
         *(raw for raw, _ in DIRECTIVES),
         "[sil<think>x</think>ent]",
         "[<|im_end|>silent]",
-        "[search [silent] cats]",
+        "[search [silent], cats]",
         "<think>```</think>[silent] ```",
         r'{"reply": "\u005bsilent]"}',
     ],

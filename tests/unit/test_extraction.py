@@ -56,6 +56,7 @@ ENTRY, WHOLE = json.dumps(FACT), answer(FACT)
         f"Sure [1]:\n```json\n{WHOLE}\n```\nAnything {{else}}?",
         f"[{ENTRY}]",
         ENTRY,
+        f'{{"memories": [{ENTRY},],}}',
         f"<think>maybe {answer(FACT | {'body': 'We deploy.'})}</think>{WHOLE}",
         f'The form is {{"memories": [...]}} or {{"memories": []}}, so: {WHOLE}',
         f"{WHOLE}\n{WHOLE[:40]}",
@@ -68,7 +69,9 @@ def test_answers_are_read_leniently(raw):
     assert read_candidates(raw, CHAT) == [Candidate(Text(FACT["body"], "Deploys"), 2)]
 
 
-@pytest.mark.parametrize("raw", [answer(), "[]", "```json\n[ ]\n```", f"None. {answer()}"])
+@pytest.mark.parametrize(
+    "raw", [answer(), '{"memories": null}', "[]", "```json\n[ ]\n```", f"None. {answer()}"]
+)
 def test_nothing_new_is_a_success(raw):
     assert read_candidates(raw, CHAT) == []
 
@@ -102,6 +105,9 @@ def test_anything_else_is_a_failure(raw):
         ("I'm vegan", '[2025-05-03 Sat] MEMBER: "I\'m vegan"', "Mina is vegan."),
         ("I don't eat meat", "I don't eat meat", "Mina is vegetarian."),
         ("we ship on fridays", "we ship on fridays", "Deployments happen every Friday."),
+        ("I work in IT", "I work in IT", "Mina works in IT."),
+        ("Our password manager is Keeper", "password manager is Keeper", "We use Keeper."),
+        ("암호화는 AES256을 써요", "암호화는 AES256을 써요", "암호화는 AES256을 쓴다."),
         ("raids, as ever, start at 9", "raids ... start at 9", "Raids start at 9."),
         ("We moved yesterday", "We moved yesterday", "Mina moved on Friday, 2 May 2025."),
         ("We moved yesterday", "We moved yesterday", "The team moved on 2025-05-02."),
@@ -153,9 +159,16 @@ def test_a_word_that_the_bot_used_too_does_not_cost_the_fact():
     assert bodies(chunk, "we ship the app on fridays", "App releases are on Fridays.")
 
 
-def test_the_answer_to_a_question_is_the_bots_in_any_script():
-    chunk = [member("호주의 수도는 어디야?"), bot("호주의 수도는 캔버라예요.")]
-    assert bodies(chunk, "호주의 수도", "호주의 수도는 캔버라다.") == []
+@pytest.mark.parametrize(
+    ("asked", "quote", "told"),
+    [
+        ("호주의 수도는 어디야?", "호주의 수도", "호주의 수도는 캔버라다."),
+        ("서버 배포 담당자 알려줘", "서버 배포 담당자", "서버 배포 담당자는 철수다."),
+        ("who leads the backend team", "leads the backend team", "Bob leads the backend team."),
+    ],
+)
+def test_the_answer_to_a_question_is_the_bots(asked, quote, told):
+    assert bodies([member(asked), bot(told)], quote, told) == []
 
 
 def test_a_title_in_the_bots_words_is_left_off():
@@ -172,6 +185,9 @@ def test_a_title_in_the_bots_words_is_left_off():
         "the wifi password is tulip",
         "my password for the forum: hunter2",
         "와이파이 비밀번호는 tulip4821이야",
+        "my pw is hunter2",
+        "주민번호는 900101-1234567",
+        "my card is 4111 1111 1111 1111",
         "api key = 9f8e7d6c5b4a",
         "connect to postgres://mina:pw@example.com",
     ],

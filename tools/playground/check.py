@@ -9,7 +9,7 @@ from simcord import MemberActor
 
 ADD_MEMORY = "!memory add Reports use Seoul time"
 QUESTION = "Which time zone do reports use?"
-TURN_ENDED, ANSWERED = "Your last call here", "I answered."  # in `ai why`
+TURN_ENDED, WAITING, ANSWERED = "Your last call here", "It waits", "I answered."  # in `ai why`
 
 
 async def run_exchange(lab: Lab) -> str | None:
@@ -35,5 +35,5 @@ async def _wait_for_outcome(lab: Lab, caller: MemberActor) -> str:
             await asyncio.sleep(1)
             why = await caller.slash(lab.general, "ai why")
             told = why.response.content.partition(TURN_ENDED)[2] if why.response else ""
-            if told:
+            if told and WAITING not in told:
                 return told.partition("** ")[2]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from .markdown import cut_out, find_outside_code, read_block
 
-KEYWORD = r"\[[ \t]*(?P<keyword>silent|reply|react|used|search)"
+KEYWORD = r"\[[ \t]*(?:(?:stay|remain)s? (?=silent))?(?P<keyword>silent|reply|react|used|search)"
 
 _CANDIDATE = re.compile(
     rf"(?P<emphasis>\*{{0,2}})(?P<doubled>\[)?{KEYWORD}(?P<argument>[^\[\]\n]{{0,400}})"
@@ -28,6 +28,8 @@ _REPLY_WITH_TEXT = re.compile(r"(?: #?(\d+))?: +(\S.*)")
 _CODE_EXPRESSION = re.compile(r"[=+*/,%-] |for search\b")
 _LINE_START = re.compile(r"(?:^|\n|\]) ?\Z")
 _LINE_END = re.compile(r" ?(?:\n|\[|\Z)")
+_NEXT_WORD = re.compile(r" [a-z]")
+_EMPTY_ITEM = re.compile(r"^[-*•] *$\n?", re.MULTILINE)
 _SPACES = re.compile(r"[ \t]*")
 # What a model writes around a number, or copies from an example in place of one.
 _FILLER = re.compile(
@@ -70,11 +72,11 @@ def find_directives(text: str) -> list[tuple[Directive, tuple[int, int]]]:
 def take_directives(text: str) -> tuple[str, list[Directive]]:
     """The text without its directives, and the directives."""
     text = directives_in_fence(text) or text
-    found = find_directives(text)
+    found = [each for each in find_directives(text) if not _is_prose(text, *each)]
     if not found:
         return text, []
     directives = [directive for directive, _ in found]
-    rest = cut_out(text, (span for _, span in found))
+    rest = _EMPTY_ITEM.sub("", cut_out(text, (span for _, span in found)))
     if not rest.strip(" \t\n.,;:-\"'"):
         rest = ""
     return "\n".join(filter(None, [*(each.text for each in directives), rest])), directives
@@ -120,6 +122,14 @@ def _read(text: str, candidate: re.Match[str]) -> Directive | None:
     if not directive and candidate["keyword"] == "react" and is_alone:
         return _read_emoji_name(argument)
     return directive
+
+
+def _is_prose(text: str, directive: Directive, span: tuple[int, int]) -> bool:
+    """As in "Use the [search bar] at the top": obeying it would cost the sentence."""
+    inside = re.fullmatch(r"[A-Za-z] ", text[max(span[0] - 2, 0) : span[0]])
+    return bool(
+        (directive.silent or directive.search) and inside and _NEXT_WORD.match(text, span[1])
+    )
 
 
 def _numbers(argument: str) -> list[int] | None:

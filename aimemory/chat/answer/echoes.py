@@ -60,6 +60,7 @@ class Cast:
     own_names: Collection[str]
     speakers: Collection[str]
     question: str
+    said: Collection[str]
 
 
 def strip_echoes(text: str, cast: Cast) -> str:
@@ -118,6 +119,7 @@ class _Reader:
         self._names = self._own_names | {name.casefold() for name in cast.speakers}
         self._question = cast.question.strip().partition("\n")[0].strip().casefold()
         self._is_list = is_list
+        self._said = cast.said
         self._has_text = False
         self._has_colon_name = any(":" in name for name in self._names)
 
@@ -178,6 +180,8 @@ class _Reader:
             is_known = name in self._names
             if (number or is_known) and self._is_question(body):
                 return _Kind.QUESTION, ""
+            if self._is_ranking(body) and not (time or identity or link):
+                return None
             # A name alone, or a time and a name, is also how a rota or a schedule is written.
             if (number and (time or identity or is_known)) or (is_known and (identity or link)):
                 return _Kind.ECHO, ""
@@ -201,6 +205,12 @@ class _Reader:
             if speaker and _name_in(speaker) in self._names:
                 return speaker
         return _SPEAKER.match(line, start)
+
+    def _is_ranking(self, body: str) -> bool:
+        """Whether `#1 mina: 30 points` is a row of the model's own, since nobody said that."""
+        words = body.strip()[:40].casefold()
+        is_quoted = any(words in each.casefold() for each in self._said)
+        return self._is_list and bool(self._said) and any(map(str.isdigit, words)) and not is_quoted
 
     def _is_question(self, body: str) -> bool:
         return bool(self._question) and body.strip().casefold() == self._question

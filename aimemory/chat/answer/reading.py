@@ -38,14 +38,15 @@ def read_answer(
     *,
     own_names: Collection[str] = (),
     speakers: Collection[str] = (),
+    said: Collection[str] = (),
     question: str = "",
 ) -> Answer:
     """Split `raw` into directives and clean text.
 
-    `own_names` are the bot's, `speakers` the display names and usernames in the transcript, and
-    `question` is the text being answered.
+    `own_names` are the bot's, `speakers` the display names and usernames in the transcript,
+    `said` its messages, and `question` the text being answered.
     """
-    text = _unwrap(raw, Cast(own_names, speakers, question))
+    text = _unwrap(raw, Cast(own_names, speakers, question, said))
     text, directives = take_directives(fence_bare_code(text))
     text = close_fence(redraw_tables(strip_markers(text)).strip())
     return Answer(

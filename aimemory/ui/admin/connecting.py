@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from ... import clock
 from ...chat.probe import probe
 from ...errors import Refusal
 from ...i18n import _
@@ -25,6 +26,8 @@ from .changing import after_model_change, cost_warnings
 T = TypeVar("T")
 _GROUPS: dict[Slot, str] = {"main": "ai", "spontaneous": "ai spontaneous", "owner": "ai owner"}
 _LIST_SECONDS = 15
+# After this, `ai key` is for the working endpoint again, not for one that was given up.
+_HOLD_SECONDS = 900
 # Signs that the API may live under another path of the same server.
 _WRONG_PATH = (Cause.NOT_AN_API, Cause.REDIRECT, Cause.MODEL)
 
@@ -145,7 +148,7 @@ async def _explain_failure(target: Target, wanted: Connection, error: ServiceErr
     asker = target.asker
     if error.cause is Cause.KEY:
         held = replace(wanted, trusted=await asker.core.bot.is_owner(asker.user))
-        asker.app.awaiting_key[target.guild_id, target.slot] = held
+        asker.app.awaiting_key[target.guild_id, target.slot] = held, clock.now()
         form = _key_form(target.slot, held)
         text = _("That endpoint needs a key. I hold its URL and model until you enter one.")
         await offer(asker, form.command, form.open, text, label=_("Enter key"))
@@ -159,16 +162,16 @@ async def _explain_failure(target: Target, wanted: Connection, error: ServiceErr
 
 async def ask_for_key(asker: Asker, slot: Slot) -> None:
     target = Target(asker, slot)
-    wanted = asker.app.awaiting_key.get((target.guild_id, slot)) or await target.current()
-    if wanted is None and slot == "main":
-        raise Declined(Reason.NO_ENDPOINT)
+    held, since = asker.app.awaiting_key.get((target.guild_id, slot), (None, 0.0))
+    wanted = held if clock.now() - since < _HOLD_SECONDS else await target.current()
     if wanted is None:
         await asker.say(
             _("First name the endpoint: `[p]{group} endpoint <url> <model>`.", group=_GROUPS[slot])
         )
     else:
         await _key_form(slot, wanted).open(
-            asker, _("The key goes into a form, never into the channel.")
+            asker,
+            _("The key for {url} goes into a form, never into the channel.", url=code(wanted.url)),
         )
 
 

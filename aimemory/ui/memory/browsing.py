@@ -54,7 +54,7 @@ async def deleted_list(asker: Asker, /, *, page: int = 0) -> Screen:
 
 async def results(words: str, asker: Asker, /, *, page: int = 0) -> Screen:
     space, private = await asker.workspace(), not await asker.memory_is_public()
-    ids = (await asker.patiently(space.index())).search(words, MAX_RESULTS)
+    ids = await asker.patiently(space.search(words, MAX_RESULTS))
     embed = card(_("Search: {words}", words=one_line(words, 80)), _("No memory matches that."))
     if len(ids) == MAX_RESULTS:
         more = _("These are the best {most}. More words narrow the search.", most=MAX_RESULTS)

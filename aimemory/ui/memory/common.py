@@ -72,6 +72,6 @@ async def _back_to_panel(asker: Asker) -> None:
 
 
 async def similar_hint(space: Workspace, text: Text, itself: int | None = None) -> str:
-    ids = [id_ for id_ in (await space.index()).similar(text.body) if id_ != itself]
+    ids = [id_ for id_ in (await space.index()).similar(space.readable(text.body)) if id_ != itself]
     numbers = ", ".join(f"#{id_}" for id_ in ids)
     return _("Similar memories exist: {ids}.", ids=numbers) if ids else ""

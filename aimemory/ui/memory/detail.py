@@ -129,7 +129,6 @@ async def purge_question(id_: int, asker: Asker, *, back: Builder | None = None)
         await asker.defer()
         space = await asker.workspace()
         await workflow.purge(space, id_)
-        await space.vectors.forget([id_])
         await show(asker, partial(_note, _("Purged memory #{id} and its history.", id=id_)))
 
     memory = (await asker.workspace()).memory(id_)

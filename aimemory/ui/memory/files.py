@@ -17,6 +17,7 @@ from ...memory.records import Memory
 from ...memory.transfer import MAX_FILE_BYTES, BadFile, Problem
 from ...reasons import Declined, Reason
 from ...wording import explain
+from ...wording.markup import shorten
 from ..asker import UPLOAD_BYTES, Asker, card
 from .common import writable
 from .writing import unread_note
@@ -48,8 +49,12 @@ async def import_file(asker: Asker, file: discord.Attachment, encoding: str) -> 
         done = _(
             "Imported: {added:,}. Duplicates skipped: {skipped:,}.",
             added=result.added,
-            skipped=result.duplicates,
+            skipped=len(result.duplicates),
         )
+        if places := ", ".join(map(str, result.duplicates[:100])):
+            done += "\n" + _(
+                "Their places among the file's memories: {places}", places=shorten(places, 100)
+            )
         await tell("\n".join([done, *(await unread_note(asker) if result.added else ())]))
 
 

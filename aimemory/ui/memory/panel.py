@@ -54,7 +54,7 @@ async def panel(asker: Asker) -> Screen:
     embed.set_footer(
         text=_("Automatic extraction (autoextract): {state}", state=_on_off(automatic))
     )
-    excluded = asker.channel.id in member.excluded
+    excluded = gate.place_of(asker.channel) in member.excluded
 
     async def toggle_exclude(asker: Asker) -> None:
         await show(asker, panel, await exclude(asker, not excluded))
@@ -90,7 +90,9 @@ def _on_off(value: bool) -> str:
 
 async def exclude(asker: Asker, excluded: bool) -> str:
     space = await asker.workspace()
-    await asker.patiently(jobs.set_excluded(space, asker.user.id, asker.channel.id, excluded))
+    await asker.patiently(
+        jobs.set_excluded(space, asker.user.id, gate.place_of(asker.channel), excluded)
+    )
     if excluded:
         return _(
             "Your conversation here is excluded from automatic extraction. `[p]memory extract` "

@@ -13,6 +13,7 @@ from ...memory import workflow
 from ...memory.records import MAX_BODY, MAX_TITLE, Base, Memory, Text
 from ...memory.refusals import Outdated
 from ...memory.workflow import Entry
+from ...mentions import with_names
 from ...reasons import Declined, Reason
 from ..asker import Asker, card
 from ..diffs import FIELD_LENGTH, diff
@@ -131,7 +132,10 @@ async def edit(asker: Asker, id_: int, body: str | None = None, *, then: Then = 
 
 
 async def remember(asker: Asker, message: discord.Message) -> None:
-    if asker.core.people[message.author.id].opted_out:
+    forwarded = [snapshot.content for snapshot in message.message_snapshots]
+    original = message.reference.cached_message if forwarded and message.reference else None
+    if any(asker.core.people[each.author.id].opted_out for each in (message, original) if each):
         raise Declined(Reason.AUTHOR_OPTED_OUT)
+    said = with_names("\n".join([message.content, *forwarded]), asker.guild, message.mentions)
     await writable(asker)
-    await entry_form(asker, Entry(Text(message.clean_content))).open(asker)
+    await entry_form(asker, Entry(Text(said.strip()))).open(asker)

@@ -1,6 +1,6 @@
 """`ai endpoint`, `ai key`, `ai spontaneous` and the private-address guard."""
 
-from lab.provider import Reply
+from lab.provider import FakeProvider, Reply
 from lab.world import world_with
 
 KEY = "sk-lab-0123456789"
@@ -17,7 +17,7 @@ async def enter_key(offered, key):
 async def test_one_command_connects_and_no_environment_key_is_sent(fresh, llm, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-of-the-host")
     assert "!ai setup" in (await fresh.manage("ai endpoint")).text
-    assert "!ai setup" in (await fresh.manage("ai key")).text
+    assert "!ai endpoint" in (await fresh.manage("ai key")).text
 
     done = await fresh.say(fresh.owner, f"!ai endpoint {llm.url} lab-model")
     assert "Connected to `lab-model`" in done.text
@@ -214,3 +214,40 @@ async def test_privatehosts_opens_a_host_and_is_checked_at_every_call(fresh, llm
     second.requests.clear()
     assert "private address" in (await fresh.mention(fresh.bob, "hi")).text
     assert not second.requests
+
+
+async def test_spontaneous_calls_borrow_the_main_key_and_keep_no_copy(world, llm):
+    await enter_key(await world.manage("ai key"), KEY)
+    await world.manage(f"ai spontaneous endpoint {llm.url} small", "ai channel add spontaneous")
+    await world.manage("ai set spontaneousmessages 1", "ai set spontaneouswait 0")
+    await enter_key(await world.manage("ai key"), "replaced")
+    llm.requests.clear()
+    await world.say(world.alice, "chatter")
+    assert (llm.chats[0].json["model"], keys_seen(llm)) == ("small", {"Bearer replaced"})
+
+
+async def test_an_endpoint_that_was_given_up_does_not_get_the_next_key(world, llm):
+    async with FakeProvider() as abandoned:
+        abandoned.default = Reply(status=401)
+        await world.say(world.owner, f"!ai endpoint {abandoned.url} other")
+        assert abandoned.url in (await world.manage("ai key")).text
+        await world.lab.env.advance_time(1000)
+        await enter_key(await world.manage("ai key"), KEY)
+        assert (keys_seen(abandoned), keys_seen(llm)) == ({None}, {f"Bearer {KEY}"})
+
+
+async def test_a_key_in_any_command_is_taken_out_of_the_channel(world, llm):
+    key = "sk-" + "a1" * 12
+    for who, command in (
+        (world.alice, "key"),
+        (world.admin, "apikey"),
+        (world.owner, f"endpoint {llm.url}"),
+    ):
+        told = await world.say(who, f"!ai {command} {key}")
+        assert "revoke" in told.text and key not in told.text
+    assert llm.requests == []
+
+
+async def test_a_model_that_adds_silent_to_its_answer_gets_no_directives(fresh, llm):
+    llm.script(Reply("[silent]\nParis."))
+    assert "`directives` is off" in (await fresh.say(fresh.owner, f"!ai endpoint {llm.url} m")).text

@@ -1,5 +1,7 @@
 """`ai set`, `ai panel`, `ai channel`, `ai persona` and `ai trigger`."""
 
+from datetime import timedelta, timezone
+
 from lab.provider import EMBEDDINGS, Reply
 from lab.world import world_with
 
@@ -187,3 +189,10 @@ async def test_server_commands_in_a_dm_say_so(world):
     assert "is `off`" in (await world.dm(world.bob, "!ai set autoextract")).text
     assert "is `off`" in (await world.manage("ai set autoextract")).text
     assert "is `off`" in (await world.dm(world.alice, "!ai set autoextract default")).text
+
+
+async def test_an_offset_is_a_time_zone_with_the_sign_that_people_mean(world):
+    assert "`UTC+9`" in (await world.manage("ai set timezone UTC+9")).text
+    answer = (await world.mention(world.alice, "hi")).messages[0]
+    there = answer.created_at.astimezone(timezone(timedelta(hours=9)))
+    assert f"{there:%Y-%m-%d %H}:" in world.prompt

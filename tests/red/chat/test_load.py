@@ -193,3 +193,13 @@ async def test_a_prompt_that_waits_for_a_slot_is_not_sent_after_an_opt_out(live,
     await live.drained()
     assert any("ai optin" in each.content for each in live.lab.sent_after(waiting.id)[1:])
     assert not any("my secret" in str(request.json) for request in world.llm.chats)
+
+
+async def test_members_in_their_cooldown_do_not_shut_others_out(world, stage):
+    await world.manage("ai set cooldown 10m")
+    for number in range(10):
+        guest = stage.member(f"guest{number}")
+        await world.mention(guest, "one")
+        await world.mention(guest, "two")
+    assert "It waits" in await stage.why(guest)
+    assert (await world.mention(world.alice, "my first")).text == "ok"

@@ -217,3 +217,11 @@ async def test_a_question_deleted_during_the_call_is_answered_without_a_link(liv
     await live.drained()
     assert [each.content for each in live.answers(question)] == ["Hello"]
     assert "its message is deleted" in await live.why(world.alice)
+
+
+async def test_this_servers_emoji_are_drawn_and_a_cut_answer_is_marked(world):
+    party = world.lab.guild.create_emoji("party")
+    await world.lab.env.settle()
+    cut = Reply(":party: `:party:` :other: and so", finish_reason="length")
+    shown = await world.mention(world.alice, "hi", cut)
+    assert shown.text == f"<:party:{party.id}> `:party:` :other: and so…"

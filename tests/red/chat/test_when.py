@@ -134,3 +134,13 @@ async def test_dms_wait_for_the_owner_and_have_their_own_cap(world, stage):
     assert "daily cap" in (await dm(world.alice, "a fourth"))[0]
     assert await dm(world.bob, "hi") == ["ok"]
     assert "Nabi" not in world.prompt
+
+
+async def test_links_announcements_and_replies_to_others_are_no_calls(world):
+    await world.manage('ai trigger add "ai"', "ai set followup 1m", "ai channel add always other")
+    await world.say(world.bob, "see https://example.ai/page")
+    await world.say(world.bob, "@everyone meeting at 5", world.other)
+    assert world.llm.chats == []
+    assert (await world.say(world.alice, "hey AI")).text == "ok"
+    await world.say(world.alice, "sure", reply_to=await world.bob.send(world.general, "lunch?"))
+    assert len(world.llm.chats) == 1

@@ -174,3 +174,36 @@ async def test_a_manager_demoted_before_submitting_makes_only_a_proposal(world):
     assert "Only managers" in refused.text and "Not true" in refused.text
     assert await bodies(world) == ["Deploys are on Friday"]
     assert "Approved" in (await world.manage("memory approve 1")).text
+
+
+async def test_a_memory_that_mentions_somebody_is_found_and_read_by_name(world):
+    await world.manage("ai channel add read", f"memory add {world.bob.mention} handles invoices")
+    await fill(world, [f"Shelf {number} holds box {number * 7}" for number in range(300)])
+    await world.mention(world.alice, f"what does {world.bob.mention} do?")
+    assert "(memory 1) @bob handles invoices" in world.prompt
+    assert "handles invoices" in (await world.manage("memory search bob")).text
+
+
+async def test_an_emoji_or_the_inside_of_a_word_is_found(world):
+    await world.manage("ai channel add read", "memory add We use PostgreSQL 🎉")
+    for words in ("sql", "🎉"):
+        assert "We use PostgreSQL" in (await world.manage(f"memory search {words}")).text
+
+
+async def test_purge_takes_other_proposals_of_the_same_text_along(world):
+    for who in (world.alice, world.bob):
+        await world.say(who, "!memory add The code is on the door")
+    again = await world.say(world.bob, "!memory add The code is on the door")
+    assert "already proposed that, as proposal #2" in again.text
+    await world.manage("memory approve 1", "memory reject 2")
+    assert "one id at a time" in (await world.manage("memory purge 1 2")).text
+    await (await world.manage("memory purge 1")).click("Purge for good")
+    assert "on the door" not in data_folder(world)
+
+
+async def test_erasure_reaches_a_mention_in_somebody_elses_personal_memory(world):
+    await world.say(world.owner, "!ai owner set dms on")
+    await world.dm(world.bob, f"!memory add {world.alice.mention} owes me lunch")
+    await world.cog.red_delete_data_for_user(requester="user", user_id=world.alice.id)
+    stored = data_folder(world)
+    assert "owes me lunch" in stored and str(world.alice.id) not in stored

@@ -1,0 +1,34 @@
+"""Discord's `<@123>` markup, as a person sees it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+import discord
+
+_MENTION = re.compile(r"<(@!?|@&|#|a?:\w{1,32}:)(\d{1,20})>")
+
+
+def with_names(
+    text: str, guild: discord.Guild | None, mentioned: Iterable[discord.abc.User] = ()
+) -> str:
+    """Mentions and custom emoji as a person sees them."""
+    if "<" not in text:
+        return text
+    users = {user.id: user for user in mentioned}
+
+    def name(match: re.Match[str]) -> str:
+        sigil, id_ = match[1], int(match[2])
+        if sigil.endswith(":"):
+            return sigil.removeprefix("a")
+        if sigil == "#":
+            channel = guild.get_channel_or_thread(id_) if guild else None
+            return f"#{channel.name if channel else 'unknown-channel'}"
+        if sigil == "@&":
+            role = guild.get_role(id_) if guild else None
+            return f"@{role.name if role else 'unknown-role'}"
+        user = (guild.get_member(id_) if guild else None) or users.get(id_)
+        return f"@{user.display_name if user else 'unknown-user'}"
+
+    return _MENTION.sub(name, text)
