@@ -1,12 +1,13 @@
 """The texts that people see, and what a locale's catalogue lacks of them.
 
 `python -m tools.catalogue ko-KR` brings that catalogue in line with the source: it drops what is
-no longer used, and adds each new text with an empty translation.
+no longer used, and adds each new text with an empty translation. The header stays as written.
 """
 
 from __future__ import annotations
 
 import ast
+import io
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,6 +16,14 @@ from babel.messages import Catalog
 from babel.messages.pofile import read_po, write_po
 
 PACKAGE = Path(__file__).resolve().parents[1] / "aimemory"
+_NEW_HEADER = r"""msgid ""
+msgstr ""
+"Project-Id-Version: aimemory\n"
+"Language: {language}\n"
+"MIME-Version: 1.0\n"
+"Content-Type: text/plain; charset=UTF-8\n"
+"Content-Transfer-Encoding: 8bit\n"
+"""
 
 
 def texts() -> dict[str, str]:
@@ -46,18 +55,17 @@ def path_of(locale: str) -> Path:
 
 def update(locale: str) -> int:
     """Gives the number of texts that await a translation."""
-    path, old = path_of(locale), Catalog(locale=locale.replace("-", "_"), project="aimemory")
+    path, old = path_of(locale), _NEW_HEADER.format(language=locale.replace("-", "_"))
     if path.exists():
-        with path.open("rb") as file:
-            old = read_po(file)
-    wanted = texts()
-    known = {message.id: message.string for message in old if message.id}
-    for text in known:
-        old.delete(text)
+        old = path.read_text(encoding="utf-8")
+    known = {message.id: message.string for message in read_po(io.StringIO(old))}
+    wanted, catalogue, entries = texts(), Catalog(), io.BytesIO()
     for text, source in wanted.items():
-        old.add(text, known.get(text, ""), locations=[(source, None)]).flags.clear()
-    with path.open("wb") as file:
-        write_po(file, old, width=0, include_lineno=False)
+        catalogue.add(text, known.get(text, ""), locations=[(source, None)]).flags.clear()
+    # Babel would write a header of its own, with a date and a template's names and addresses.
+    write_po(entries, catalogue, width=0, omit_header=True, include_lineno=False)
+    header = old.partition("\n\n")[0].rstrip()
+    path.write_bytes(f"{header}\n\n".encode() + entries.getvalue().rstrip() + b"\n")
     return sum(not known.get(text) for text in wanted)
 
 
