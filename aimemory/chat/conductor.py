@@ -108,8 +108,8 @@ class Conductor:
         if await gate.is_ignored(self._core, call.channel):
             raise Declined(Reason.IGNORED)
         settings = await self._core.settings.of(call.guild_id)
-        async with self._lanes.turn(call, settings.cooldown):
-            plan = await self._plan(call, posts=False)
+        async with self._lanes.turn(call, settings.cooldown) as waited:
+            plan = await self._plan(call, posts=False, waited=waited)
         if not plan.text:
             raise Declined(Reason.EMPTY)
         return plan.text
@@ -150,13 +150,13 @@ class Conductor:
             waiting = (explain(Declined(Reason.WAITING)),)
             self.outcomes[call.channel.id, call.author.id] = Outcome(clock.now(), False, waiting)
         try:
-            async with self._lanes.turn(call, settings.cooldown):
+            async with self._lanes.turn(call, settings.cooldown) as waited:
                 if call.spontaneous:
                     if not self.pace.may_join_in(call.channel.id, settings):
                         return False  # another turn came between the message and here
                     self.pace.end_lull(call.channel.id)
                 with outlet.working():
-                    plan = await self._plan(call, posts=True)
+                    plan = await self._plan(call, posts=True, waited=waited)
                 posted = await self._post(call, outlet, plan)
                 reacted = await self._react(call, plan)
         except Refusal as refusal:
@@ -178,9 +178,10 @@ class Conductor:
             )
         return bool(posted)
 
-    async def _plan(self, call: Call, *, posts: bool) -> Plan:
+    async def _plan(self, call: Call, *, posts: bool, waited: bool) -> Plan:
         core = self._core
-        await gate.check(core, call)  # again, since the call may have waited
+        if waited:  # a gate may have shut meanwhile
+            await gate.check(core, call)
         route = await core.settings.route(call.guild_id, spontaneous=call.spontaneous)
         if route is None:
             raise Declined(Reason.NO_ENDPOINT)

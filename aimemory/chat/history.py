@@ -35,6 +35,7 @@ class Seen:
     message: discord.Message
     answers: discord.Message | None  # the message that it replies to
     deleted: bool = False
+    when: tuple[str, str] = ("", "")  # a time zone, and the message's time as written for it
     extras: str | None = None  # embeds and attachments as text, once they have been read
 
     @classmethod

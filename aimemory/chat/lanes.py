@@ -38,20 +38,22 @@ class Lanes:
         return earlier is not None
 
     @asynccontextmanager
-    async def turn(self, call: Call, cooldown: int) -> AsyncIterator[None]:
+    async def turn(self, call: Call, cooldown: int) -> AsyncIterator[bool]:
+        """Gives whether the call had to wait."""
         channel_id = call.channel.id
         in_channel = ("channel", channel_id)
         with self._holding(_shares(call)):
             if call.messages and not call.spontaneous:
                 self._waiting[_burst(call)] = call
             try:
-                if cooldown and not call.spontaneous:
-                    await self._cool_down(call, cooldown)
+                if pause := self._pause_for(call, cooldown):
+                    await asyncio.sleep(pause)
+                waited = bool(pause) or self.is_busy(channel_id)
                 # Only now, or a few members' cooldowns would shut everyone else out.
                 with self._holding({in_channel: MAX_CALLS_PER_CHANNEL}):
                     async with self._lanes.setdefault(channel_id, asyncio.Lock()):
                         self._stop_merging(call)
-                        yield
+                        yield waited
             finally:
                 self._stop_merging(call)
                 if in_channel not in self._calls:
@@ -70,11 +72,12 @@ class Lanes:
                 if not self._calls[share]:
                     del self._calls[share]
 
-    async def _cool_down(self, call: Call, cooldown: int) -> None:
+    def _pause_for(self, call: Call, cooldown: int) -> float:
+        if not cooldown or call.spontaneous:
+            return 0
         member, now = (call.guild_id, call.author.id), clock.now()
         start = self._last_turn[member] = max(now, self._last_turn.get(member, 0) + cooldown)
-        if start > now:
-            await asyncio.sleep(start - now)
+        return start - now
 
     def _stop_merging(self, call: Call) -> None:
         if self._waiting.get(_burst(call)) is call:

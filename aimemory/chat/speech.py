@@ -44,7 +44,7 @@ def said_in(
     """The words that a message adds to the conversation, or None if it is no part of it."""
     if message.type not in SPOKEN_TYPES and message.type not in _SLASH_TYPES:
         return None
-    if message.author == bot.user:
+    if message.author.bot and message.author == bot.user:
         # An answer is never a card, and our notices suppress embeds. Leaving both out keeps
         # proposals, deleted memories and what other cogs relay from people away from the model.
         flags, is_card = message.flags, any(embed.type == "rich" for embed in message.embeds)

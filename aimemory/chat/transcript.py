@@ -137,9 +137,12 @@ class Transcriber:
 
     def _line(self, seen: Seen) -> Line:
         message = seen.message
+        zone = self._settings.timezone
+        if seen.when[0] != zone:
+            seen.when = zone, self._when(message.created_at)
         return Line(
             self._labels[message.id],
-            self._when(message.created_at),
+            seen.when[1],
             self._who(message.author, webhook=message.webhook_id is not None),
             self._quote(seen.answers),
             with_names(self._said(message) or "", message.guild, message.mentions),

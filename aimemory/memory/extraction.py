@@ -171,7 +171,7 @@ def read_candidates(raw: str, chunk: Sequence[Line], *, speaker: str = "") -> li
         if text.body.endswith(("?", "？")) or _SECRET.search(f"{text.title}: {text.body}\n{quote}"):
             continue
         if source := evidence.source(quote, text.body):
-            if evidence.borrows(text.title, source):
+            if evidence.borrows(text.title, source) or _letters(text.title) == _letters(text.body):
                 text = Text(text.body)
             found.setdefault(fingerprint(text.body), Candidate(text, source.message_id))
     return list(found.values())

@@ -32,6 +32,7 @@ def _targets(sized: dict[int, Figures], light: Figures, servers: dict[int, Figur
 
     small, large, one, many = sized[100], sized[10_000], servers[1], servers[1000]
     stalls = ", ".join(f"{large[f'{work}_stall']:.0f}" for work in ("load", "import", "index"))
+    own = ", ".join(f"{large[f'{work}_own']:.0f}" for work in ("load", "import", "index"))
     rows = [
         ("Mention to reply, 1,000 memories", "≤ 1.5 × the floor", reply(sized[1_000])),
         ("The same, 10,000 memories", "≤ 2 × the floor", reply(large)),
@@ -43,7 +44,7 @@ def _targets(sized: dict[int, Figures], light: Figures, servers: dict[int, Figur
             f"{large['save_ms'] / small['save_ms']:.2f} ×",
         ),
         ("Longest stall at 10,000: load, import, index", "≤ 50 ms", f"{stalls} ms"),
-        ("A full garbage collection, without the cog", "", f"{light['collection_ms']:.0f} ms"),
+        ("The same, less garbage collection", "", f"{own} ms"),
         ("Memory added by loading and answering once", "≤ 40 MB", f"{light['added_mb']:.0f} MB"),
         (
             "Loading the cog with 1,000 servers",

@@ -45,6 +45,7 @@ class Stopwatch:
 @dataclass
 class Stalls:
     longest_ms: float = 0.0
+    own_ms: float = 0.0  # the longest, leaving out Python's garbage collector
     total_s: float = 0.0
 
 
@@ -53,12 +54,25 @@ async def watching_stalls() -> AsyncIterator[Stalls]:
     stalls = Stalls()
     gc.collect()  # so that a collection that falls due here is one that this work brought on
 
-    async def beat() -> None:
-        while True:
-            before = perf_counter()
-            await asyncio.sleep(0.001)
-            stalls.longest_ms = max(stalls.longest_ms, (perf_counter() - before - 0.001) * 1000)
+    collecting = collection_started = 0.0
 
+    def on_collection(phase: str, _: object) -> None:
+        nonlocal collecting, collection_started
+        if phase == "start":
+            collection_started = perf_counter()
+        else:
+            collecting += perf_counter() - collection_started
+
+    async def beat() -> None:
+        nonlocal collecting
+        while True:
+            before, collecting = perf_counter(), 0.0
+            await asyncio.sleep(0.001)
+            late = perf_counter() - before - 0.001
+            stalls.longest_ms = max(stalls.longest_ms, late * 1000)
+            stalls.own_ms = max(stalls.own_ms, (late - collecting) * 1000)
+
+    gc.callbacks.append(on_collection)
     heart = asyncio.create_task(beat())
     await asyncio.sleep(0)
     started = perf_counter()
@@ -66,13 +80,7 @@ async def watching_stalls() -> AsyncIterator[Stalls]:
     stalls.total_s = perf_counter() - started
     await asyncio.sleep(0.005)
     heart.cancel()
-
-
-def full_collection_ms() -> float:
-    """What any code in the process pays when Python's oldest generation falls due."""
-    started = perf_counter()
-    gc.collect()
-    return (perf_counter() - started) * 1000
+    gc.callbacks.remove(on_collection)
 
 
 def resident_mb() -> float:

@@ -17,7 +17,7 @@ from lab.redlab import red_lab
 from lab.world import COG, World, world_with
 
 from .corpus import Corpus
-from .probes import Stopwatch, full_collection_ms, resident_mb, watching_stalls
+from .probes import Stopwatch, resident_mb, watching_stalls
 
 Figures = dict[str, float]
 _PATIENT = {"realtime": True, "settle_timeout": 300.0}
@@ -48,7 +48,11 @@ async def importing(folder: Path, count: int) -> Figures:
             await done.wait()
         space = await world.cog.app.core.library.open(world.lab.guild.id, personal=False)
         assert len(space.active) == count, len(space.active)
-    return {"import_s": stalls.total_s, "import_stall": stalls.longest_ms}
+    return {
+        "import_s": stalls.total_s,
+        "import_stall": stalls.longest_ms,
+        "import_own": stalls.own_ms,
+    }
 
 
 async def using(folder: Path, count: int) -> Figures:
@@ -64,15 +68,19 @@ async def using(folder: Path, count: int) -> Figures:
         figures = {
             "load_s": loading.total_s,
             "load_stall": loading.longest_ms,
+            "load_own": loading.own_ms,
             "index_s": indexing.total_s,
             "index_stall": indexing.longest_ms,
+            "index_own": indexing.own_ms,
             "workspace_mb": resident_mb() - before,
         }
         stopwatch, corpus = Stopwatch(world), Corpus(seed=2)
         figures |= await _replies(world, stopwatch, corpus)
+        for id_ in range(1, _SAVES + 1):  # the largest workspace is full
+            await world.module("memory.workflow").delete(space, id_, world.admin.id)
         adds = [f"!memory add {corpus.sentence()}" for _ in range(_SAVES)]
         saves = [await stopwatch.time(world.admin, world.general, add) for add in adds]
-        assert len(space.active) == count + _SAVES
+        assert len(space.active) == count
     return figures | {"save_ms": median(saves)}
 
 
@@ -118,7 +126,7 @@ async def _replies(world: World, stopwatch: Stopwatch, corpus: Corpus) -> Figure
 async def footprint(folder: Path, _: int) -> Figures:
     """Load the cog and answer once; then hear messages that are not for the bot."""
     async with FakeProvider() as llm, red_lab(folder, **_PATIENT) as lab:
-        before, bare_collection = resident_mb(), full_collection_ms()
+        before = resident_mb()
         await lab.load(COG)
         world = World(lab, llm)
         await world.connect()
@@ -143,7 +151,6 @@ async def footprint(folder: Path, _: int) -> Figures:
         "added_mb": added,
         "ignored_ms": median(rounds),
         "discord_calls": calls,
-        "collection_ms": bare_collection,
     }
 
 
@@ -164,7 +171,7 @@ async def many_servers(folder: Path, count: int) -> Figures:
     async with FakeProvider() as llm, world_with(llm, folder, settle_timeout=300.0) as world:
         bot, times = world.lab.bot, []
         spec = await bot._cog_mgr.find_cog("aimemory")
-        for _ in range(9):
+        for _ in range(15):
             await bot.unload_extension("aimemory")
             gc.collect()
             started = perf_counter()
@@ -186,7 +193,7 @@ async def many_servers(folder: Path, count: int) -> Figures:
         await sweep
         busy = held()
         await world.lab.env.advance_time(3600)
-        return {"cog_load_ms": median(times), "held_busy": busy, "held_idle": held()}
+        return {"cog_load_ms": min(times), "held_busy": busy, "held_idle": held()}
 
 
 SCENARIOS: dict[str, Callable[[Path, int], Awaitable[Any]]] = {

@@ -29,7 +29,13 @@ Type these in the page, one at a time. It has no mention picker, so copy the bot
     {add_memory}
     {mention} {question}
 
-"Viewing as" switches between {manager}, a manager, and {member}, a member.
+"Viewing as" switches between {manager}, a manager, and {member}, a member. For the way of a memory:
+
+    as {member}:  We moved the office to Lisbon
+    as {member}:  !memory extract      then open the draft, and submit it
+    as {manager}:  !memory review       then approve it
+    as {member}:  {mention} Where is the office?
+
 Also try /ai panel and /memory panel. Ctrl+C here ends the playground.
 """
 
