@@ -47,7 +47,7 @@ def said_in(
     if message.author.bot and message.author == bot.user:
         # An answer is never a card, and our notices suppress embeds. Leaving both out keeps
         # proposals, deleted memories and what other cogs relay from people away from the model.
-        flags, is_card = message.flags, any(embed.type == "rich" for embed in message.embeds)
+        flags, is_card = message.flags, any(_is_card(embed, message) for embed in message.embeds)
         return None if is_card or flags.suppress_embeds or flags.ephemeral else message.content
     command = None if message.author.bot else command_in(bot, message.content, prefixes)
     if command is None:
@@ -56,3 +56,8 @@ def said_in(
     if question is None or (question[1] == "quick" and not quick):
         return None
     return command[question.end() :]
+
+
+def _is_card(embed: discord.Embed, message: discord.Message) -> bool:
+    """Discord calls some link previews rich too."""
+    return embed.type == "rich" and not (embed.url and "://" in message.content)

@@ -215,3 +215,12 @@ async def test_a_slash_question_stays_in_the_context_and_a_relayed_card_does_not
     assert any("for the owner alone" in text_of(each) for each in world.lab.sent_after(0))
     assert (await world.dm(world.owner, "hello")).text == "ok"
     assert "for the owner alone" not in world.prompt
+
+
+async def test_an_answer_with_a_link_preview_is_not_taken_for_a_card(world):
+    channel = world.lab.bot.get_channel(world.general.id)
+    preview = discord.Embed(title="A post", url="https://example.org/post")
+    await channel.send("See https://example.org/post", embed=preview)
+    await channel.send("A card of another cog", embed=discord.Embed(title="Report"))
+    await world.mention(world.alice, "thanks")
+    assert "See https://example.org/post" in world.prompt and "A card" not in world.prompt
