@@ -19,6 +19,7 @@ from .commands import errors
 from .commands.configuring import ConfiguringCommands
 from .commands.connecting import ConnectingCommands
 from .commands.groups import Groups
+from .commands.localizing import MENU_NAME, SlashTranslator
 from .commands.remembering import RememberingCommands
 from .commands.talking import TalkingCommands
 from .errors import Refusal
@@ -49,7 +50,7 @@ class AIMemory(
     def __init__(self, bot: Red) -> None:
         commands.Cog.__init__(self)
         self.bot = bot
-        self._menu = app_commands.ContextMenu(name="Remember this", callback=self._remember)
+        self._menu = app_commands.ContextMenu(name=MENU_NAME, callback=self._remember)
 
     async def cog_load(self) -> None:
         try:
@@ -60,11 +61,15 @@ class AIMemory(
         Announcer(self.app)
         self.bot.add_dynamic_items(ReviewButton)
         self.bot.tree.add_command(self._menu)
+        if self.bot.tree.translator is None:  # a bot has room for only one
+            await self.bot.tree.set_translator(SlashTranslator(self))
         self.app.core.tasks.spawn(self.app.extractor.resume())
 
     async def cog_unload(self) -> None:
         self.bot.tree.remove_command(self._menu.name, type=self._menu.type)
         self.bot.remove_dynamic_items(ReviewButton)
+        if isinstance(self.bot.tree.translator, SlashTranslator):
+            await self.bot.tree.set_translator(None)
         await self.app.close()
 
     async def cog_check(self, ctx: commands.Context) -> bool:  # type: ignore[override]

@@ -40,6 +40,8 @@ def _texts_in(tree: ast.AST) -> Iterator[str]:
         match node:
             case ast.Call(func=ast.Name("_" | "N_"), args=[ast.Constant(str(text))]):
                 yield text
+            case ast.Call(func=ast.Attribute(ast.Name("app_commands"), "describe")):
+                yield from (ast.literal_eval(option.value) for option in node.keywords)
             case ast.AsyncFunctionDef() | ast.ClassDef() if _has_help(node):
                 yield ast.get_docstring(node, clean=False)  # Red looks it up as written
 

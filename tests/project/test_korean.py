@@ -8,6 +8,7 @@ import re
 import string
 
 import pytest
+from discord import app_commands
 from lab.provider import FakeProvider, Reply
 from lab.world import Shown, world_with
 from redbot.core import i18n
@@ -145,3 +146,37 @@ async def test_each_server_is_spoken_to_in_its_own_language(world):
     failed = await world.mention(world.bob, "안녕", Reply(status=401))
     assert "제공자가 키를 거부했어요. 관리자가 `!ai key`" in failed.text
     assert "No model is connected" in (await world.mention(dave, "hello", where=lobby)).text
+
+
+def synced(world):
+    """Every command, subcommand and option, as Discord got it."""
+
+    def walk(entries):
+        for entry in entries:
+            yield entry
+            yield from walk(entry.get("options") or ())
+
+    sync = [each for each in world.lab.env.http_requests if each.method == "PUT"][-1]
+    return list(walk(sync.json))
+
+
+async def test_slash_descriptions_are_korean_and_names_are_not(world):
+    await world.sync_slash()
+    described = [each for each in synced(world) if each.get("description")]
+    assert len(described) > 100
+    for each in described:
+        korean = each["description_localizations"]["ko"]
+        assert HANGUL.search(korean) and len(korean) <= 100 and "\n" not in korean, each
+        assert not HANGUL.search(each["description"]) and not each.get("name_localizations")
+    (menu,) = (each for each in synced(world) if each["name"] == "Remember this")
+    assert menu["name_localizations"] == {"ko": "메모리에 추가"}
+
+
+async def test_the_slash_translator_leaves_with_the_cog_and_yields_to_another(world):
+    tree, theirs = world.lab.bot.tree, app_commands.Translator()
+    await world.say(world.owner, "!unload aimemory", expect=1)
+    assert tree.translator is None
+    await tree.set_translator(theirs)
+    for command in ("load", "unload"):
+        await world.say(world.owner, f"!{command} aimemory", expect=1)
+        assert tree.translator is theirs

@@ -1,0 +1,45 @@
+"""Slash descriptions in each person's own Discord language. Names stay as they are typed."""
+
+from __future__ import annotations
+
+import contextvars
+
+import discord
+from discord import app_commands
+from redbot.core import commands
+from redbot.core.i18n import set_contextual_locale
+
+from ..i18n import N_, translator
+
+MENU_NAME = N_("Remember this")
+_CATALOGUES = {discord.Locale.korean: "ko-KR"}
+
+
+class SlashTranslator(app_commands.Translator):
+    """Discord.py asks it about every cog's texts, whenever the owner syncs."""
+
+    def __init__(self, cog: commands.Cog) -> None:
+        self._cog = cog
+        self._texts: dict[discord.Locale, dict[str, str]] = {}
+
+    async def translate(
+        self,
+        string: app_commands.locale_str,
+        locale: discord.Locale,
+        context: app_commands.TranslationContextTypes,
+    ) -> str | None:
+        if locale not in _CATALOGUES:
+            return None
+        if locale not in self._texts:
+            self._texts[locale] = contextvars.copy_context().run(self._read, _CATALOGUES[locale])
+        return self._texts[locale].get(string.message)
+
+    def _read(self, catalogue: str) -> dict[str, str]:
+        set_contextual_locale(catalogue)
+        texts = {MENU_NAME: translator(MENU_NAME)}
+        for command in self._cog.walk_commands():
+            if slash := getattr(command, "app_command", None):
+                texts[slash.description] = command.short_doc
+                for option in getattr(slash, "parameters", ()):
+                    texts[option.description] = translator(option.description)
+        return texts
