@@ -1,7 +1,7 @@
 """Find `[silent]`, `[reply 12]`, `[react 👍 12]`, `[used 3, 7]` and `[search words]`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from .markdown import cut_out, find_outside_code, read_block
@@ -21,6 +21,7 @@ _EMOJI = re.compile(
     r"<a?:\w+:\d+>|:[\w+-]+:|[#*0-9]\ufe0f?\u20e3"
     rf"|[\U0001f1e6-\U0001f1ff]{{2}}|{_PICTURE}(?:\u200d{_PICTURE})*"
 )
+_NEXT_DIRECTIVE = re.compile(r"[,;|] ?(silent|reply|react|used|search)\b", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+")
 _WORD = re.compile(r"[^\d\s,;:=#&<>()\"'.…-]+")
 _EMOJI_NAME = re.compile(r"[: ]+([a-z][a-z_]+)(?: #?(\d+))? *")
@@ -117,11 +118,36 @@ def _read(text: str, candidate: re.Match[str]) -> Directive | None:
         # "Press [Search]" names a button, and "x = [reply]" is a list.
         at_edge = (opens_line or ends_line) and "=" not in before and candidate["keyword"].islower()
         return Directive() if at_edge or (opens_line and ends_line) else None
-    directive = _READERS.get(keyword, _read_search)(argument)
+    directive = _read_several(keyword, argument) or _read_one(keyword, argument)
     is_alone = before[-1:] in "\n" and text[candidate.end() : candidate.end() + 1] in "\n"
     if not directive and candidate["keyword"] == "react" and is_alone:
         return _read_emoji_name(argument)
     return directive
+
+
+def _read_one(keyword: str, argument: str) -> Directive | None:
+    return _READERS.get(keyword.lower(), _read_search)(argument)
+
+
+def _read_several(keyword: str, argument: str) -> Directive | None:
+    """As in `[used 3, react 👍]`. A query or an answer may itself hold such words."""
+    first, *rest = _NEXT_DIRECTIVE.split(argument)
+    if not rest or keyword == "search":
+        return None
+    read = list(map(_read_one, [keyword, *rest[::2]], [first, *rest[1::2]]))
+    parts = [each for each in read if each and each != Directive() and not each.text]
+    return merged(parts) if len(parts) == len(read) else None
+
+
+def merged(parts: Sequence[Directive]) -> Directive:
+    """The first link and the first query win. Reactions and uses add up."""
+    return Directive(
+        silent=any(each.silent for each in parts),
+        reply_to=next((each.reply_to for each in parts if each.reply_to is not None), None),
+        reactions=tuple(dict.fromkeys(one for each in parts for one in each.reactions)),
+        used=tuple(dict.fromkeys(number for each in parts for number in each.used)),
+        search=next((each.search for each in parts if each.search), None),
+    )
 
 
 def _is_prose(text: str, directive: Directive, span: tuple[int, int]) -> bool:
@@ -180,7 +206,7 @@ def _read_used(argument: str) -> Directive | None:
 
 def _read_search(argument: str) -> Directive | None:
     query = argument.strip().removeprefix(":").strip()
-    if argument[0] not in " \t:" or _CODE_EXPRESSION.match(query):
+    if argument[:1] not in " \t:" or _CODE_EXPRESSION.match(query):
         return None
     if query.count('"') == 2 and query[0] == query[-1] == '"':
         query = query[1:-1].strip()

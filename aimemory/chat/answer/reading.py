@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ...reasoning import strip_reasoning
 from .bare_code import fence_bare_code
-from .directives import Reaction, take_directives
+from .directives import Reaction, merged, take_directives
 from .echoes import Cast, strip_echoes, strip_markers
 from .envelopes import unwrap_json
 from .markdown import close_fence, normalise_fences
@@ -49,13 +49,14 @@ def read_answer(
     text = _unwrap(raw, Cast(own_names, speakers, question, said))
     text, directives = take_directives(fence_bare_code(text))
     text = close_fence(redraw_tables(strip_markers(text)).strip())
+    asked = merged(directives)
     return Answer(
         text=text if _VISIBLE.search(text) and not _EMPTY_BLOCK.fullmatch(text) else "",
-        silent=any(each.silent for each in directives),
-        reply_to=next((each.reply_to for each in directives if each.reply_to is not None), None),
-        reactions=tuple(dict.fromkeys(one for each in directives for one in each.reactions)),
-        used=tuple(dict.fromkeys(number for each in directives for number in each.used)),
-        search=next((each.search for each in directives if each.search), None),
+        silent=asked.silent,
+        reply_to=asked.reply_to,
+        reactions=asked.reactions,
+        used=asked.used,
+        search=asked.search,
         had_directive=bool(directives),
     )
 

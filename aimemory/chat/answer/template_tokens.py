@@ -2,7 +2,7 @@
 
 import re
 
-from .markdown import find_outside_code
+from .markdown import cut_out, find_outside_code
 
 _TOKEN = re.compile(
     r"(?:<\|(?:im_start|start|start_header_id)\|>|<start_of_turn>|<[|｜])"
@@ -11,13 +11,19 @@ _TOKEN = re.compile(
     r"|</?(?:answer|response|final_answer)>|(?-i:\[/?INST\])|<</?SYS>>",
     re.IGNORECASE,
 )
+# No tool is on offer, but a model that was trained on tools may call one all the same.
+_TOOL_CALL = re.compile(
+    r"<(?P<tag>tool_call|function_call)>\s*(?=[{<]|\Z).*?(?:</(?P=tag)>|\Z)|\[TOOL_CALLS\].*",
+    re.DOTALL,
+)
 _END_TOKENS = ("<|im_end|>", "<|eot_id|>", "<|endoftext|>", "<|end|>", "<end_of_turn>")
 
 
 def strip_template_tokens(text: str) -> str:
     """Keep the model's first turn: it may go on to write both sides of a conversation."""
-    if "<" not in text and "INST]" not in text:
+    if "<" not in text and "INST]" not in text and "CALLS]" not in text:
         return text
+    text = cut_out(text, [call.span() for call in find_outside_code(_TOOL_CALL, text)])
     for end_token in _END_TOKENS:  # even in a fence that was never closed
         text = text.removesuffix(end_token)
     kept: list[str] = []
