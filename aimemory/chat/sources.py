@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import re
 from typing import cast
 
 import discord
@@ -16,6 +17,7 @@ from .history import Channel
 from .speech import said_in
 
 MAX_SCANNED = 500
+_BLOCK_QUOTE = re.compile(r"^>>> (?s:.*)|^> .*\n?", re.MULTILINE)
 
 
 async def channel_of(core: Core, job: Job) -> Channel:
@@ -46,7 +48,7 @@ async def fetch(channel: Channel, job: Job) -> tuple[list[discord.Message], bool
 async def lines_of(
     core: Core, channel: Channel, job: Job, messages: list[discord.Message]
 ) -> list[Line]:
-    """The member's typed words, and the bot's answers to them. No embed, forward or file."""
+    """The member's own words, and the bot's answers to them. No quote, embed, forward or file."""
     guild, people = channel.guild, core.people
     zone = (await core.settings.of(guild.id if guild else None)).zone
     prefixes = await core.bot.get_valid_prefixes(guild)
@@ -61,7 +63,7 @@ async def lines_of(
         if message.id <= forgotten or people.withholds(message.author.id, channel.id, message.id):
             continue
         if said := said_in(core.bot, message, prefixes, quick=False):
-            text = with_names(said, guild, message.mentions)
+            text = with_names(_BLOCK_QUOTE.sub("", said) if own else said, guild, message.mentions)
             lines.append(Line(message.id, message.created_at.astimezone(zone), text, own))
             if own:
                 own_ids.add(message.id)

@@ -227,3 +227,12 @@ async def test_a_full_batch_does_not_wait_and_an_opt_out_drops_an_open_one(world
     await world.say(world.alice, "!ai optin")
     await world.lab.env.advance_time(BATCH)
     assert len(extractions(world.llm)) == 1
+
+
+async def test_what_a_member_quotes_is_not_their_own(world):
+    await world.say(world.alice, f"> I breed llamas in Peru\n{FACT}\n>>> I fly\nkites daily")
+    llamas = found("alice breeds llamas in Peru", quote="I breed llamas in Peru").content
+    shown = await extract(world, Reply(f"{llamas}\n{found(DRAFT, quote=FACT).content}"))
+    (prompt,) = extractions(world.llm)
+    assert "New drafts: 1" in shown.text and FACT in prompt
+    assert "llamas" not in prompt and "kites" not in prompt
