@@ -30,7 +30,7 @@ class RememberingCommands:
     async def memory_add(self, ctx: commands.Context, *, text: str | None = None) -> None:
         """Add a memory. A member's goes to review first."""
         async with Asker(ctx, typed=text or "") as asker:
-            await writing.add(asker, text)
+            await writing.add(asker, await files.with_paste(text, ctx.message))
 
     @memory.command(name="edit")
     @_memory_id
@@ -39,7 +39,7 @@ class RememberingCommands:
     async def memory_edit(self, ctx: commands.Context, id: Id, *, text: str | None = None) -> None:
         """Edit a memory. A member's edit goes to review first."""
         async with Asker(ctx, typed=text or "") as asker:
-            await writing.edit(asker, id, text)
+            await writing.edit(asker, id, await files.with_paste(text, ctx.message))
 
     @memory.command(name="search")
     @app_commands.describe(words="What to look for")

@@ -1,4 +1,4 @@
-"""Import and export."""
+"""Memory text in files: import, export, and a long paste."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from typing import Literal
 
 import discord
 
+from ...chat.content import MAX_TEXT_FILE
 from ...errors import Refusal
 from ...i18n import _
 from ...memory import transfer, workflow
@@ -56,6 +57,16 @@ async def import_file(asker: Asker, file: discord.Attachment, encoding: str) -> 
                 "Their places among the file's memories: {places}", places=shorten(places, 100)
             )
         await tell("\n".join([done, *(await unread_note(asker) if result.added else ())]))
+
+
+async def with_paste(typed: str | None, message: discord.Message) -> str | None:
+    """Discord takes a paste of over 2000 characters out of the message, into a file."""
+    paste = discord.utils.get(message.attachments, filename="message.txt")
+    if paste is None:
+        return typed
+    if paste.size > MAX_TEXT_FILE:
+        raise BadFile(Problem.TOO_BIG, detail=f"{MAX_TEXT_FILE // 1000} KB")
+    return f"{typed or ''}\n{(await _download(paste)).decode('utf-8-sig', 'replace')}"
 
 
 async def _download(file: discord.Attachment) -> bytes:
