@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ..core import Core
 from ..services.failures import Cause, ServiceError
@@ -16,7 +16,13 @@ _QUESTION = "What is the capital of France?"
 _MAX_TOKENS = 600
 
 
-async def probe(core: Core, guild_id: int | None, connection: Connection) -> Connection:
+@dataclass(frozen=True)
+class Probed:
+    connection: Connection
+    empty: bool  # no failure, since a reasoning model may need more room than the test gives
+
+
+async def probe(core: Core, guild_id: int | None, connection: Connection) -> Probed:
     """Ask a plain question with directives on offer. Raises if the endpoint does not work."""
     if len(connection.model) > 200:
         raise ServiceError(Cause.MODEL, sent=False)
@@ -32,6 +38,6 @@ async def probe(core: Core, guild_id: int | None, connection: Connection) -> Con
         max_tokens=min(_MAX_TOKENS, settings.contextsize // 2),
     )
     answer = await read(completion.text, question=_QUESTION)
-    return replace(
-        connection, directives=not (answer.silent or (answer.had_directive and not answer.text))
-    )
+    only_directives = answer.silent or (answer.had_directive and not answer.text)
+    empty = not answer.text and not answer.had_directive
+    return Probed(replace(connection, directives=not only_directives), empty)

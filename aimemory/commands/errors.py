@@ -59,6 +59,8 @@ async def answer_error(ctx: commands.Context, error: commands.CommandError) -> N
 
 
 def not_a_channel(typed: str) -> str:
+    if typed.count("#") > 1:
+        return _("Name one channel at a time, or pick several in `[p]ai panel`. Nothing changed.")
     return _(
         "{typed} is not a channel of this server. A thread follows its parent.", typed=code(typed)
     )

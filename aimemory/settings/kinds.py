@@ -142,6 +142,7 @@ class Whole(Kind):
     off = None
 
     def _parse(self, typed: str, guild: discord.Guild | None) -> int:
+        typed = re.sub(r"(?<=\d)[kK]\Z", "000", typed)  # model cards say "32k"
         # A separator counts only between thousands: "1,5" is not fifteen.
         if not re.fullmatch(r"\d{1,12}|\d{1,3}([,_ ]\d{3}){1,3}", typed):
             raise Unfit

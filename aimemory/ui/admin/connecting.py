@@ -95,7 +95,8 @@ class Target:
         """Raises, and changes nothing, unless the live test passes."""
         asker, core = self.asker, self.asker.core
         await asker.defer()
-        tested = await self.first_that_works(wanted, lambda each: probe(core, self.guild_id, each))
+        probed = await self.first_that_works(wanted, lambda each: probe(core, self.guild_id, each))
+        tested = probed.connection
         await core.settings.connect(self.guild_id, self.slot, tested)
         asker.app.awaiting_key.pop((self.guild_id, self.slot), None)
         lines = [
@@ -112,6 +113,14 @@ class Target:
             lines += [_("Mention me to talk."), *await after_model_change(asker)]
         else:
             lines += await cost_warnings(asker)
+        if probed.empty:
+            lines.append(
+                _(
+                    "The model answered the short test with no text. A reasoning model may need "
+                    "more room, and replies get up to `maxtokens`. If they stay empty, pick "
+                    "another model."
+                )
+            )
         chosen = (await core.settings.stored(self.guild_id)).chosen
         if not tested.directives and self.slot != "spontaneous" and "directives" not in chosen:
             lines.append(

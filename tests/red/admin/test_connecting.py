@@ -251,3 +251,10 @@ async def test_a_key_in_any_command_is_taken_out_of_the_channel(world, llm):
 async def test_a_model_that_adds_silent_to_its_answer_gets_no_directives(fresh, llm):
     llm.script(Reply("[silent]\nParis."))
     assert "`directives` is off" in (await fresh.say(fresh.owner, f"!ai endpoint {llm.url} m")).text
+
+
+async def test_an_empty_test_answer_connects_with_a_warning(world, llm):
+    for answer, warned in (("<think>The capital, cut off", True), ("Paris.", False)):
+        llm.script(Reply(answer))
+        text = (await world.manage(f"ai endpoint {llm.url} thinker")).text
+        assert "Connected" in text and ("with no text" in text) == warned

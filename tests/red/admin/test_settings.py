@@ -196,3 +196,14 @@ async def test_an_offset_is_a_time_zone_with_the_sign_that_people_mean(world):
     answer = (await world.mention(world.alice, "hi")).messages[0]
     there = answer.created_at.astimezone(timezone(timedelta(hours=9)))
     assert f"{there:%Y-%m-%d %H}:" in world.prompt
+
+
+async def test_a_number_may_be_written_in_thousands(world):
+    assert "is now `32000`" in (await world.manage("ai set contextsize 32K")).text
+    assert "takes a whole number" in (await world.manage("ai set contextsize 1.5k")).text
+
+
+async def test_two_channels_at_once_are_named_as_the_cause(world):
+    shown = await world.manage(f"ai channel add read {world.general.mention} {world.other.mention}")
+    assert "one channel at a time" in shown.text
+    assert "`read` is none" in (await world.manage("ai set read")).text
