@@ -12,8 +12,10 @@ _TOKEN = re.compile(
     re.IGNORECASE,
 )
 # No tool is on offer, but a model that was trained on tools may call one all the same.
+# Without a payload the token is only being talked about.
 _TOOL_CALL = re.compile(
-    r"<(?P<tag>tool_call|function_call)>\s*(?=[{<]|\Z).*?(?:</(?P=tag)>|\Z)|\[TOOL_CALLS\].*",
+    r"<(?P<tag>tool_call|function_call)>\s*(?=\{\s*[\"']|<function|\Z).*?(?:</(?P=tag)>|\Z)"
+    r"|\[TOOL_CALLS\] ?(?:\[\s*\{|\w+(?:\[ARGS\]|\{)).*",
     re.DOTALL,
 )
 _END_TOKENS = ("<|im_end|>", "<|eot_id|>", "<|endoftext|>", "<|end|>", "<end_of_turn>")
