@@ -21,7 +21,7 @@ _EMOJI = re.compile(
     r"<a?:\w+:\d+>|:[\w+-]+:|[#*0-9]\ufe0f?\u20e3"
     rf"|[\U0001f1e6-\U0001f1ff]{{2}}|{_PICTURE}(?:\u200d{_PICTURE})*"
 )
-_NEXT_DIRECTIVE = re.compile(r"[,;|] ?(silent|reply|react|used|search)\b", re.IGNORECASE)
+_NEXT_DIRECTIVE = re.compile(r"[,;|] *(silent|reply|react|used|search)\b", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+")
 _WORD = re.compile(r"[^\d\s,;:=#&<>()\"'.…-]+")
 _EMOJI_NAME = re.compile(r"[: ]+([a-z][a-z_]+)(?: #?(\d+))? *")
@@ -132,11 +132,13 @@ def _read_one(keyword: str, argument: str) -> Directive | None:
 def _read_several(keyword: str, argument: str) -> Directive | None:
     """As in `[used 3, react 👍]`. A query or an answer may itself hold such words."""
     first, *rest = _NEXT_DIRECTIVE.split(argument)
-    if not rest or keyword == "search":
+    answer = _REPLY_WITH_TEXT.fullmatch(argument) if keyword == "reply" else None
+    if not rest or keyword == "search" or (answer and answer[1]):
         return None
     read = list(map(_read_one, [keyword, *rest[::2]], [first, *rest[1::2]]))
-    parts = [each for each in read if each and each != Directive() and not each.text]
-    return merged(parts) if len(parts) == len(read) else None
+    parts = [each for each in read if each and not each.text]
+    is_list_of_names = not "".join([first, *rest[1::2]]).strip()
+    return merged(parts) if len(parts) == len(read) and not is_list_of_names else None
 
 
 def merged(parts: Sequence[Directive]) -> Directive:
