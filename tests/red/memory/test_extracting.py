@@ -236,3 +236,8 @@ async def test_what_a_member_quotes_is_not_their_own(world):
     (prompt,) = extractions(world.llm)
     assert "New drafts: 1" in shown.text and FACT in prompt
     assert "llamas" not in prompt and "kites" not in prompt
+
+
+async def test_a_python_prompt_in_a_code_block_is_no_quote(world):
+    await world.say(world.alice, f"Our check is\n```py\n>>> check()\n```\n{FACT}")
+    assert "New drafts: 1" in (await extract(world, found(DRAFT, quote=FACT))).text
