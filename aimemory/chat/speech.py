@@ -60,4 +60,4 @@ def said_in(
 
 def _is_card(embed: discord.Embed, message: discord.Message) -> bool:
     """Discord calls some link previews rich too."""
-    return embed.type == "rich" and not (embed.url and "://" in message.content)
+    return embed.type == "rich" and not (embed.url and embed.url.rstrip("/") in message.content)

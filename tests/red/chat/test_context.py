@@ -222,5 +222,6 @@ async def test_an_answer_with_a_link_preview_is_not_taken_for_a_card(world):
     preview = discord.Embed(title="A post", url="https://example.org/post")
     await channel.send("See https://example.org/post", embed=preview)
     await channel.send("A card of another cog", embed=discord.Embed(title="Report"))
+    await channel.send("A card beside https://example.org/other", embed=preview)
     await world.mention(world.alice, "thanks")
     assert "See https://example.org/post" in world.prompt and "A card" not in world.prompt
