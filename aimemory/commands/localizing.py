@@ -28,7 +28,7 @@ class SlashTranslator(app_commands.Translator):
         locale: discord.Locale,
         context: app_commands.TranslationContextTypes,
     ) -> str | None:
-        if locale not in _CATALOGUES:
+        if locale not in _CATALOGUES or not _is_ours(context.data):
             return None
         if locale not in self._texts:
             self._texts[locale] = contextvars.copy_context().run(self._read, _CATALOGUES[locale])
@@ -43,3 +43,9 @@ class SlashTranslator(app_commands.Translator):
                 for option in getattr(slash, "parameters", ()):
                     texts[option.description] = translator(option.description)
         return texts
+
+
+def _is_ours(described: object) -> bool:
+    command = described.command if isinstance(described, app_commands.Parameter) else described
+    module: str = getattr(command, "module", None) or ""
+    return module.partition(".")[0] == __name__.partition(".")[0]

@@ -180,3 +180,14 @@ async def test_the_slash_translator_leaves_with_the_cog_and_yields_to_another(wo
     for command in ("load", "unload"):
         await world.say(world.owner, f"!{command} aimemory", expect=1)
         assert tree.translator is theirs
+
+
+async def test_the_same_words_in_another_cogs_command_are_left_alone(world):
+    @app_commands.command(description="Upload")
+    @app_commands.describe(file="The file")
+    async def upload(interaction, file: str):
+        pass
+
+    tree = world.lab.bot.tree
+    (option,) = (await upload.get_translated_payload(tree, tree.translator))["options"]
+    assert option["description"] == "The file" and not option.get("description_localizations")
