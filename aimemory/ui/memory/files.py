@@ -66,7 +66,10 @@ async def with_paste(typed: str | None, message: discord.Message) -> str | None:
         return typed
     if paste.size > MAX_TEXT_FILE:
         raise BadFile(Problem.TOO_BIG, detail=f"{MAX_TEXT_FILE // 1000} KB")
-    return f"{typed or ''}\n{(await _download(paste)).decode('utf-8-sig', 'replace')}"
+    try:
+        return f"{typed or ''}\n{(await _download(paste)).decode('utf-8-sig')}"
+    except UnicodeDecodeError:
+        raise BadFile(Problem.WRONG_ENCODING, detail="UTF-8") from None
 
 
 async def _download(file: discord.Attachment) -> bytes:

@@ -67,13 +67,15 @@ async def test_a_large_export_comes_in_parts_that_import_again(fresh, monkeypatc
 
 
 async def test_a_long_paste_that_discord_made_a_file_is_the_text(fresh):
-    async def paste(command, text):
-        file = ("message.txt", text.encode())
+    async def paste(command, text, encoding="utf-8"):
+        file = ("message.txt", text.encode(encoding))
         return (await fresh.say(fresh.admin, command, attachments=[file], expect=1)).text
 
     assert "Saved as memory #1" in await paste("!memory add", "가" * 3000)
     assert "Saved as memory #2" in await paste("!memory add The rules:", "x" * 2500)
     assert "Updated memory #1" in await paste("!memory edit 1", "나" * 3000)
+    assert "not in `UTF-8`" in await paste("!memory add", "배포는 금요일", "cp949")
+    assert "not in `UTF-8`" in await paste("!memory edit 1", "Deploy on Friday", "utf-16")
     assert "4001" in await paste("!memory add", "y" * 4001)
     assert "larger than the limit" in await paste("!memory add", "y" * 300_000)
     assert await bodies(fresh) == ["나" * 3000, "The rules:\n" + "x" * 2500]
