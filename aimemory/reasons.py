@@ -53,6 +53,7 @@ class Reason(Enum):
     AUTHOR_OPTED_OUT = auto()
     NO_EMBEDS = auto()
     NO_FILES = auto()
+    PASTE_NOT_TEXT = auto()
     ONE_FILE = auto()
     UNEXPECTED = auto()
 

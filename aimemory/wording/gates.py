@@ -100,6 +100,7 @@ REASONS = {
     Reason.NO_EMBEDS: N_("I need the Embed Links permission in this channel to show that."),
     Reason.ONE_FILE: N_("Attach one file at a time. Nothing was imported."),
     Reason.NO_FILES: N_("I could not move that file. Please try again."),
+    Reason.PASTE_NOT_TEXT: N_("`message.txt` is not UTF-8 text. Paste the text itself instead."),
     Reason.UNEXPECTED: N_(
         "Something went wrong on my side. The bot owner will find it in the log."
     ),

@@ -69,7 +69,7 @@ async def with_paste(typed: str | None, message: discord.Message) -> str | None:
     try:
         return f"{typed or ''}\n{(await _download(paste)).decode('utf-8-sig')}"
     except UnicodeDecodeError:
-        raise BadFile(Problem.WRONG_ENCODING, detail="UTF-8") from None
+        raise Declined(Reason.PASTE_NOT_TEXT) from None
 
 
 async def _download(file: discord.Attachment) -> bytes:
