@@ -132,12 +132,14 @@ def _read_one(keyword: str, argument: str) -> Directive | None:
 def _read_several(keyword: str, argument: str) -> Directive | None:
     """As in `[used 3, react 👍]`. A query or an answer may itself hold such words."""
     first, *rest = _NEXT_DIRECTIVE.split(argument)
-    answer = _REPLY_WITH_TEXT.fullmatch(argument) if keyword == "reply" else None
-    if not rest or keyword == "search" or (answer and answer[1]):
+    if not rest or keyword == "search":
         return None
-    read = list(map(_read_one, [keyword, *rest[::2]], [first, *rest[1::2]]))
+    if keyword == "reply" and (answer := _REPLY_WITH_TEXT.fullmatch(argument)) and answer[1]:
+        return None
+    arguments = [first, *rest[1::2]]
+    read = list(map(_read_one, [keyword, *rest[::2]], arguments))
     parts = [each for each in read if each and not each.text]
-    is_list_of_names = not "".join([first, *rest[1::2]]).strip()
+    is_list_of_names = not "".join(arguments).strip()
     return merged(parts) if len(parts) == len(read) and not is_list_of_names else None
 
 
