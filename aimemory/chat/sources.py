@@ -13,7 +13,7 @@ from ..memory.extraction import Line
 from ..memory.records import Job
 from ..mentions import with_names
 from ..reasons import Declined, Reason
-from .answer.markdown import cut_out, find_outside_code
+from .answer.markdown import cut_outside_code
 from .history import Channel
 from .speech import said_in
 
@@ -64,12 +64,9 @@ async def lines_of(
         if message.id <= forgotten or people.withholds(message.author.id, channel.id, message.id):
             continue
         if said := said_in(core.bot, message, prefixes, quick=False):
-            text = with_names(_without_quotes(said) if own else said, guild, message.mentions)
+            said = cut_outside_code(_BLOCK_QUOTE, said) if own else said
+            text = with_names(said, guild, message.mentions)
             lines.append(Line(message.id, message.created_at.astimezone(zone), text, own))
             if own:
                 own_ids.add(message.id)
     return lines
-
-
-def _without_quotes(text: str) -> str:
-    return cut_out(text, [quote.span() for quote in find_outside_code(_BLOCK_QUOTE, text)])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from .directives import skip_directives
-from .markdown import FENCE, cut_out, find_outside_code
+from .markdown import FENCE, cut_outside_code
 
 _TIME = r"\[(?:\w{2,9},? )?(?:\d{4}-\d\d-\d\d )?\d\d?:\d\d[^\]\n]{0,12}\]"
 _LABEL = re.compile(rf"(?:\*\*)?(?P<number>#\d{{1,9}}\b:? *)?(?P<time>{_TIME}:? *)?")
@@ -89,7 +89,7 @@ def strip_markers(text: str) -> str:
     """Drop `(memory 3)` and `(result 1)`, which mean nothing to a reader."""
     if "(" not in text and "[" not in text:
         return text
-    return cut_out(text, (marker.span() for marker in find_outside_code(_MARKER, text)))
+    return cut_outside_code(_MARKER, text)
 
 
 def _own_answer(entries: list[_Entry]) -> range:

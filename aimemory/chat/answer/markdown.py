@@ -21,6 +21,10 @@ def find_outside_code(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[
     return pattern.finditer(text)
 
 
+def cut_outside_code(pattern: re.Pattern[str], text: str) -> str:
+    return cut_out(text, (match.span() for match in find_outside_code(pattern, text)))
+
+
 def cut_out(text: str, spans: Iterable[tuple[int, int]]) -> str:
     """Remove the spans, with the spaces and the empty lines that they would leave behind."""
     edges = [0, *(edge for span in spans for edge in span), len(text)]

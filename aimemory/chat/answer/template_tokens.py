@@ -2,7 +2,7 @@
 
 import re
 
-from .markdown import cut_out, find_outside_code
+from .markdown import cut_outside_code, find_outside_code
 
 _TOKEN = re.compile(
     r"(?:<\|(?:im_start|start|start_header_id)\|>|<start_of_turn>|<[|｜])"
@@ -25,7 +25,7 @@ def strip_template_tokens(text: str) -> str:
     """Keep the model's first turn: it may go on to write both sides of a conversation."""
     if "<" not in text and "INST]" not in text and "CALLS]" not in text:
         return text
-    text = cut_out(text, [call.span() for call in find_outside_code(_TOOL_CALL, text)])
+    text = cut_outside_code(_TOOL_CALL, text)
     for end_token in _END_TOKENS:  # even in a fence that was never closed
         text = text.removesuffix(end_token)
     kept: list[str] = []
