@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TypeVar
 
-from .records import Draft, Memory, Proposal, Revision, Text, fingerprint
+from .duplicates import Duplicates
+from .records import Draft, Memory, Proposal, Revision, Text
 from .store import Batch, Kind
 from .workspace import SLICE, Change, Workspace, step
 
@@ -55,17 +56,16 @@ def _erase_from_page(space: Workspace, user_id: int, kind: Kind, ids: range) -> 
 def _erase_from_memories(space: Workspace, user_id: int, first: int) -> Change[None]:
     memories = space.store.memories
     kept: dict[int, Memory] = {}
-    reworded: set[bytes] = set()
+    reworded = Duplicates()
     for id_ in filter(memories.__contains__, range(first, first + SLICE)):
         history = tuple(_revision(revision, user_id) for revision in memories[id_].history)
         memory = replace(memories[id_], history=history)
         if memory.text != memories[id_].text and not memory.deleted:
-            content = fingerprint(memory.text.body)
             # Without the id it may now equal another, and no two active memories are equal.
-            if space.holder_of(memory.text.body) not in (None, id_) or content in reworded:
+            if space.holder_of(memory.text, id_) or reworded.holder_of(memory.text):
                 deletion = Revision("delete", None, space.now())
                 memory = replace(memory, history=(*history, deletion), deleted=True)
-            reworded.add(content)
+            reworded.add(id_, memory.text)
         kept[id_] = memory
     return Change(None, Batch(memories=_differing(kept, memories)))
 

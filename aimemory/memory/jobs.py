@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from .extraction import Candidate
-from .records import Draft, Job, JobResult, Member, Place, fingerprint
+from .records import Draft, Job, JobResult, Member, Place, Text, fingerprint
 from .refusals import Full, JobCancelled, JobRunning
 from .store import Batch, Head
 from .workspace import Change, Workspace, step
@@ -51,7 +51,7 @@ def finish(
     drafts: dict[int, Draft] = {}
     for candidate in candidates:
         content = fingerprint(candidate.text.body)
-        if content not in known and space.holder_of(candidate.text.body) is None:
+        if content not in known and space.holder_of(Text(candidate.text.body)) is None:
             known.add(content)
             id_ = space.store.last_id("drafts") + len(drafts) + 1
             source = Place(job.channel, candidate.message_id)

@@ -9,7 +9,7 @@ Who is a manager is the caller's question. Whose draft or proposal it is, is che
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from .records import (
@@ -53,12 +53,6 @@ class Entry:
     replaces: int | None = None  # the author's proposal, which it resubmits
 
 
-@dataclass(frozen=True)
-class Imported:
-    added: int
-    duplicates: Sequence[int]  # their places in the file, from 1
-
-
 # Confirming
 
 
@@ -89,7 +83,7 @@ def _written(
     revision = Revision("edit" if base else "add", by, space.now(), text, reviewer)
     if base is None:
         _require_unique(space, text)
-        _require_room(space, 1)
+        require_room(space, 1)
         return Memory(space.store.last_id("memories") + 1, (revision,))
     memory = space.active_memory(base.memory)
     if memory.version != base.version:
@@ -111,12 +105,11 @@ def _used_up(space: Workspace, entry: Entry, by: int) -> Batch:
 
 
 def _require_unique(space: Workspace, text: Text, itself: int | None = None) -> None:
-    holder = space.holder_of(text.body)
-    if holder is not None and holder != itself:
+    if holder := space.holder_of(text, itself):
         raise Duplicate(holder)
 
 
-def _require_room(space: Workspace, more: int) -> None:
+def require_room(space: Workspace, more: int) -> None:
     if len(space.active) + more > space.capacity:
         raise Full("memories", space.capacity)
 
@@ -191,7 +184,7 @@ def restore(space: Workspace, id_: int, by: int) -> Change[Memory]:
     if not memory.deleted:
         raise Unchanged(id_, "active")
     _require_unique(space, memory.text)
-    _require_room(space, 1)
+    require_room(space, 1)
     return _noted(space, replace(memory, deleted=False), "restore", by)
 
 
@@ -221,27 +214,6 @@ def adopt(space: Workspace, ids: Collection[int]) -> Change[None]:
     return Change(
         None, Batch(uses={id_: Use(id_, count + 1, space.now()) for id_, count in counts.items()})
     )
-
-
-@step(slow=True)
-def import_all(space: Workspace, incoming: Sequence[Memory]) -> Change[Imported]:
-    last = space.store.last_id("memories")
-    # An export keeps its ids if they are free, and do not need a great many empty pages.
-    keep_ids = all(last < each.id <= 2 * space.capacity for each in incoming)
-    seen = {(True, fingerprint(memory.text.body)) for memory in space.deleted()}
-    added: dict[int, Memory] = {}
-    duplicates = []
-    for place, memory in enumerate(incoming, 1):
-        content = (memory.deleted, fingerprint(memory.text.body))
-        if content in seen or (not memory.deleted and space.holder_of(memory.text.body)):
-            duplicates.append(place)
-            continue
-        if not (memory.deleted and keep_ids):
-            seen.add(content)
-        last = max(last + 1, memory.id if keep_ids else 0)
-        added[last] = Memory(last, memory.history, memory.pinned, memory.deleted)
-    _require_room(space, sum(not memory.deleted for memory in added.values()))
-    return Change(Imported(len(added), duplicates), Batch(memories=added))
 
 
 @step(erasure=True)

@@ -9,8 +9,9 @@ from itertools import islice
 from typing import Concatenate, Generic, ParamSpec, TypeVar
 
 from ..storage import reporting_failure, uninterrupted
+from .duplicates import Duplicates
 from .recall import Index, Vectors
-from .records import Draft, Member, Memory, Proposal, Text, fingerprint
+from .records import Draft, Member, Memory, Proposal, Text
 from .refusals import Archived, IsDeleted, Unknown
 from .store import Batch, Head, Store
 
@@ -71,7 +72,7 @@ class Workspace:
         self._lock = asyncio.Lock()
         self._loaded = False
         self._erased = False
-        self._by_content: dict[bytes, int] = {}
+        self._duplicates = Duplicates()
         self._index: Index | None = None
         self._unindexed: set[int] = set()
 
@@ -97,9 +98,9 @@ class Workspace:
     def deleted(self) -> list[Memory]:
         return [memory for memory in self.store.memories.values() if memory.deleted]
 
-    def holder_of(self, body: str) -> int | None:
-        """The active memory with the same content, if there is one."""
-        return self._by_content.get(fingerprint(body))
+    def holder_of(self, text: Text, itself: int | None = None) -> int | None:
+        """The active memory, other than `itself`, that this text would duplicate."""
+        return self._duplicates.holder_of(text, itself)
 
     def proposal(self, id_: int) -> Proposal:
         if id_ not in self.store.proposals:
@@ -238,7 +239,7 @@ class Workspace:
 
     def _track(self, before: Memory | None, after: Memory | None) -> None:
         if before and not before.deleted:
-            self._by_content.pop(fingerprint(before.text.body), None)
+            self._duplicates.remove(before.id, before.text)
             self.pinned.discard(before.id)
             if after is None or after.deleted:
                 del self.active[before.id]
@@ -246,7 +247,7 @@ class Workspace:
                 if self._index is not None:
                     self._index.remove(before.id)
         if after and not after.deleted:
-            self._by_content[fingerprint(after.text.body)] = after.id
+            self._duplicates.add(after.id, after.text)
             self.active[after.id] = after
             if after.pinned:
                 self.pinned.add(after.id)

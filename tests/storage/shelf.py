@@ -16,7 +16,7 @@ from redbot.core import _drivers, data_manager
 
 from aimemory import storage
 from aimemory.directory import load_directory
-from aimemory.memory import jobs, store, workflow
+from aimemory.memory import importing, jobs, store, workflow
 from aimemory.memory.extraction import Candidate
 from aimemory.memory.library import Library
 from aimemory.memory.records import Base, Memory, Revision, Text
@@ -126,7 +126,7 @@ def state_of(space: Workspace) -> dict[str, Any]:
     kept = space.store
     assert space.active == {id_: each for id_, each in kept.memories.items() if not each.deleted}
     assert space.pinned == {id_ for id_, each in space.active.items() if each.pinned}
-    assert all(space.holder_of(each.text.body) == id_ for id_, each in space.active.items())
+    assert all(space.holder_of(each.text) == id_ for id_, each in space.active.items())
     records = {kind: dict(getattr(kept, kind)) for kind in store._PAGE_SIZES}
     head = {name: value for name, value in vars(kept.head).items() if name != "journal"}
     return records | head
@@ -144,7 +144,7 @@ def finish(space, *bodies):
 async def furnished(shelf, owner):
     """A workspace with every kind of record. What involves BEN says "secret"."""
     space = await shelf.open(owner)
-    await workflow.import_all(space, rows("one", f"secret two <@{BEN}>", "three"))
+    await importing.import_all(space, rows("one", f"secret two <@{BEN}>", "three"))
     await workflow.submit(space, Entry(Text("secret proposed")), BEN)
     await workflow.submit(space, Entry(Text("secret edit"), Base(2, 1)), BEN)
     await workflow.adopt(space, [2])

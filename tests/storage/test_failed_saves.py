@@ -14,7 +14,7 @@ from redbot.core._drivers import json as json_driver
 from storage.shelf import ANN, BEN, finish, furnished, rows, state_of
 
 from aimemory import storage
-from aimemory.memory import erasure, jobs, workflow
+from aimemory.memory import erasure, importing, jobs, workflow
 from aimemory.memory.records import Base, Text
 from aimemory.memory.refusals import Archived
 from aimemory.memory.workflow import Entry
@@ -90,7 +90,7 @@ STEPS = {
     "resubmit": lambda s: workflow.submit(s, Entry(Text("new"), Base(2, 1), replaces=2), BEN),
     "approve an add": lambda s: workflow.approve(s, 1, ANN),
     "approve an edit": lambda s: workflow.approve(s, 2, ANN),
-    "import": lambda s: workflow.import_all(s, rows(*"abcd")),
+    "import": lambda s: importing.import_all(s, rows(*"abcd")),
     "finish a job": lambda s: finish(s, *"abcd"),
     "adopt": lambda s: workflow.adopt(s, [1, 3]),
     "purge": lambda s: workflow.purge(s, 2),
@@ -282,7 +282,7 @@ async def test_a_failing_observer_does_not_leave_a_change_half_taken_in(shelf):
     shelf.library.observers.append(mock.Mock(side_effect=RuntimeError))
     space = await shelf.open()
     with mock.patch("aimemory.memory.workspace.SLICE", 2):
-        await workflow.import_all(space, rows(*"abcde"))
+        await importing.import_all(space, rows(*"abcde"))
     assert len(state_of(space)["memories"]) == 5
 
 

@@ -33,7 +33,7 @@ from storage.shelf import (
 )
 
 from aimemory.errors import Refusal
-from aimemory.memory import erasure, jobs, workflow, workspace
+from aimemory.memory import erasure, importing, jobs, workflow, workspace
 from aimemory.memory.extraction import Candidate
 from aimemory.memory.records import Base, Job, Memory, Place, Revision, Text
 from aimemory.memory.workflow import Entry
@@ -196,7 +196,7 @@ class Machine(RuleBasedStateMachine):
     @rule(by=people, texts=some_bodies)
     def import_all(self, by, texts):
         rows = [Memory(0, (Revision("import", by, NOW, Text(body)),)) for body in texts]
-        self.step(workflow.import_all, (rows,), lambda: self.model.import_all(texts, by))
+        self.step(importing.import_all, (rows,), lambda: self.model.import_all(texts, by))
 
     @rule(number=picks)
     def archive(self, number):

@@ -157,12 +157,12 @@ async def footprint(folder: Path, _: int) -> Figures:
 async def seeding_servers(folder: Path, count: int) -> Figures:
     async with FakeProvider() as llm, world_with(llm, folder, **_PATIENT) as world:
         core, corpus = world.cog.app.core, Corpus()
-        transfer, workflow = world.module("memory.transfer"), world.module("memory.workflow")
+        transfer, saving = world.module("memory.transfer"), world.module("memory.importing")
         data = json.dumps({"memories": corpus.memories(100)}).encode()
         memories = transfer.read_file(data, "memories.json", by=world.admin.id, at=1)
         for guild_id in range(10**18, 10**18 + count):
             await core.settings.choose(guild_id, persona=corpus.sentence(), read=(guild_id + 1,))
-            await workflow.import_all(await core.library.open(guild_id, personal=False), memories)
+            await saving.import_all(await core.library.open(guild_id, personal=False), memories)
     return {}
 
 

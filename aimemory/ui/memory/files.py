@@ -13,7 +13,7 @@ import discord
 from ...chat.content import MAX_TEXT_FILE
 from ...errors import Refusal
 from ...i18n import _
-from ...memory import transfer, workflow
+from ...memory import importing, transfer
 from ...memory.records import Memory
 from ...memory.transfer import MAX_FILE_BYTES, BadFile, Problem
 from ...reasons import Declined, Reason
@@ -43,7 +43,7 @@ async def import_file(asker: Asker, file: discord.Attachment, encoding: str) -> 
             at=space.now(),
         )
         await tell(_("Saving {count:,} memories…", count=len(memories)))
-        result = await workflow.import_all(space, memories)
+        result = await importing.import_all(space, memories)
     except Refusal as refusal:
         await tell(explain(refusal))
     else:

@@ -1,0 +1,40 @@
+"""The rule for duplicates: the same body, and the same title or none."""
+
+from __future__ import annotations
+
+from .records import Text, fingerprint
+
+
+class Duplicates:
+    """Finds which of the texts added so far a new one would repeat."""
+
+    def __init__(self) -> None:
+        self._exact: dict[bytes, int] = {}
+        self._titled: dict[bytes, list[int]] = {}  # by body alone
+
+    def add(self, id_: int, text: Text) -> None:
+        body = fingerprint(text.body)
+        self._exact[body + _title_key(text)] = id_
+        if text.title:
+            self._titled.setdefault(body, []).append(id_)
+
+    def remove(self, id_: int, text: Text) -> None:
+        body = fingerprint(text.body)
+        self._exact.pop(body + _title_key(text), None)
+        if text.title:
+            self._titled[body].remove(id_)
+            if not self._titled[body]:
+                del self._titled[body]
+
+    def holder_of(self, text: Text, itself: int | None = None) -> int | None:
+        body = fingerprint(text.body)
+        titled = [self._exact.get(body + _title_key(text))]
+        holders = [
+            self._exact.get(body),
+            *(titled if text.title else self._titled.get(body, [])[:2]),
+        ]
+        return next((id_ for id_ in holders if id_ not in (None, itself)), None)
+
+
+def _title_key(text: Text) -> bytes:
+    return fingerprint(text.title) if text.title else b""
