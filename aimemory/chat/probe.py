@@ -37,7 +37,7 @@ async def probe(core: Core, guild_id: int | None, connection: Connection) -> Pro
         user=asked.user,
         max_tokens=min(_MAX_TOKENS, settings.contextsize // 2),
     )
-    answer = await read(completion.text, question=_QUESTION)
+    answer = await read(completion.text, asked)
     only_directives = answer.silent or (answer.had_directive and not answer.text)
     empty = not answer.text and not answer.had_directive
     return Probed(replace(connection, directives=not only_directives), empty)

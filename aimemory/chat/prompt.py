@@ -72,6 +72,8 @@ class Brief:
 
 @dataclass(frozen=True)
 class Prompt:
+    brief: Brief
+    transcript: Transcript
     system: str
     user: str
     images: Sequence[discord.Attachment]
@@ -123,7 +125,9 @@ def build(
     )
     blocks = ["\n".join([heading, *lines]) for heading, lines in sections if lines]
     system, user = brief.instructions(), "\n\n".join([*blocks, question])
-    return Prompt(system, user, images, shown, ids, results, budget(context) - room)
+    return Prompt(
+        brief, transcript, system, user, images, shown, ids, results, budget(context) - room
+    )
 
 
 def _room(brief: Brief, transcript: Transcript, context: int) -> int:

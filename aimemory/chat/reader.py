@@ -9,6 +9,7 @@ from functools import partial
 
 from .answer import Answer, read_answer
 from .answer.markdown import close_fence
+from .prompt import Prompt
 
 MAX_ANSWER = 16_000
 _MAX_RAW = 4 * MAX_ANSWER  # reasoning comes on top
@@ -16,21 +17,14 @@ _MAX_RAW = 4 * MAX_ANSWER  # reasoning comes on top
 _SHORT = 2000
 
 
-async def read(
-    raw: str,
-    *,
-    own_names: Collection[str] = (),
-    speakers: Collection[str] = (),
-    said: Collection[str] = (),
-    question: str,
-) -> Answer:
+async def read(raw: str, asked: Prompt, own_names: Collection[str] = ()) -> Answer:
     work = partial(
         read_answer,
         raw[:_MAX_RAW],
         own_names=own_names,
-        speakers=speakers,
-        said=said,
-        question=question,
+        speakers=asked.transcript.names,
+        said=[line.said for line in asked.transcript.talk],
+        question=asked.transcript.asked,
     )
     answer = work() if len(raw) <= _SHORT else await asyncio.to_thread(work)
     if len(answer.text) <= MAX_ANSWER:

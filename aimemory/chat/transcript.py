@@ -13,7 +13,7 @@ from ..core import Core
 from ..mentions import with_names
 from ..reasons import Declined, Reason
 from ..settings.declared import ServerSettings
-from . import content
+from . import consent, content
 from .answer import defuse
 from .call import Author, Call
 from .history import DISCORD_ERRORS, History, Seen
@@ -65,6 +65,7 @@ class Transcriber:
         self._described: dict[tuple[int, str], str] = {}
         self._words: dict[int, str | None] = {}
         self._prefixes: Sequence[str] = ()
+        self._withheld_forwards: set[int] = set()
 
     async def read(self, history: History) -> Transcript:
         call, transcript = self._call, self._transcript
@@ -90,6 +91,9 @@ class Transcriber:
         unread = [s for s in everything if s.extras is None and content.has_extras(s.message)]
         if unread:
             await asyncio.gather(*map(self._read_extras, unread))
+        for message in (seen.message for seen in everything if seen.message.message_snapshots):
+            if await consent.withholds_forward(self._core, message):
+                self._withheld_forwards.add(message.id)
         transcript.talk = [self._line(seen) for seen in talk]
         transcript.question = [self._asking(seen) for seen in asking.values()]
         transcript.question = transcript.question or [self._typed_line()]
@@ -116,10 +120,7 @@ class Transcriber:
         return self._words[message.id]
 
     def _readable_words(self, message: discord.Message) -> str | None:
-        people, call = self._core.people, self._call
-        if people.withholds(message.author.id, message.channel.id, message.id):
-            return None
-        if call.guild is None and message.id <= people[call.author.id].forgotten_dm:
+        if consent.withholds(self._core, message, self._call.author.id):
             return None
         return said_in(self._core.bot, message, self._prefixes)
 
@@ -129,9 +130,7 @@ class Transcriber:
     def _forwards(self, message: discord.Message) -> str:
         if not message.message_snapshots:
             return ""
-        # A forward names no author, so an opt-out can be honoured only if we saw the original.
-        original = message.reference.cached_message if message.reference else None
-        if original is not None and self._core.people[original.author.id].opted_out:
+        if message.id in self._withheld_forwards:
             return "(forwarded a message that you may not read)"
         return content.read_forwards(message)
 

@@ -37,6 +37,7 @@ class Plan:
     link: discord.Message | None
     reactions: Sequence[tuple[str, discord.Message]]
     used: Sequence[int]
+    offered: frozenset[int]  # the memories that the model was shown
 
 
 class Turn:
@@ -72,6 +73,7 @@ class Turn:
             self._link(asked, answer.reply_to if "reply" in brief.directives else None),
             self._reactions(asked, answer, allowed="react" in brief.directives),
             answer.used if "used" in brief.directives else (),
+            asked.memories,
         )
 
     async def _brief(self, posts: bool) -> prompt.Brief:
@@ -139,13 +141,7 @@ class Turn:
             native_search=native,
             authors={call.author.id, *(message.author.id for message in asked.shown.values())},
         )
-        answer = await read(
-            completion.text,
-            own_names=self._own_names(),
-            speakers=self._transcript.names,
-            said=[line.said for line in self._transcript.talk],
-            question=self._transcript.asked,
-        )
+        answer = await read(completion.text, asked, self._own_names())
         cut_short = completion.truncated and answer.text and not answer.text.endswith("```")
         return replace(
             answer,
