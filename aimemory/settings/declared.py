@@ -51,6 +51,9 @@ class ServerSettings:
     triggers: tuple[str, ...] = _setting(
         (), kinds.Words(50, 50), TALK, N_("Keywords that call the bot as a mention does.")
     )
+    skipprefix: str = _setting(
+        "", Kind(), TALK, N_("A message that starts with this is neither answered nor read.")
+    )
     roles: tuple[int, ...] = _setting(
         (), kinds.Roles(25), TALK, N_("Only these roles can call the bot. None means everyone.")
     )
