@@ -81,6 +81,8 @@ class Settings:
         self._servers: dict[int, Cached[Server]] = {}
         self._effective: dict[int | None, ServerSettings] = {}
         self.owner = _validated(_OWNER_SETTINGS, owner.value.chosen)
+        # Each is called after a change is saved, with the server's id, or None for the owner's.
+        self.observers: list[Callable[[int | None], None]] = []
 
     @classmethod
     async def load(cls, bot: Red, directory: Cached[Directory]) -> Settings:
@@ -88,8 +90,13 @@ class Settings:
         return cls(bot, directory, owner)
 
     async def of(self, guild_id: int | None) -> ServerSettings:
+        await self.stored(guild_id)
+        return self.loaded(guild_id)
+
+    def loaded(self, guild_id: int | None) -> ServerSettings:
+        """As `of`, for a server whose settings were read before."""
         if guild_id not in self._effective:
-            server = await self.stored(guild_id)
+            server = _UNCONFIGURED if guild_id is None else self._servers[guild_id].value
             found = _found_by_test(server.main or self._default_for(guild_id))
             self._effective[guild_id] = _validated(_SERVER_SETTINGS, {**found, **server.chosen})
         return self._effective[guild_id]
@@ -111,6 +118,7 @@ class Settings:
         )
         await (await self._cached(guild_id)).update(change)
         self._effective.pop(guild_id, None)
+        self._announce(guild_id)
 
     async def choose(self, guild_id: int, **values: object) -> None:
         await self.change(guild_id, lambda old: replace(old, chosen={**old.chosen, **values}))
@@ -123,6 +131,7 @@ class Settings:
         await self._owner.update(change)
         self.owner = _validated(_OWNER_SETTINGS, self._owner.value.chosen)
         self._effective.clear()
+        self._announce(None)
 
     async def choose_for_owner(self, **values: object) -> None:
         await self.change_owner(lambda old: replace(old, chosen={**old.chosen, **values}))
@@ -200,6 +209,10 @@ class Settings:
     def allows_private(self, url: str) -> bool:
         allowed = self.owner.privatehosts
         return bool(url and allowed) and not host_entries(url).isdisjoint(allowed)
+
+    def _announce(self, guild_id: int | None) -> None:
+        for observer in self.observers:
+            observer(guild_id)
 
     def _default_for(self, guild_id: int | None) -> Connection | None:
         servers = self.owner.servers
