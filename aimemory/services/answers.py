@@ -21,6 +21,7 @@ _Dollars = Annotated[FiniteFloat, Field(ge=0)]
 
 class _PromptDetails(BaseModel):
     cached_tokens: Maybe[_Count] = None
+    cache_write_tokens: Maybe[_Count] = None
 
 
 class _CostDetails(BaseModel):
@@ -93,7 +94,7 @@ def read_completion(payload: object, status: int, endpoint: Endpoint) -> Complet
     message = choice.message or _Message()
     return Completion(
         text=_text(message),
-        truncated=choice.finish_reason == "length",
+        finish_reason=choice.finish_reason or "",
         model=_model(chat, endpoint),
         usage=_usage(chat, endpoint),
         citations=_citations(message),
@@ -147,11 +148,12 @@ def _usage(answer: _Billed, endpoint: Endpoint) -> Usage:
     completion = counts.completion_tokens if prompt else counts.completion_tokens or None
     if prompt and counts.total_tokens and counts.total_tokens > prompt:
         completion = max(completion or 0, counts.total_tokens - prompt)  # Gemini's thinking
-    details = counts.prompt_tokens_details
-    cached = min((details and details.cached_tokens) or 0, prompt or 0)
+    details = counts.prompt_tokens_details or _PromptDetails()
+    cached = min(details.cached_tokens or 0, prompt or 0)
+    written = min(details.cache_write_tokens or 0, (prompt or 0) - cached)
     # Other servers have a `cost` too, in units that we do not know.
     trusted = counts.cost is not None and vendor_of(endpoint.url) == "openrouter"
-    return Usage(prompt, completion, cached, _reported_cost(counts) if trusted else None)
+    return Usage(prompt, completion, cached, _reported_cost(counts) if trusted else None, written)
 
 
 def _reported_cost(counts: _Usage) -> float | None:

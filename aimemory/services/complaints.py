@@ -17,6 +17,7 @@ _KEY = re.compile(
 _CONTEXT = re.compile(
     r"context[_ ](length|size|window)|prompt is too long|too many tokens|input token count"
 )
+_IMAGES = re.compile(r"(?<![a-z])(images?|vision|multi-?modal|mmproj|webp)(?![a-z])")
 _MODERATION = re.compile(r"moderation|flagged|content[_ ](policy|filter|management)")
 _MODEL = re.compile(
     r"model_not_found|(invalid|unknown|no such|not a valid|not a chat|failed to load)[_ ]model"
@@ -74,6 +75,8 @@ class Complaint:
             return Cause.KEY
         if _CONTEXT.search(words):
             return Cause.CONTEXT
+        if _IMAGES.search(words) and not _MODERATION.search(words):
+            return Cause.IMAGES
         if code >= 500:
             return _BY_STATUS.get(code, Cause.SERVER)
         if _NO_ROUTE.search(words):

@@ -19,6 +19,7 @@ class Cause(Enum):
     RATE = "rate"
     MODEL = "model"
     CONTEXT = "context"
+    IMAGES = "images"  # the model or server takes no images, or not this one
     MODERATION = "moderation"
     REJECTED = "rejected"
     SERVER = "server"
@@ -34,6 +35,7 @@ class ServiceError(Refusal):
     cause: Cause
     status: int | None = None
     sent: bool = True  # False when no server can have seen the request
+    attempts: int = 1  # requests that reached the server, if `sent`
 
     def __str__(self) -> str:
         return self.cause.value if self.status is None else f"{self.cause.value} ({self.status})"

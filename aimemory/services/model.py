@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from .answers import read_completion, read_embeddings, read_model_names
-from .calls import Citation, Completion, Embeddings, Endpoint, Usage
+from .calls import Citation, Completion, Embeddings, Endpoint, Message, Request, Usage
 from .complaints import Complaint
 from .connections import Connections, Response
 from .failures import Cause
@@ -24,6 +24,7 @@ __all__ = [
     "Embeddings",
     "Endpoint",
     "Models",
+    "Request",
     "Usage",
     "supports_native_search",
 ]
@@ -57,20 +58,10 @@ class Models:
         self._building = asyncio.Lock()
         self._learned_caps: OrderedDict[tuple[str, str], str] = OrderedDict()
 
-    async def complete(
-        self,
-        endpoint: Endpoint,
-        *,
-        system: str,
-        user: str,
-        images: Sequence[str] = (),
-        max_tokens: int,
-        timeout: float,
-        native_search: bool = False,
-    ) -> Completion:
-        search = _search_fields(endpoint) if native_search else {}
-        body = {"model": endpoint.model, "messages": _messages(system, user, images), **search}
-        cap = max(1, min(max_tokens, MAX_TOKENS))
+    async def complete(self, endpoint: Endpoint, request: Request, *, timeout: float) -> Completion:
+        search = _search_fields(endpoint) if request.native_search else {}
+        body = {"model": endpoint.model, "messages": [*map(_message, request.messages)], **search}
+        cap = max(1, min(request.max_tokens, MAX_TOKENS))
         call = _Call(await self._client(endpoint), timeout, may_retry=not search)
         read = partial(read_completion, endpoint=endpoint)
 
@@ -167,12 +158,11 @@ def _retry_wait(complaint: Complaint, retry_after: str) -> float | None:
     return wait if 0 <= wait <= LONGEST_RETRY_WAIT else None
 
 
-def _messages(system: str, user: str, images: Sequence[str]) -> list[dict[str, Any]]:
-    parts = [{"type": "image_url", "image_url": {"url": image}} for image in images]
+def _message(message: Message) -> dict[str, Any]:
+    parts = [{"type": "image_url", "image_url": {"url": image}} for image in message.images]
     # Without images, a plain string: some servers take nothing else.
-    content = [*parts, {"type": "text", "text": user}] if images else user
-    instructions = [{"role": "system", "content": system}] if system else []
-    return [*instructions, {"role": "user", "content": content}]
+    content = [*parts, {"type": "text", "text": message.text}] if parts else message.text
+    return {"role": message.role, "content": content}
 
 
 def _search_fields(endpoint: Endpoint) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from typing import TypeVar
 from ..people import People
 from ..reasons import Declined, Reason
 from ..services.failures import ServiceError
-from ..services.model import Completion, Embeddings, Endpoint, Models
+from ..services.model import Completion, Embeddings, Endpoint, Models, Request
 from ..services.prices import Prices, is_priced
 from ..settings.store import Settings
 from ..tasks import Tasks
@@ -54,12 +54,10 @@ class Meter:
             endpoint,
             lambda: self.models.complete(
                 endpoint,
-                system=system,
-                user=user,
-                images=images,
-                max_tokens=max_tokens,
+                Request.of(
+                    system, user, max_tokens=max_tokens, images=images, native_search=native_search
+                ),
                 timeout=bill.settings.timeout,
-                native_search=native_search,
             ),
             authors,
         )

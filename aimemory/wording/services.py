@@ -40,6 +40,9 @@ MODEL_CAUSES = {
     Cause.CONTEXT: N_(
         "The prompt was too long for the model's context. Lower `[p]ai set contextsize`."
     ),
+    Cause.IMAGES: N_(
+        "The model or its server refused an image. It may read no images, or not that format."
+    ),
     Cause.MODERATION: N_("The provider's moderation refused that."),
     Cause.REJECTED: N_(
         "The provider rejected the request. The model may be of the wrong kind, or may not "

@@ -11,7 +11,7 @@ from lab.provider import FakeProvider, Reply
 
 from aimemory.services import guard, presets
 from aimemory.services.failures import Cause, ServiceError
-from aimemory.services.model import Endpoint, Models
+from aimemory.services.model import Endpoint, Models, Request
 
 AT_ONCE = {"Retry-After": "0"}
 GZIP = {"Content-Encoding": "gzip"}
@@ -31,8 +31,10 @@ def endpoint(llm):
 @pytest.fixture
 async def ask(endpoint):
     models = Models()
-    usual = {"system": "s", "user": "u", "max_tokens": 100, "timeout": 30}
-    yield lambda to=endpoint, **more: models.complete(to, **usual | more)
+    usual = {"system": "s", "user": "u", "max_tokens": 100}
+    yield lambda to=endpoint, timeout=30, **more: models.complete(
+        to, Request.of(**usual | more), timeout=timeout
+    )
     await models.close()
 
 

@@ -14,7 +14,14 @@ from lab.provider import EMBEDDINGS, MODELS, FakeProvider, Reply
 
 from aimemory.services import model, presets
 from aimemory.services.failures import ServiceError
-from aimemory.services.model import Citation, Endpoint, Models, Usage, supports_native_search
+from aimemory.services.model import (
+    Citation,
+    Endpoint,
+    Models,
+    Request,
+    Usage,
+    supports_native_search,
+)
 
 USE_THE_OTHER_CAP = Reply(
     status=400, body={"error": {"code": "unsupported_parameter", "param": "max_tokens"}}
@@ -40,8 +47,8 @@ def endpoint(llm):
 
 @pytest.fixture
 def ask(models, endpoint):
-    usual = {"system": "Be brief.", "user": "Hi", "max_tokens": 100, "timeout": 30}
-    return lambda to=endpoint, **more: models.complete(to, **usual | more)
+    usual = {"system": "Be brief.", "user": "Hi", "max_tokens": 100}
+    return lambda to=endpoint, **more: models.complete(to, Request.of(**usual | more), timeout=30)
 
 
 @pytest.fixture
@@ -269,14 +276,14 @@ async def test_calls_settle_on_the_virtual_clock(llm, models, ask):
 def test_a_call_loads_no_resource_tree_of_the_sdk():
     program = """
 import asyncio, sys
-from aimemory.services.model import Endpoint, Models
+from aimemory.services.model import Endpoint, Models, Request
 from lab.provider import FakeProvider
 
 async def main():
     models = Models()
     async with FakeProvider() as llm:
         endpoint = Endpoint(llm.url, "m", allow_private=True)
-        await models.complete(endpoint, system="s", user="u", max_tokens=1, timeout=60)
+        await models.complete(endpoint, Request.of("s", "u", max_tokens=1), timeout=60)
         await models.close()
     assert "openai.resources.chat" not in sys.modules
 
