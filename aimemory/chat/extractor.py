@@ -81,14 +81,16 @@ class Extractor:
         await self._route(guild_id)
 
     async def start(
-        self, channel: Channel, author: Author, until: int, watcher: Watcher
+        self, channel: Channel, author: Author, until: int, watcher: Watcher, everything: bool
     ) -> asyncio.Task[JobResult | None]:
         """The task gives None, or is cancelled, if the job is called off."""
         await self.check(channel, author)
         space = await self._core.workspace(channel.guild, author)
         async with self._lock(space.name):
             self._launch_stored(space)  # one whose end could not be saved would block this one
-        job = await self._accept(space, lambda: jobs.accept(space, author.id, channel.id, until))
+        job = await self._accept(
+            space, lambda: jobs.accept(space, author.id, channel.id, until, everything)
+        )
         return self._launch(space, job, watcher)
 
     async def note_turn(self, call: Call, answer: discord.Message) -> None:

@@ -19,13 +19,16 @@ BATCH_MESSAGES = 10
 
 
 @step()
-def accept(space: Workspace, author: int, channel: int, until: int) -> Change[Job]:
+def accept(
+    space: Workspace, author: int, channel: int, until: int, everything: bool = False
+) -> Change[Job]:
     """A job asked for by hand."""
     if any(job.due <= space.now() for job in _conversation_jobs(space, author, channel)):
         raise JobRunning
     if len(space.drafts_of(author)) >= MAX_DRAFTS:
         raise Full("drafts", MAX_DRAFTS)
-    return _with_job(space, Job(secrets.token_hex(6), author, channel, space.now(), until=until))
+    id_ = secrets.token_hex(6)
+    return _with_job(space, Job(id_, author, channel, space.now(), until, everything=everything))
 
 
 @step()

@@ -154,6 +154,7 @@ class Job:
     due: int
     until: int | None = None  # by hand: the conversation up to this message id
     messages: tuple[int, ...] = ()  # automatic: the batched turns and their answers
+    everything: bool = False  # also the messages that an earlier job has read
 
 
 @dataclass(frozen=True, slots=True)

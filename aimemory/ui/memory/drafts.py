@@ -97,11 +97,14 @@ async def _draft(id_: int, page: int, asker: Asker) -> Screen:
     return screen
 
 
-async def extract(asker: Asker) -> None:
+async def extract(asker: Asker, everything: bool = False) -> None:
+    """With `everything`, messages that an earlier extraction read are read again."""
     dialog = _Dialog(asker)
     await writable(asker)
     job = await asker.patiently(
-        asker.app.extractor.start(asker.channel, asker.user, asker.moment, dialog.update)
+        asker.app.extractor.start(
+            asker.channel, asker.user, asker.moment, dialog.update, everything
+        )
     )
     await dialog.open()
     asker.core.tasks.spawn(dialog.close_after(job))
