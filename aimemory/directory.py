@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from pydantic import TypeAdapter, with_config
 
-from .storage import KNOWN_FIELDS, MAIN, Cached, Document
+from .storage import KNOWN_FIELDS, MAIN, Cached, Document, allow
 
 
 @with_config(KNOWN_FIELDS)
@@ -24,4 +24,5 @@ class Directory:
 
 
 async def load_directory() -> Cached[Directory]:
+    allow()
     return await Cached.load(Document(f"{MAIN}-directory", TypeAdapter(Directory)), Directory())

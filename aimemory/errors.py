@@ -3,3 +3,7 @@
 
 class Refusal(Exception):
     """Something could not be done, for a cause that we can name."""
+
+
+class Unloaded(Refusal):
+    """The cog was unloaded or reloaded while this was under way."""

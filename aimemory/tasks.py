@@ -14,13 +14,13 @@ T = TypeVar("T")
 class Tasks:
     def __init__(self) -> None:
         self._running: set[asyncio.Task[Any]] = set()
-        self._closed = False
+        self.closed = False
 
     def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         task = asyncio.create_task(work)
         self._running.add(task)
         task.add_done_callback(self._finished)
-        if self._closed:
+        if self.closed:
             task.cancel()
         return task
 
@@ -30,7 +30,7 @@ class Tasks:
             log.error("Background work failed", exc_info=error)
 
     async def close(self) -> None:
-        self._closed = True
+        self.closed = True
         for task in self._running:
             task.cancel()
         await asyncio.gather(*self._running, return_exceptions=True)

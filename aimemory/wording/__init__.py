@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..errors import Refusal
+from ..errors import Refusal, Unloaded
 from ..i18n import _
 from ..memory.transfer import BadFile
 from ..reasons import Declined, NotAllowed, SearchFailed, SwitchedOff
@@ -51,6 +51,11 @@ def explain(refusal: Refusal) -> str:
                 "untouched. The bot owner needs to update this cog.",
                 name=name,
                 version=version,
+            )
+        case Unloaded():
+            return _(
+                "The cog was reloaded, so this was stopped and nothing of it was saved. "
+                "Please run it again."
             )
         case SaveFailed():
             return _("I could not save that. The bot owner should check the disk or database.")

@@ -9,23 +9,22 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import functools
 import logging
 import os
 import shutil
-from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, ParamSpec, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 from weakref import WeakValueDictionary
 
 from pydantic import ConfigDict, TypeAdapter
 from redbot.core import Config, data_manager
 from redbot.core.config import Group
 
-from .errors import Refusal
+from ..errors import Refusal
+from .changes import refuse_if_closed, uninterrupted
 
-FORMAT = 1
 MAIN = "AIMemory"
 # Short, because on PostgreSQL the name and the identifier share 63 bytes.
 _IDENTIFIER = 7041
@@ -35,7 +34,8 @@ KNOWN_FIELDS = ConfigDict(extra="forbid")
 
 log = logging.getLogger("red.aimemory.storage")
 T = TypeVar("T")
-P = ParamSpec("P")
+# A pure function from one format's JSON data to the next format's.
+Upgrade = Callable[[Any], Any]
 
 
 @dataclass
@@ -53,50 +53,7 @@ class SaveFailed(Refusal):
     pass
 
 
-_running: set[asyncio.Task[Any]] = set()
 _locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-
-
-def _start(change: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
-    task = asyncio.create_task(change)
-    _running.add(task)
-    task.add_done_callback(_running.discard)
-    return task
-
-
-def _log_unheard(task: asyncio.Task[Any]) -> None:
-    error = None if task.cancelled() else task.exception()
-    if error and not isinstance(error, Refusal):
-        log.error("A change failed after its caller had left", exc_info=error)
-
-
-def unattended(change: Coroutine[Any, Any, object]) -> None:
-    """Start a change that only `drain` waits for."""
-    _start(change).add_done_callback(_log_unheard)
-
-
-def uninterrupted(change: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, Awaitable[T]]:
-    """Let a change finish even if its caller is cancelled.
-
-    A cancelled write would release the driver's lock while its thread still runs.
-    """
-
-    @functools.wraps(change)
-    async def shielded(*args: P.args, **kwargs: P.kwargs) -> T:
-        task = _start(change(*args, **kwargs))
-        try:
-            return await asyncio.shield(task)
-        except asyncio.CancelledError:
-            task.add_done_callback(_log_unheard)
-            raise
-
-    return shielded
-
-
-async def drain() -> None:
-    """Wait for the changes under way, so that a reloaded cog reads what this one wrote."""
-    while _running:
-        await asyncio.wait(_running)
 
 
 @contextlib.contextmanager
@@ -109,6 +66,11 @@ def reporting_failure(name: str) -> Iterator[None]:
     except Exception as error:  # each backend has errors of its own
         log.error("Could not read or save %s: %r", name, error)
         raise SaveFailed from error
+
+
+def unchanged(data: Any) -> Any:
+    """The upgrade to a format that only adds fields with defaults, or values of an enum."""
+    return data
 
 
 def open_config(name: str) -> Config:
@@ -124,23 +86,42 @@ def open_config(name: str) -> Config:
 
 @dataclass(frozen=True)
 class Document(Generic[T]):
-    """Its Config is opened for each use, since an open one keeps its whole file in memory."""
+    """One stored value. `upgrades` lead from format 1 to the format in which it is written.
+
+    Its Config is opened for each use, since an open one keeps its whole file in memory.
+    """
 
     name: str
     shape: TypeAdapter[T]
     guild_id: int | None = None
+    upgrades: Sequence[Upgrade] = ()
+
+    @property
+    def format(self) -> int:
+        return len(self.upgrades) + 1
 
     async def read(self) -> T | None:
+        return (await self.read_with_format())[0]
+
+    async def read_with_format(self) -> tuple[T | None, int]:
+        """The value, upgraded in memory only, and the format that it has on disk."""
         async with self._lock():
+            refuse_if_closed()  # or we might tidy away the file that our successor is saving
             with reporting_failure(self.name):
                 stored = None if _lacks_file(self.name) else await self._stored(self._group())
-                try:
-                    value = None if stored is None else self.shape.validate_python(stored["data"])
-                except ValueError:
-                    # Not chained: the validation error quotes people's text, and errors are logged.
-                    raise Damaged(self.name) from None
+                value = None if stored is None else self._decoded(stored)
                 _remove_leftovers(self.name)
-                return value
+                return value, stored["format"] if stored else self.format
+
+    def _decoded(self, stored: dict[str, Any]) -> T:
+        data = stored["data"]
+        try:
+            for upgrade in self.upgrades[stored["format"] - 1 :]:
+                data = upgrade(data)
+            return self.shape.validate_python(data)
+        except (ValueError, TypeError, LookupError, AttributeError):
+            # Not chained: the error quotes people's text, and errors are logged.
+            raise Damaged(self.name) from None
 
     async def write(self, value: T | None) -> None:
         """Replace the document, or erase it with None. Call from an `uninterrupted` change.
@@ -148,10 +129,11 @@ class Document(Generic[T]):
         After `SaveFailed` it holds the old value or, if even the rollback failed, either one.
         """
         async with self._lock():
+            refuse_if_closed()
             stored = None
             if value is not None:
                 data = self.shape.dump_python(value, mode="json", exclude_defaults=True)
-                stored = {"format": FORMAT, "data": data}
+                stored = {"format": self.format, "data": data}
             with reporting_failure(self.name):
                 if _lacks_file(self.name):
                     await asyncio.to_thread(_create_file, self.name)
@@ -186,9 +168,9 @@ class Document(Generic[T]):
         match stored:
             case None:
                 return None
-            case {"format": int(version)} if version > FORMAT:
+            case {"format": int(version)} if version > self.format:
                 raise NewerFormat(self.name, version)
-            case {"format": int(), "data": _}:
+            case {"format": int(version), "data": _} if version >= 1:
                 return stored
         raise Damaged(self.name)
 
@@ -228,8 +210,9 @@ def _create_file(name: str) -> None:
     """The driver writes a new file in place, so a kill or a full disk would leave it damaged."""
     _folder(name).mkdir(exist_ok=True)
     new = _folder(name) / "settings-new.tmp"
-    with new.open("wb", buffering=0) as file:
+    with new.open("wb") as file:  # buffered, since only that reports a short write
         file.write(b"{}")
+        file.flush()
         os.fsync(file.fileno())
     new.replace(_folder(name) / "settings.json")
 
