@@ -28,6 +28,7 @@ MAX_BYTES = 16 << 20
 log = logging.getLogger("red.aimemory.prices")
 
 _SNAPSHOT_DATE = re.compile(r"-(\d{4}-\d\d-\d\d|\d{8})$")
+_DASHED_VERSION = re.compile(r"(?<=\d)-(?=\d(?!\d))")
 _Dollars = Annotated[FiniteFloat, Field(ge=0)]  # refuses "-1", a router's variable price
 
 
@@ -39,6 +40,7 @@ class _Pricing(BaseModel):
     prompt: _Dollars
     completion: _Dollars
     input_cache_read: Maybe[_Dollars] = None
+    input_cache_write: Maybe[_Dollars] = None
     request: _Dollars | None = None
     web_search: Maybe[_Dollars] = None
     overrides: list[_Override] | None = None
@@ -57,6 +59,7 @@ class _List(BaseModel):
 class _Price(NamedTuple):
     prompt: float
     cached: float
+    cache_written: float
     completion: float
     request: float
     search: float | None
@@ -87,7 +90,9 @@ class Prices:
         if price is None or usage.prompt >= price.holds_below:
             return None
         cached = min(usage.cached, usage.prompt)
-        reading = (usage.prompt - cached) * price.prompt + cached * price.cached
+        written = min(usage.cache_written, usage.prompt - cached)
+        reading = (usage.prompt - cached - written) * price.prompt + cached * price.cached
+        reading += written * price.cache_written
         return reading + usage.completion * price.completion + price.request
 
     async def knows(self, endpoint: Endpoint) -> bool:
@@ -139,8 +144,10 @@ def _listed_names(vendor: str, *, asked: str, answered: str) -> list[str]:
         # The answer may drop a variant such as `:free`, which has a price of its own.
         return [asked] if ":" in asked else [answered, asked]
     names = [answered, asked]
-    if vendor == "openai":
+    if vendor in ("openai", "anthropic"):
         names += [_SNAPSHOT_DATE.sub("", name) for name in names]
+    if vendor == "anthropic":  # its 4-5 is listed as 4.5
+        names = [form for name in names for form in (name, _DASHED_VERSION.sub(".", name))]
     return [f"{vendor}/{name.removeprefix('models/')}" for name in names]
 
 
@@ -161,7 +168,13 @@ def _compact(pricing: _Pricing | None) -> _Price | None:
     if holds_below <= 0:
         return None
     cached = pricing.prompt if pricing.input_cache_read is None else pricing.input_cache_read
-    request = pricing.request or 0.0
+    written, request = pricing.input_cache_write or pricing.prompt, pricing.request or 0.0
     return _Price(
-        pricing.prompt, cached, pricing.completion, request, pricing.web_search, holds_below
+        pricing.prompt,
+        cached,
+        written,
+        pricing.completion,
+        request,
+        pricing.web_search,
+        holds_below,
     )

@@ -15,7 +15,16 @@ from .. import clock
 from ..directory import Directory
 from ..errors import Refusal
 from ..settings.declared import OwnerSettings, ServerSettings
-from ..storage import KNOWN_FIELDS, MAIN, Cached, Document, SaveFailed, uninterrupted
+from ..storage import (
+    KNOWN_FIELDS,
+    MAIN,
+    Cached,
+    Damaged,
+    Document,
+    NewerFormat,
+    SaveFailed,
+    uninterrupted,
+)
 from ..tasks import Tasks
 
 KEPT_DAYS = 90
@@ -41,11 +50,16 @@ class Tally:
     prompt: int = 0
     completion: int = 0
     cost: float = 0.0
+    failed: int = 0
+    refused: int = 0  # of the failed calls, those that the server turned away, and so did not bill
 
-    def __add__(self, other: Tally) -> Tally:
-        return Tally(
-            *(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True))
-        )
+    @property
+    def billable(self) -> int:
+        return self.calls - self.refused
+
+    def add(self, other: Tally) -> None:
+        for name, amount in vars(other).items():
+            setattr(self, name, getattr(self, name) + amount)
 
 
 @dataclass
@@ -57,6 +71,9 @@ class Day:
         for model, purposes in self.tallies.items():
             yield from ((model, purpose, tally) for purpose, tally in purposes.items())
 
+    def tally(self, model: str, purpose: Purpose) -> Tally:
+        return self.tallies.setdefault(model, {}).setdefault(purpose, Tally())
+
     def capped_calls(self) -> int:
         return sum(tally.calls for _, purpose, tally in self.rows() if _is_capped(purpose))
 
@@ -67,8 +84,23 @@ class Day:
 @with_config(KNOWN_FIELDS)
 @dataclass
 class Book:
+    """One server's usage, or that of all DMs."""
+
     days: dict[date, Day] = field(default_factory=dict)
     on_owner: dict[date, int] = field(default_factory=dict)  # calls in the current UTC day
+    timezone: str = ""  # the one in which the running day is dated
+
+    def date_today(self, settings: ServerSettings) -> date:
+        """After a change of time zone the running day takes its new date, so its caps hold."""
+        now = today(settings.zone)
+        if self.timezone not in ("", settings.timezone):
+            before = today(replace(settings, timezone=self.timezone).zone)
+            if before != now and (running := self.days.pop(before, None)):
+                for model, purpose, tally in self.days.get(now, Day()).rows():
+                    running.tally(model, purpose).add(tally)
+                self.days[now] = running
+        self.timezone = settings.timezone
+        return now
 
 
 @dataclass(frozen=True)
@@ -99,7 +131,7 @@ def _midnight(zone: tzinfo) -> datetime:
 
 def reached_cap(book: Book, bill: Bill, owner: OwnerSettings) -> CapReached | None:
     settings, utc = bill.settings, timezone.utc
-    day = book.days.get(today(settings.zone), Day())
+    day = book.days.get(book.date_today(settings), Day())
     limits: list[tuple[Cap, float, float | None, tzinfo]] = []
     if bill.purpose != "test":
         limits.append(("dailycost", day.cost(), settings.dailycost, settings.zone))
@@ -123,17 +155,21 @@ class Entry:
 
     def __init__(self, book: Book, bill: Bill, model: str) -> None:
         self._book, self._bill = book, bill
-        self._utc_day, local_day = today(timezone.utc), today(bill.settings.zone)
+        self._utc_day, local_day = today(timezone.utc), book.date_today(bill.settings)
         if local_day not in book.days:
             oldest = local_day - timedelta(days=KEPT_DAYS)
             book.days = {on: Day(day.tallies) for on, day in book.days.items() if on > oldest}
         self._day = book.days.setdefault(local_day, Day())
-        self.tally = self._day.tallies.setdefault(model, {}).setdefault(bill.purpose, Tally())
+        self.tally = self._day.tally(model, bill.purpose)
         self._count(1)
 
     def cancel(self) -> None:
         """The request never reached a server."""
         self._count(-1)
+
+    def count_refused(self, requests: int) -> None:
+        """Requests of this call that the server turned away before its last one."""
+        self.tally.add(Tally(calls=requests, failed=requests, refused=requests))
 
     def _count(self, calls: int) -> None:
         bill, members = self._bill, self._day.members
@@ -152,6 +188,8 @@ class Ledger:
     def __init__(self, directory: Cached[Directory], tasks: Tasks) -> None:
         self._directory = directory
         self._tasks = tasks
+        # An unreadable ledger is left as it is, and its server's calls are counted in memory.
+        self.unreadable: dict[int | None, Damaged | NewerFormat] = {}
         self._books: dict[int | None, Book] = {}
         self._saved_at: dict[int | None, float] = {}
         self._unsaved: set[int | None] = set()
@@ -164,7 +202,11 @@ class Ledger:
                 await self._directory.update(
                     lambda old: replace(old, metered=old.metered | {guild_id})
                 )
-            self._books.setdefault(guild_id, await _document(guild_id).read() or Book())
+            try:
+                stored = await _document(guild_id).read()
+            except (Damaged, NewerFormat) as unreadable:
+                stored, self.unreadable[guild_id] = None, unreadable.with_traceback(None)
+            self._books.setdefault(guild_id, stored or Book())
         return self._books[guild_id]
 
     def changed(self, guild_id: int | None) -> None:
@@ -175,22 +217,31 @@ class Ledger:
         elif self._later is None:
             self._later = asyncio.get_running_loop().call_later(_LATER_SECONDS, self._save_the_rest)
 
-    async def calls_of(self, user_id: int) -> dict[str, int]:
-        calls = {}
+    async def calls_of(self, user_id: int) -> dict[str, int | str]:
+        calls: dict[str, int | str] = {}
         for guild_id in (None, *self._directory.value.metered):
             for on, day in (await self.book(guild_id)).days.items():
                 if user_id in day.members:
                     calls[f"{guild_id or 'DM'} {on}"] = day.members[user_id]
+            if guild_id in self.unreadable:
+                calls[self.unreadable[guild_id].name] = "unreadable"
             await asyncio.sleep(0)
         return calls
 
     async def erase_person(self, user_id: int) -> None:
+        """Goes on past a ledger that cannot be read or saved, then raises."""
+        failures: list[Refusal] = []
         for guild_id in (None, *self._directory.value.metered):
             days = (await self.book(guild_id)).days.values()
             if [day for day in days if day.members.pop(user_id, None) is not None]:
                 self._unsaved.add(guild_id)
-            await self._save(guild_id)
+            try:
+                await self._save(guild_id)
+            except SaveFailed as failure:
+                failures.append(failure)
             await asyncio.sleep(0)
+        if failures := [*failures, *map(replace, self.unreadable.values())]:
+            raise failures[0]
 
     async def close(self) -> None:
         if self._later:
@@ -210,7 +261,7 @@ class Ledger:
     @uninterrupted
     async def _save(self, guild_id: int | None) -> None:
         async with self._saving:
-            if guild_id in self._unsaved:
+            if guild_id in self._unsaved and guild_id not in self.unreadable:
                 self._unsaved.discard(guild_id)
                 try:
                     await _document(guild_id).write(self._books[guild_id])

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
+from contextlib import asynccontextmanager
 from typing import TypeVar
 
 from ..people import People
 from ..reasons import Declined, Reason
-from ..services.failures import ServiceError
+from ..services.failures import Cause, ServiceError
 from ..services.model import Completion, Embeddings, Endpoint, Models, Request
 from ..services.prices import Prices, is_priced
 from ..settings.store import Settings
@@ -20,10 +21,29 @@ MAX_IN_FLIGHT = 16
 # So that one server with a slow endpoint cannot hold every slot.
 MAX_IN_FLIGHT_PER_SERVER = 8
 
+_UNBILLED = {Cause.KEY, Cause.QUOTA, Cause.RATE, Cause.MODEL, Cause.CONTEXT, Cause.REJECTED}
+
 Result = TypeVar("Result", Completion, Embeddings)
 
 
+class _Slots:
+    """Limits the calls in flight, for the bot and for each server."""
+
+    def __init__(self) -> None:
+        self._all = asyncio.Semaphore(MAX_IN_FLIGHT)
+        self._by_server: defaultdict[int | None, asyncio.Semaphore] = defaultdict(
+            lambda: asyncio.Semaphore(MAX_IN_FLIGHT_PER_SERVER)
+        )
+
+    @asynccontextmanager
+    async def one_for(self, guild_id: int | None) -> AsyncIterator[None]:
+        async with self._by_server[guild_id], self._all:
+            yield
+
+
 class Meter:
+    """Makes model calls within the caps, and records what they cost."""
+
     def __init__(self, settings: Settings, people: People, ledger: Ledger, tasks: Tasks) -> None:
         self._people = people
         self.models = Models()
@@ -31,10 +51,8 @@ class Meter:
         self._settings = settings
         self._ledger = ledger
         self._tasks = tasks
-        self._slots = asyncio.Semaphore(MAX_IN_FLIGHT)
-        self._server_slots: defaultdict[int | None, asyncio.Semaphore] = defaultdict(
-            lambda: asyncio.Semaphore(MAX_IN_FLIGHT_PER_SERVER)
-        )
+        # Embeddings have slots of their own: a question's must not wait behind long chats.
+        self._chat_slots, self._embedding_slots = _Slots(), _Slots()
 
     async def complete(
         self,
@@ -86,7 +104,8 @@ class Meter:
         authors: Collection[int] = (),
     ) -> Result:
         book = await self._ledger.book(bill.guild_id)
-        async with self._server_slots[bill.guild_id], self._slots:
+        slots = self._embedding_slots if bill.purpose == "embedding" else self._chat_slots
+        async with slots.one_for(bill.guild_id):
             if gone := {id_ for id_ in authors if self._people[id_].opted_out}:
                 raise Declined(Reason.OPTED_OUT if bill.user_id in gone else Reason.BUSY)
             if reached := reached_cap(book, bill, self._settings.owner):
@@ -96,10 +115,10 @@ class Meter:
             try:
                 result = await call()
             except ServiceError as error:
-                if not error.sent:
-                    entry.cancel()
-                    self._ledger.changed(bill.guild_id)
+                self._count_failure(entry, error)
+                self._ledger.changed(bill.guild_id)
                 raise
+        entry.count_refused(result.attempts - 1)
         self._count_tokens(entry, result)
         if result.usage.cost is not None:
             self._count_cost(bill, entry, result.usage.cost)
@@ -108,6 +127,16 @@ class Meter:
             self._tasks.spawn(self._look_up_cost(bill, entry, endpoint, result))
         self._ledger.changed(bill.guild_id)
         return result
+
+    @staticmethod
+    def _count_failure(entry: Entry, error: ServiceError) -> None:
+        """A call that timed out or broke may have been billed, so its cost stays unknown."""
+        if not error.sent:
+            entry.cancel()
+            return
+        entry.count_refused(error.attempts - 1)
+        entry.tally.failed += 1
+        entry.tally.refused += error.cause in _UNBILLED and (error.status or 0) >= 400
 
     @staticmethod
     def _count_tokens(entry: Entry, result: Result) -> None:

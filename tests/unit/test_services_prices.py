@@ -73,7 +73,8 @@ def cost_of_x(prices):
         (OPENROUTER, "openrouter/auto", "openai/x", USAGE, 120),
         (OPENROUTER, "openrouter/auto", "openrouter/auto", USAGE, None),
         (ANTHROPIC, "c-4.5", "c-4.5", USAGE, 120),
-        (ANTHROPIC, "c-4-5", "c-4-5", USAGE, None),
+        (ANTHROPIC, "c-4-5", "c-4-5-20260101", USAGE, 120),
+        (ANTHROPIC, "c-4-6", "c-4-6", USAGE, None),
         (GEMINI, "models/g", "models/g", USAGE, 120),
     ],
 )

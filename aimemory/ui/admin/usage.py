@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping
-from datetime import date, timedelta
+from collections.abc import Iterable, Mapping
+from datetime import date, timedelta, timezone
 
 import discord
 
 from ...i18n import N_, _
-from ...usage.ledger import Day, Purpose, Tally, today
+from ...usage.ledger import Book, Day, Purpose, Tally, today
+from ...wording import explain
 from ...wording.markup import code
 from ..asker import Asker, card
 
@@ -28,9 +29,7 @@ _ROOM = 5500  # of a card's 6,000 characters; the other models and the footer ne
 
 async def report(asker: Asker, guild_id: int | None, days: int) -> discord.Embed:
     settings, book = await asker.core.settings.of(guild_id), await asker.core.ledger.book(guild_id)
-    # After a change of time zone, the latest calls can be dated up to two days ahead.
-    now = today(settings.zone)
-    last = max([now, *(on for on in book.days if (on - now).days <= 2)])
+    last = book.date_today(settings)
     dates = [last - timedelta(days=back) for back in reversed(range(days))]
     by_day: defaultdict[date, Tally] = defaultdict(Tally)
     by_model: defaultdict[str, Tally] = defaultdict(Tally)
@@ -38,14 +37,17 @@ async def report(asker: Asker, guild_id: int | None, days: int) -> discord.Embed
     for on in dates:
         for model, purpose, tally in book.days.get(on, Day()).rows():
             if tally.calls:
-                by_day[on] += tally
-                by_model[model] += tally
+                by_day[on].add(tally)
+                by_model[model].add(tally)
                 purposes[model][purpose] += tally.calls
     span = str(last) if days == 1 else f"{dates[0]:%m-%d} – {last:%m-%d}"
     title = _("Usage · {span}", span=span) if guild_id else _("Usage in DMs · {span}", span=span)
+    notes = await _caps(asker, guild_id, book)
+    if unreadable := asker.core.ledger.unreadable.get(guild_id):
+        notes += [explain(unreadable), _("Until then, calls are counted since my last start.")]
     if not by_day:
-        return card(title, _("No model calls in that time."))
-    embed = card(title, f"{_summary(sum(by_day.values(), Tally()))}\n{_chart(dates, by_day)}")
+        return card(title, "\n".join([_("No model calls in that time."), *notes]))
+    embed = card(title, "\n".join([_summary(*by_day.values()), *notes, _chart(dates, by_day)]))
     models = sorted(by_model, key=lambda model: -by_model[model].calls)
     for model in models[:_MAX_MODELS]:
         kinds = " · ".join(
@@ -56,9 +58,7 @@ async def report(asker: Asker, guild_id: int | None, days: int) -> discord.Embed
             break
         embed.add_field(name=name, value=value, inline=False)
     if rest := models[len(embed.fields) :]:
-        embed.add_field(
-            name=_("Other models"), value=_summary(sum(map(by_model.__getitem__, rest), Tally()))
-        )
+        embed.add_field(name=_("Other models"), value=_summary(*map(by_model.__getitem__, rest)))
     footer = _(
         "Days end in {zone}. Costs are estimates. ? means unknown, and + partly unknown.",
         zone=settings.timezone,
@@ -66,15 +66,47 @@ async def report(asker: Asker, guild_id: int | None, days: int) -> discord.Embed
     return embed.set_footer(text=footer)
 
 
-def _summary(tally: Tally) -> str:
+async def _caps(asker: Asker, guild_id: int | None, book: Book) -> list[str]:
+    """Today's figures against each cap that is on."""
+    store = asker.core.settings
+    settings, route = await store.of(guild_id), await store.route(guild_id)
+    day = book.days.get(book.date_today(settings), Day())
+    busiest = max(day.members.values(), default=0)
+    counts = [("dmcalls", busiest, store.owner.dmcalls)]
+    if guild_id:
+        counts = [
+            ("dailycalls", day.capped_calls(), settings.dailycalls),
+            ("membercalls", busiest, settings.membercalls),
+        ]
+    if guild_id and route and route.on_owner:
+        spent = book.on_owner.get(today(timezone.utc), 0)
+        counts.append(("servercalls", spent, store.owner.servercalls))
+    caps = [f"`{name}` {used:,} / {most:,}" for name, used, most in counts if most is not None]
+    if settings.dailycost is not None:
+        whole = _total(tally for _model, _purpose, tally in day.rows())
+        cost = _partly(_dollars(whole.cost), whole.priced, whole.billable)
+        caps.append(f"`dailycost` {cost} / {_dollars(settings.dailycost)}")
+    return [_("Today's caps: {caps}", caps=" · ".join(caps))] if caps else []
+
+
+def _total(tallies: Iterable[Tally]) -> Tally:
+    total = Tally()
+    for tally in tallies:
+        total.add(tally)
+    return total
+
+
+def _summary(*tallies: Tally) -> str:
+    tally = _total(tallies)
     tokens = _(
         "{prompt:,} in, {completion:,} out", prompt=tally.prompt, completion=tally.completion
     )
     return _(
-        "Calls: **{calls:,}**\nTokens: {tokens}\nCost: {cost}",
+        "Calls: **{calls:,}**{failed}\nTokens: {tokens}\nCost: {cost}",
         calls=tally.calls,
-        tokens=_partly(tokens, tally.counted, tally.calls),
-        cost=_partly(_dollars(tally.cost), tally.priced, tally.calls),
+        failed=" " + _("({count:,} failed)", count=tally.failed) if tally.failed else "",
+        tokens=_partly(tokens, tally.counted, tally.billable),
+        cost=_partly(_dollars(tally.cost), tally.priced, tally.billable),
     )
 
 
@@ -103,8 +135,8 @@ def _chart(dates: list[date], by_day: Mapping[date, Tally]) -> str:
         if tally is None:
             lines.append(f"{on:%m-%d} {0:>4}")
             continue
-        tokens = _cell(_compact(tally.prompt + tally.completion), tally.counted, tally.calls)
-        cost = _cell(_compact_cost(tally.cost), tally.priced, tally.calls)
+        tokens = _cell(_compact(tally.prompt + tally.completion), tally.counted, tally.billable)
+        cost = _cell(_compact_cost(tally.cost), tally.priced, tally.billable)
         bar = _bar(tally.calls / most)
         lines.append(f"{on:%m-%d} {_compact(tally.calls):>4} {tokens} {cost} {bar}")
     return "```\n" + "\n".join(lines) + "\n```"
@@ -116,7 +148,7 @@ def _bar(share: float) -> str:
 
 
 def _cell(amount: str, known: int, calls: int) -> str:
-    return f"{amount if known else '?':>4}{'+' if 0 < known < calls else ' '}"
+    return f"{amount if known or not calls else '?':>4}{'+' if 0 < known < calls else ' '}"
 
 
 def _compact(number: int) -> str:

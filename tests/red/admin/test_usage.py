@@ -203,3 +203,60 @@ async def test_a_call_taken_back_after_midnight_leaves_the_new_days_count(world,
     ledger.Entry(book, bill, "m")
     late.cancel()
     assert ledger.reached_cap(book, bill, ledger.OwnerSettings(servercalls=1)).cap == "servercalls"
+
+
+@pytest.mark.parametrize("zones", [("UTC-12", "UTC+14"), ("UTC+14", "UTC-12")])
+async def test_a_cap_holds_when_the_time_zone_changes(llm, tmp_path, zones):
+    async with world_with(llm, tmp_path) as world:
+        await world.manage(f"ai set timezone {zones[0]}", "ai set membercalls 1")
+        await go_to(world, 13)  # no midnight is near, in either zone
+        moment = world.lab.env.now()
+        await world.connect()
+        assert (await world.mention(world.alice, "one")).text == "ok"
+        await world.manage(f"ai set timezone {zones[1]}")
+        assert "membercalls" in (await world.mention(world.alice, "two")).text
+        assert "reply 1" in await section(world, "lab-model", days=1)
+    async with world_with(llm, tmp_path) as world:
+        await world.lab.env.advance_time(max(0, (moment - world.lab.env.now()).total_seconds()) + 9)
+        assert "membercalls" in (await world.mention(world.alice, "three")).text
+        await world.lab.env.advance_time(86400)
+        assert (await world.mention(world.alice, "four")).text == "ok"
+
+
+async def test_the_report_shows_caps_failures_and_retries(world, price_list, monkeypatch):
+    await go_to(world, 12)
+    price_list.add("anthropic/claude-sonnet-4.5", "0.001", "0.005", input_cache_write="0.002")
+    pose_as(monkeypatch, "anthropic", price_list)
+    world.llm.model = "claude-sonnet-4-5-20250929"
+    await world.manage(f"ai endpoint {world.llm.url} claude-sonnet-4-5", "ai set dailycost 9")
+    usage = TOKENS | {"prompt_tokens_details": {"cache_write_tokens": 500}}
+    busy = Reply(status=429, headers={"Retry-After": "0"})
+    assert (await world.mention(world.alice, "hi", busy, Reply(usage=usage))).text == "ok"
+    await world.mention(world.bob, "hi", Reply(status=401))
+    claude = await section(world, "claude")
+    assert "Calls: **4** (2 failed)" in claude and claude.count("Cost: $2.51\n") == 1
+
+    await world.mention(world.carol, "hi", Reply(fault="cut"))
+    assert "$2.51, plus **unknown** for 1 " in await section(world, "claude")
+    report = (await world.manage("ai usage")).text
+    assert "`dailycalls` 4 / 1,000 · `membercalls` 1 / 100 · `dailycost` $2.51, plus" in report
+
+
+async def test_a_damaged_ledger_is_named_and_stops_nothing_else(llm, tmp_path):
+    async with world_with(llm, tmp_path) as world:
+        await world.connect()
+        await world.mention(world.alice, "hi")
+        name = f"AIMemory-usage-{world.lab.guild.id}"
+    ledger = tmp_path / "cogs" / name / "settings.json"
+    ledger.write_text("{broken")
+    async with world_with(llm, tmp_path) as world:
+        await world.manage("ai set membercalls 1")
+        assert (await world.mention(world.alice, "hi")).text == "ok"
+        assert "membercalls" in (await world.mention(world.alice, "hi")).text
+        assert f"`{name}` is damaged" in (await world.manage("ai usage")).text
+        data = await world.cog.red_get_data_for_user(user_id=world.alice.id)
+        assert name in data["aimemory.json"].getvalue().decode()
+        with pytest.raises(world.module("errors").Refusal, check=lambda error: error.name == name):
+            await world.cog.red_delete_data_for_user(requester="user", user_id=world.alice.id)
+        assert (await world.mention(world.alice, "hi")).text == "ok"  # her count is erased
+    assert ledger.read_text() == "{broken"
