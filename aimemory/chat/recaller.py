@@ -23,8 +23,8 @@ MEANING_SECONDS = 1.5
 _LOADING_SECONDS = 0.5
 _RETRY_SECONDS = 60
 _QUESTION_LENGTH = 1000
-# What a server says to a batch that is too large for it.
-_BATCH_CAUSES = (Cause.REJECTED, Cause.CONTEXT, Cause.TOO_LARGE, Cause.MODERATION)
+# What a server says to texts that are too many or too long for it.
+_BATCH_CAUSES = (Cause.REJECTED, Cause.CONTEXT, Cause.TOO_LARGE, Cause.MODERATION, Cause.SERVER)
 
 
 @dataclass
@@ -98,15 +98,26 @@ class Recaller:
             patience -= _LOADING_SECONDS
         if not space.vectors.ready(model) or not question.strip():
             return ()
+        # Never cancelled: Ollama stops loading its model when the caller hangs up.
+        search = self._core.tasks.spawn(self._nearest(space, route, question, upkeep))
+        if not (await asyncio.wait([search], timeout=patience))[0]:
+            upkeep.failed_at = clock.now()  # until that search ends
+            return ()
+        return search.result()
+
+    async def _nearest(
+        self, space: Workspace, route: Route, question: str, upkeep: _Upkeep
+    ) -> Sequence[tuple[int, float]]:
+        model = _model_key(route)
         try:
-            embedding = self._embed(space, route, [question[:_QUESTION_LENGTH]])
-            vectors = await asyncio.wait_for(embedding, patience)
-            nearest = await space.vectors.nearest(model, vectors[0])
+            (vector,) = await self._embed(space, route, [question[:_QUESTION_LENGTH]])
+            nearest = await space.vectors.nearest(model, vector)
         except _Superseded:
             return ()
-        except (Refusal, BatchRefused, OSError, asyncio.TimeoutError):
+        except (Refusal, BatchRefused, OSError):
             upkeep.failed_at = clock.now()
             return ()
+        upkeep.failed_at = 0.0
         if not space.vectors.ready(model):  # a new dimension under the old name erased them
             self._outdate(space)
         return nearest
@@ -144,7 +155,7 @@ class Recaller:
         try:
             return await core.meter.embed(bill, route.endpoint, texts)
         except ServiceError as error:
-            if error.cause in _BATCH_CAUSES or (error.cause is Cause.SERVER and len(texts) > 1):
+            if error.cause in _BATCH_CAUSES:
                 raise BatchRefused from error
             raise
 

@@ -65,9 +65,10 @@ class Batcher:
             except BatchRefused:
                 # This text was at fault, so the refusals before it said nothing about the size.
                 self._size = _MOST_TEXTS
-                if len(text) <= _SHORTEST:
+                if text == passage(memory):
                     # A server that refuses everything ends the run here, with nothing skipped.
                     await embed([_HARMLESS])
+                if len(text) <= _SHORTEST:
                     break
                 text = text[: len(text) // 2]
             else:
