@@ -10,7 +10,7 @@ from typing import Concatenate, Generic, ParamSpec, TypeVar
 
 from ..storage import reporting_failure, uninterrupted
 from .duplicates import Duplicates
-from .recall import Index, Vectors
+from .recall import Found, Index, Vectors
 from .records import Draft, Member, Memory, Proposal, Text
 from .refusals import Archived, IsDeleted, Unknown
 from .store import Batch, Head, Store
@@ -162,17 +162,21 @@ class Workspace:
         return Memory(memory.id, (replace(memory.history[0], text=named),), memory.pinned)
 
     async def search(self, words: str, limit: int) -> list[int]:
-        """By terms, best first. Failing that by letters, for an emoji or a part of a word."""
-        if found := (await self.index()).search(self.readable(words), limit):
+        return (await self.find(words, limit)).ids
+
+    async def find(self, words: str, limit: int) -> Found:
+        """By terms. Failing that by letters, for an emoji or a part of a word."""
+        if (found := (await self.index()).find(self.readable(words), limit)).total:
             return found
         letters, memories = words.strip().casefold(), list(self.active.values())
 
         def containing() -> list[int]:
             texts = ((each.id, f"{each.text.title} {each.text.body}") for each in memories)
-            return [id_ for id_, text in texts if letters in text.casefold()][:limit]
+            return [id_ for id_, text in texts if letters in text.casefold()]
 
-        found = await asyncio.to_thread(containing) if letters else []
-        return [id_ for id_ in found if id_ in self.active]
+        ids = await asyncio.to_thread(containing) if letters else []
+        ids = [id_ for id_ in ids if id_ in self.active]
+        return Found(ids[:limit], len(ids), len(ids))
 
     # Changing
 

@@ -38,8 +38,12 @@ def fill(
     row: Callable[[T], Row],
     pick: Callable[[Asker, str], Awaitable[object]],
     size: int = 10,
+    total: int = 0,
 ) -> None:
-    """With no items the screen keeps its description, which should say what to do."""
+    """With no items the screen keeps its description, which should say what to do.
+
+    `total` is for items that are only the best of more.
+    """
     if not items or screen.embed is None:
         return
     last = (len(items) - 1) // size
@@ -53,7 +57,7 @@ def fill(
         "Page {page:,} of {pages:,} · {count:,} in all",
         page=page + 1,
         pages=last + 1,
-        count=len(items),
+        count=total or len(items),
     )
     if last:
         screen.embed.set_footer(text=footer)

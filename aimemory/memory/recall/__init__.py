@@ -1,8 +1,8 @@
 """Finds the memories that a question needs. Everything here is derived, and can be rebuilt."""
 
 from .batches import BatchRefused
-from .index import Index, Match
+from .index import Found, Index, Match
 from .offers import Offer, all_fit, select
 from .vectors import Vectors
 
-__all__ = ["BatchRefused", "Index", "Match", "Offer", "Vectors", "all_fit", "select"]
+__all__ = ["BatchRefused", "Found", "Index", "Match", "Offer", "Vectors", "all_fit", "select"]

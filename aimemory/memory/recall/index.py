@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
@@ -33,6 +33,15 @@ class Match:
     words: tuple[str, ...] = ()  # the asker's own, if `explain` was asked for
     by_meaning: bool = False
     by_talk: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """The result of a search: those that hold every word first, and then the best."""
+
+    ids: list[int]
+    total: int  # beyond the limit too
+    complete: int  # how many of the total hold every word
 
 
 class _Entry(NamedTuple):
@@ -66,10 +75,16 @@ class Index:
             self._release([memory_id])
 
     def search(self, words: str, limit: int) -> list[int]:
-        """Best first. The last word may be unfinished."""
+        return self.find(words, limit).ids
+
+    def find(self, words: str, limit: int) -> Found:
+        """The last word may be unfinished."""
         query = self._query()
         query.add_search(words)
-        return [self._entries[slot].id for slot in self._best(query.tally, limit)]
+        tally, complete = query.tally, query.holding_every_word()
+        best = chain(tally.best(self._by_factor, complete), tally.best(self._by_factor, ~complete))
+        ids = [self._entries[slot].id for slot, _ in islice(best, max(limit, 0))]
+        return Found(ids, tally.found.bit_count(), complete.bit_count())
 
     def rank(
         self,

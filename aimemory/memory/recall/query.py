@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import reduce
 from itertools import islice
+from operator import and_
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -42,6 +44,11 @@ class Query:
     def words_finding(self, slot: int) -> tuple[str, ...]:
         return tuple(word for word, found in self._found_by.items() if found >> slot & 1)
 
+    def holding_every_word(self) -> int:
+        """Words that a question would skip are not asked for."""
+        holders = (found for word, found in self._found_by.items() if analyse(word).keys)
+        return reduce(and_, holders, self.tally.found)
+
     def add_question(self, question: str) -> None:
         words = _bounded(words_of(ends_of(question)))
         for word in dict.fromkeys(words):
@@ -63,6 +70,7 @@ class Query:
                 self.tally.add(found, self._points(found, _HINT))
                 if terms.keys or not self.tally.found:
                     self.tally.found |= found
+                    self._found_by[word] = self._found_by.get(word, 0) | found
         if not self.tally.found:
             for word in self._found_by:
                 terms = analyse(word)

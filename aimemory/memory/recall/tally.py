@@ -36,7 +36,7 @@ class Tally:
             return 0
         return sum([1 << place for place, digit in enumerate(self._digits) if digit & bit])
 
-    def best(self, groups: Mapping[float, int]) -> Iterator[tuple[int, float]]:
+    def best(self, groups: Mapping[float, int], among: int = -1) -> Iterator[tuple[int, float]]:
         """Slots and scores, best first. A score is the points times the factor of its group.
 
         Splits the most promising set by its next digit, and so never looks at the weak ones.
@@ -46,7 +46,7 @@ class Tally:
         heap = [
             (-most * factor, len(digits), most, factor, members)
             for factor, group in groups.items()
-            if (members := group & self.found)
+            if (members := group & self.found & among)
         ]
         heapify(heap)
         while heap:

@@ -7,7 +7,7 @@ from functools import partial
 
 from ...chat import gate, prompt
 from ...i18n import _
-from ...memory.recall import Offer
+from ...memory.recall import Found, Offer
 from ...memory.workspace import Workspace
 from ...wording.markup import code, one_line
 from .. import paging
@@ -54,16 +54,31 @@ async def deleted_list(asker: Asker, /, *, page: int = 0) -> Screen:
 
 async def results(words: str, asker: Asker, /, *, page: int = 0) -> Screen:
     space, private = await asker.workspace(), not await asker.memory_is_public()
-    ids = await asker.patiently(space.search(words, MAX_RESULTS))
+    found = await asker.patiently(space.find(words, MAX_RESULTS))
     embed = card(_("Search: {words}", words=one_line(words, 80)), _("No memory matches that."))
-    if len(ids) == MAX_RESULTS:
-        more = _("These are the best {most}. More words narrow the search.", most=MAX_RESULTS)
-        embed.add_field(name=_("Many matches"), value=more)
+    if advice := _advice(found):
+        embed.add_field(name=_("Matches"), value=advice)
     screen = Screen(asker, "memory search", embed, private=private, shared=True)
-    _list(screen, space, ids, page, partial(results, words))
+    _list(screen, space, found.ids, page, partial(results, words), found.total)
     screen.button(_("Search again"), search_form().open, row=2)
     add_way_back(screen)
     return screen
+
+
+def _advice(found: Found) -> str:
+    lines = []
+    if found.complete < found.total:
+        text = _(
+            "With every word: {complete:,}, listed first. With only some: {partial:,}.",
+            complete=found.complete,
+            partial=found.total - found.complete,
+        )
+        lines.append(text)
+    if len(found.ids) < found.total:
+        lines.append(_("The best {most} are listed.", most=len(found.ids)))
+    if len(found.ids) < found.complete:
+        lines.append(_("Add a word, and those that hold it too come first."))
+    return " ".join(lines)
 
 
 def search_form() -> Form:
@@ -121,13 +136,15 @@ def _offer_row(offer: Offer) -> Row:
     )
 
 
-def _list(screen: Screen, space: Workspace, ids: Sequence[int], page: int, pages: Pages) -> None:
+def _list(
+    screen: Screen, space: Workspace, ids: Sequence[int], page: int, pages: Pages, total: int = 0
+) -> None:
     def memory_row(id_: int) -> Row:
         memory = space.memory(id_)
         return row(id_, memory.text, "📌 " if memory.pinned else "")
 
     pick = partial(_open, partial(pages, page=page))
-    paging.fill(screen, ids, page=page, pages=pages, row=memory_row, pick=pick)
+    paging.fill(screen, ids, page=page, pages=pages, row=memory_row, pick=pick, total=total)
 
 
 async def _open(back: Builder, asker: Asker, value: str) -> None:

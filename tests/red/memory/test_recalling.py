@@ -1,11 +1,12 @@
 """Recall and adoption in replies, search, and the optional embedder."""
 
 import asyncio
+import json
 
 import pytest
 from lab.provider import Reply
 from lab.world import world_with
-from red.memory.doings import fill, opened, seen_by
+from red.memory.doings import fill, now, opened, seen_by
 
 FILLER = [f"Shelf {n} holds the ledgers and binders of quarter {n * 7}" for n in range(300)]
 PUPPY = "Our puppy is named Biscuit"
@@ -182,3 +183,57 @@ async def test_stored_vectors_serve_the_first_question_and_a_hung_embedder_block
             await world.mention(world.alice, "the puppy?", "Biscuit", expect=1)
         ).text == "Biscuit"
         assert PUPPY in world.prompt
+
+
+async def test_a_search_lists_matches_of_every_word_first_and_counts_truly(world):
+    rare = ["Red", "The red barn"]
+    both = "Whoever joins late goes to the team that wears red, unless it has five people already"
+    await fill(world, [*(f"Team {n} meets" for n in range(300)), *rare, both])
+    shown = await world.say(world.alice, "!memory search team red")
+    assert shown.options()[0].startswith("#303 ")
+    assert "With every word: 1, listed first. With only some: 302." in shown.text
+    assert "303 in all" in shown.text and "The best 200 are listed." in shown.text
+    assert "Add a word" not in shown.text
+    assert "Add a word" in (await world.say(world.alice, "!memory search team")).text
+
+
+@pytest.mark.parametrize("message", ["input is too large to process", "internal error"])
+async def test_one_memory_that_the_embedder_refuses_costs_no_other_its_vector(world, message):
+    llm = world.llm
+    llm.embed = by_meaning()
+    refusal = Reply(status=500, body={"error": {"code": 500, "message": message}})
+    llm.respond_embeddings = lambda sent: (
+        refusal if any(len(text) > 1500 for text in sent.json["input"]) else None
+    )
+    await fill(world, ["A long tale. " * 300, *FILLER, PUPPY])
+    await world.manage("ai set embeddingmodel first")
+    assert await finds_the_dog(world)
+
+
+async def test_a_slow_embedder_gets_warm_and_busy_chats_do_not_hold_it_up(llm):
+    llm.embed, loaded, answered = by_meaning(), asyncio.Event(), asyncio.Event()
+    names = [f"member{number}" for number in range(9)]
+    async with world_with(llm, members=names, realtime=True, settle_timeout=30) as world:
+        lab = world.lab
+        await world.connect()
+        await fill_when_ready(world, [*FILLER, PUPPY])
+        await world.manage("ai channel add read general", "ai set embeddingmodel first")
+        await lab.until(lambda: [PUPPY] in (each[-1:] for each in embedded(llm, "first")))
+        llm.respond_embeddings = lambda _: Reply(hold=loaded)
+        assert (await world.mention(world.alice, "any dog?", expect=1)).text == "ok"
+        assert PUPPY not in world.prompt and llm.in_flight == 1  # we have not hung up
+        loaded.set()
+        await lab.until(lambda: not llm.in_flight)
+
+        llm.default = Reply(hold=answered)
+        for name, member in zip(names[1:], lab.members[1:], strict=True):
+            await member.send(lab.guild.create_text_channel(name), f"{lab.mention} hi")
+        await lab.until(lambda: llm.in_flight == 8)
+        assert PUPPY in (await world.say(world.alice, "!memory recall any dog?", expect=1)).text
+        answered.set()
+
+
+async def fill_when_ready(world, bodies):
+    file = ("m.json", json.dumps({"memories": [{"body": each} for each in bodies]}).encode())
+    shown = await world.say(world.admin, "!memory import", attachments=[file], expect=1)
+    await world.lab.until(lambda: "Imported" in now(shown).text)
