@@ -4,18 +4,23 @@ from __future__ import annotations
 
 import asyncio
 import json
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from typing import Any
 
 from .app import App
-from .errors import Refusal
+from .errors import Refusal, Unloaded
 from .memory.erasure import erase_person, without_id
 from .memory.workspace import Workspace
 from .settings.store import Server
+from .storage import uninterrupted
+from .wording import explain
 
 FILE_NAME = "aimemory.json"
+
+log = logging.getLogger("red.aimemory")
 
 
 async def collect(app: App, user_id: int) -> bytes:
@@ -29,8 +34,10 @@ async def collect(app: App, user_id: int) -> bytes:
         name = "personal" if personal else f"server {owner_id}"
         try:
             space = await core.library.open(owner_id, personal=personal, briefly=True)
-        except Refusal:
-            workspaces[name] = "unreadable"
+        except Unloaded:
+            raise
+        except Refusal as refusal:
+            workspaces[name] = f"unreadable: {explain(refusal)}"
         else:
             if share := await _share_of(space, user_id):
                 workspaces[name] = share
@@ -71,8 +78,9 @@ async def _share_of(space: Workspace, user_id: int) -> dict[str, Any]:
     return {name: part for name, part in share.items() if part}
 
 
+@uninterrupted
 async def erase(app: App, user_id: int, *, keep_opt_out: bool) -> None:
-    """Goes on past a part that cannot be read or saved, then raises, so that Red reports it."""
+    """Logs each part that cannot be read or saved and goes on. Then raises, for Red to report."""
     core, failures = app.core, list[Refusal]()
 
     @contextmanager
@@ -80,9 +88,11 @@ async def erase(app: App, user_id: int, *, keep_opt_out: bool) -> None:
         try:
             yield
         except Refusal as failure:
+            log.error("An erasure is incomplete. %s", explain(failure))
             failures.append(failure)
 
-    await app.extractor.cancel_for(user_id)
+    with noting_failure():
+        await app.extractor.cancel_for(user_id)
     app.conductor.erase_person(user_id)
     with noting_failure():
         await core.library.erase_personal(user_id)
@@ -98,7 +108,8 @@ async def erase(app: App, user_id: int, *, keep_opt_out: bool) -> None:
             await core.settings.change(guild_id, lambda server: _unnamed_in(server, user_id))
     with noting_failure():
         await core.ledger.erase_person(user_id)
-    await core.people.erase(user_id, keep_opt_out=keep_opt_out)
+    with noting_failure():
+        await core.people.erase(user_id, keep_opt_out=keep_opt_out)
     if failures:
         raise failures[0]
 

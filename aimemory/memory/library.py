@@ -11,8 +11,10 @@ from functools import partial
 from pathlib import Path
 from weakref import WeakValueDictionary
 
+from cachetools import TTLCache
+
 from ..directory import Directory
-from ..errors import Refusal
+from ..errors import Refusal, Unloaded
 from ..storage import Cached, unattended, uninterrupted
 from .recall import Vectors
 from .store import Store
@@ -40,7 +42,8 @@ class Library:
         self._names = names
         # Whoever still holds a workspace keeps it here, so there are never two copies of one.
         self._open: WeakValueDictionary[str, Workspace] = WeakValueDictionary()
-        self._recent: dict[str, tuple[Workspace, float]] = {}
+        self._recent: TTLCache[str, Workspace] = TTLCache(MAX_IDLE, IDLE_SECONDS, clock)
+        self._closed = False
         self._sweep: asyncio.TimerHandle | None = None
         self._erasing = asyncio.Lock()
         if directory.value.erasing:
@@ -61,6 +64,8 @@ class Library:
 
         `briefly` is for a sweep over all of them, which should not leave them all loaded.
         """
+        if self._closed:  # what it holds may have been changed or purged by a reloaded cog
+            raise Unloaded
         while not self.exists(owner_id, personal=personal):  # an erasure may come in between
             await self._directory.update(lambda old: _listing(old, owner_id, personal))
         name = self._directory.value.personal[owner_id] if personal else f"g{owner_id}"
@@ -106,6 +111,7 @@ class Library:
         )
 
     def close(self) -> None:
+        self._closed = True
         if self._sweep:
             self._sweep.cancel()
         self._recent.clear()
@@ -133,16 +139,12 @@ class Library:
                 log.exception("An observer of %s failed", space.name)
 
     def _touch(self, space: Workspace) -> None:
-        self._recent.pop(space.name, None)
-        self._recent[space.name] = (space, self._clock())
-        if len(self._recent) > MAX_IDLE:
-            del self._recent[next(iter(self._recent))]
-        if self._sweep is None:
+        self._recent[space.name] = space
+        if self._sweep is None and not self._closed:
             self._sweep = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._let_go)
 
     def _let_go(self) -> None:
-        oldest = self._clock() - IDLE_SECONDS
-        self._recent = {name: held for name, held in self._recent.items() if held[1] > oldest}
+        self._recent.expire()
         loop = asyncio.get_running_loop()
         self._sweep = loop.call_later(IDLE_SECONDS, self._let_go) if self._recent else None
 

@@ -5,6 +5,9 @@ A change to several documents is still atomic, because it takes effect in one wr
 1. New records go to their pages. They do not count yet: their ids are past the head's `last`.
 2. The head is written, with the new `last`, and with changes to older records as its `journal`.
 3. The journal is copied to its pages and emptied. After a crash, loading does this again.
+
+A workspace of an older format is read as it is. Its head is stamped before any page is written,
+so an older cog refuses all of it, and never changes or erases a part. Pages follow as they change.
 """
 
 from __future__ import annotations
@@ -18,7 +21,18 @@ from typing import Any, Literal
 from pydantic import TypeAdapter, with_config
 
 from ..errors import Refusal
-from ..storage import KNOWN_FIELDS, MAIN, Damaged, Document, NewerFormat, SaveFailed, destroy
+from ..storage import (
+    KNOWN_FIELDS,
+    MAIN,
+    Damaged,
+    Document,
+    Missing,
+    NewerFormat,
+    SaveFailed,
+    Upgrade,
+    destroy,
+    unchanged,
+)
 from .records import Draft, Job, Member, Memory, Proposal, Use
 
 Kind = Literal["memories", "proposals", "drafts", "uses"]
@@ -30,6 +44,14 @@ _PAGE_SHAPES: dict[Kind, TypeAdapter[Any]] = {
     "proposals": TypeAdapter(list[Proposal], config=KNOWN_FIELDS),
     "drafts": TypeAdapter(list[Draft], config=KNOWN_FIELDS),
     "uses": TypeAdapter(list[Use], config=KNOWN_FIELDS),
+}
+# A new format adds a step to every row. The head's step must upgrade its journal's records too.
+_UPGRADES: dict[Kind | Literal["head"], tuple[Upgrade, ...]] = {
+    "head": (unchanged,),
+    "memories": (unchanged,),
+    "proposals": (unchanged,),
+    "drafts": (unchanged,),
+    "uses": (unchanged,),
 }
 
 
@@ -71,9 +93,10 @@ class Store:
 
     def __init__(self, name: str) -> None:
         self._name = f"{MAIN}-{name}"
-        self._head_document = Document(self._name, _HEAD_SHAPE)
+        self._head_document = Document(self._name, _HEAD_SHAPE, upgrades=_UPGRADES["head"])
         self._stale: set[Page] = set()  # pages on disk that may differ from the records here
         self._head_stale = False
+        self._head_outdated = False  # on disk it has an older format
         self.head = Head()
         self.memories: dict[int, Memory] = {}
         self.proposals: dict[int, Proposal] = {}
@@ -85,22 +108,30 @@ class Store:
         return self.head.last.get("memories" if kind == "uses" else kind, 0)
 
     async def load(self) -> None:
-        head = await self._head_document.read()
+        try:
+            head, format_ = await self._head_document.read_with_format()
+        except Missing:
+            await self._refuse_headless_pages()  # with those, it cannot be started empty
+            raise
         if head is None:
-            # The head is written first, so a page without one means that it was lost.
-            for kind in _PAGE_SIZES:
-                if await self._document((kind, 0)).read() is not None:
-                    raise Damaged(self._name)
+            await self._refuse_headless_pages()
             await self._write_head(self.head)
             return
-        self.head = head
+        self.head, self._head_outdated = head, format_ < self._head_document.format
         for kind in _PAGE_SIZES:
             await self._load_pages(kind)
         if head.journal:
             self._apply(head.journal)
             self._stale |= head.journal.pages()
-        with contextlib.suppress(SaveFailed):  # reading works without it; a commit tries again
-            await self.settle()
+        if not self._head_outdated:
+            with contextlib.suppress(SaveFailed):  # reading works without it; a commit tries again
+                await self.settle()
+
+    async def _refuse_headless_pages(self) -> None:
+        """The head is written first, so a page without one means that it was lost."""
+        for kind in _PAGE_SIZES:
+            if await self._document((kind, 0)).read() is not None:
+                raise Damaged(self._name)
 
     async def _load_pages(self, kind: Kind) -> None:
         last, records = self.last_id(kind), getattr(self, kind)
@@ -163,6 +194,7 @@ class Store:
         for page in sorted(self._stale, reverse=True):
             kind, number = page
             if number > _page_of(kind, self.last_id(kind)):
+                await self._stamp()
                 await self._document(page).write(None)
             else:
                 await self._write_page(page, {})
@@ -196,13 +228,18 @@ class Store:
     async def _write_head(self, head: Head) -> None:
         self._head_stale = True
         await self._head_document.write(head)
-        self.head, self._head_stale = head, False
+        self.head, self._head_stale, self._head_outdated = head, False, False
+
+    async def _stamp(self) -> None:
+        if self._head_outdated:
+            await self._write_head(self.head)
 
     async def _write_page(self, page: Page, changes: Mapping[int, Any]) -> None:
         kind, number = page
         size, records = _PAGE_SIZES[kind], getattr(self, kind)
         ids = range(number * size + 1, (number + 1) * size + 1)
         wanted = [changes[id_] if id_ in changes else records.get(id_) for id_ in ids]
+        await self._stamp()
         self._stale.add(page)
         await self._document(page).write([record for record in wanted if record])
 
@@ -217,4 +254,5 @@ class Store:
 
     def _document(self, page: Page) -> Document[list[Any]]:
         kind, number = page
-        return Document(f"{self._name}-{kind}-{number}", _PAGE_SHAPES[kind])
+        name = f"{self._name}-{kind}-{number}"
+        return Document(name, _PAGE_SHAPES[kind], upgrades=_UPGRADES[kind], traced=False)

@@ -10,19 +10,17 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import logging
-import os
-import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 from weakref import WeakValueDictionary
 
 from pydantic import ConfigDict, TypeAdapter
-from redbot.core import Config, data_manager
+from redbot.core import Config
 from redbot.core.config import Group
 
 from ..errors import Refusal
+from . import files, traces
 from .changes import refuse_if_closed, uninterrupted
 
 MAIN = "AIMemory"
@@ -41,6 +39,20 @@ Upgrade = Callable[[Any], Any]
 @dataclass
 class Damaged(Refusal):
     name: str
+
+
+@dataclass
+class Missing(Damaged):
+    """It was written once, and is gone."""
+
+    traces: Sequence[str]  # paths in the folder of all cogs' data; deleting them gives it up
+
+
+@dataclass
+class Ownerless(Damaged):
+    """The directory is gone, which alone knew whose the personal workspaces are."""
+
+    workspaces: Sequence[str]
 
 
 @dataclass
@@ -75,8 +87,8 @@ def unchanged(data: Any) -> Any:
 
 def open_config(name: str) -> Config:
     with reporting_failure(name):
-        if _lacks_file(name):
-            _create_file(name)
+        if files.lacks_file(name):
+            files.create_file(name)
         try:
             config: Config = Config.get_conf(None, _IDENTIFIER, cog_name=name)
         except (ValueError, TypeError) as error:
@@ -95,6 +107,11 @@ class Document(Generic[T]):
     shape: TypeAdapter[T]
     guild_id: int | None = None
     upgrades: Sequence[Upgrade] = ()
+    traced: bool = True  # False where the caller can itself tell that it is lost
+
+    @property
+    def _label(self) -> str:
+        return self.name if self.guild_id is None else f"{self.name}-server-{self.guild_id}"
 
     @property
     def format(self) -> int:
@@ -108,10 +125,25 @@ class Document(Generic[T]):
         async with self._lock():
             refuse_if_closed()  # or we might tidy away the file that our successor is saving
             with reporting_failure(self.name):
-                stored = None if _lacks_file(self.name) else await self._stored(self._group())
+                stored = None if files.lacks_file(self.name) else await self._stored(self._group())
                 value = None if stored is None else self._decoded(stored)
-                _remove_leftovers(self.name)
+                files.remove_leftovers(self.name)
+                if self.traced and stored:
+                    traces.owe(self._label)
+                elif self.traced and (left := self._traces()):
+                    raise Missing(self.name, left)
                 return value, stored["format"] if stored else self.format
+
+    def expect(self) -> None:
+        """From here on, reading refuses its absence."""
+        traces.owe(self._label)
+        traces.leave_owed()
+
+    def _traces(self) -> list[str]:
+        paths = [traces.path(self._label)]
+        if self.guild_id is None and files.lacks_file(self.name):
+            paths.append(files.folder(self.name))
+        return [path.relative_to(files.folder("")).as_posix() for path in paths if path.exists()]
 
     def _decoded(self, stored: dict[str, Any]) -> T:
         data = stored["data"]
@@ -135,9 +167,14 @@ class Document(Generic[T]):
                 data = self.shape.dump_python(value, mode="json", exclude_defaults=True)
                 stored = {"format": self.format, "data": data}
             with reporting_failure(self.name):
-                if _lacks_file(self.name):
-                    await asyncio.to_thread(_create_file, self.name)
+                if files.lacks_file(self.name):
+                    await asyncio.to_thread(files.create_file, self.name)
+                if stored is None:
+                    traces.remove(self._label)
                 await self._replace(self._group(), stored)
+            if self.traced and stored:
+                traces.owe(self._label)
+            traces.leave_owed()
 
     async def _replace(self, group: Group, stored: dict[str, Any] | None) -> None:
         previous = await self._stored(group)
@@ -149,7 +186,7 @@ class Document(Generic[T]):
                 await _put(group, previous)
             raise
         finally:
-            _remove_leftovers(self.name)
+            files.remove_leftovers(self.name)
 
     def _lock(self) -> asyncio.Lock:
         # Servers share the settings' Config, whose table PostgreSQL cannot create twice at once.
@@ -182,52 +219,22 @@ async def _put(group: Group, stored: dict[str, Any] | None) -> None:
 async def destroy(prefix: str, documents: Iterable[Document[Any]]) -> None:
     """Erase these documents, readable or not, and every file of the family named `prefix`."""
     with reporting_failure(prefix):
-        if not _uses_files():
+        traces.remove(prefix)
+        if not files.uses_files():
             for document in documents:
                 await open_config(document.name).clear_all_globals()
         # On PostgreSQL too: Red's `convert` and `backup` leave a copy in the data folder.
-        await asyncio.to_thread(_remove_folders, prefix)
+        await asyncio.to_thread(files.remove_folders, prefix)
 
 
-# What the JSON driver leaves undone
-
-
-def _uses_files() -> bool:
-    with contextlib.suppress(RuntimeError):  # none is named, and Config falls back on JSON
-        return data_manager.storage_type() == "JSON"
-    return True
-
-
-def _folder(name: str) -> Path:
-    return data_manager.cog_data_path() / name
-
-
-def _lacks_file(name: str) -> bool:
-    return _uses_files() and not (_folder(name) / "settings.json").exists()
-
-
-def _create_file(name: str) -> None:
-    """The driver writes a new file in place, so a kill or a full disk would leave it damaged."""
-    _folder(name).mkdir(exist_ok=True)
-    new = _folder(name) / "settings-new.tmp"
-    with new.open("wb") as file:  # buffered, since only that reports a short write
-        file.write(b"{}")
-        file.flush()
-        os.fsync(file.fileno())
-    new.replace(_folder(name) / "settings.json")
-
-
-def _remove_leftovers(name: str) -> None:
-    """A save that was killed or failed leaves its temporary file, with people's text in it."""
-    with contextlib.suppress(OSError):  # a read-only disk can still be read
-        for leftover in _folder(name).glob("settings-*.tmp"):
-            leftover.unlink()
-
-
-def _remove_folders(prefix: str) -> None:
-    for pattern in (f"{prefix}-*", prefix):
-        for folder in data_manager.cog_data_path().glob(pattern):
-            shutil.rmtree(folder)
+async def stored_names() -> set[str]:
+    """The name of each of our Configs that exists or has left a trace. Some may hold nothing."""
+    with reporting_failure(MAIN):
+        if files.uses_files():
+            names = await asyncio.to_thread(files.names_with_files, MAIN)
+        else:  # Config has no public way to list them
+            names = {name async for name, _ in open_config(MAIN)._driver.aiter_cogs()}
+        return {name for name in names if name.startswith(MAIN)} | traces.labels()
 
 
 class Cached(Generic[T]):

@@ -18,7 +18,7 @@ from ..chat.call import Author
 from ..chat.delivery import NO_PINGS
 from ..chat.history import Channel
 from ..core import COG_NAME
-from ..errors import Refusal
+from ..errors import Refusal, Unloaded
 from ..i18n import _, speak_for
 from ..memory.workspace import Workspace
 from ..reasons import Declined, NotAllowed, Reason, SwitchedOff
@@ -28,6 +28,7 @@ from ..wording.markup import shorten
 from . import access
 
 T = TypeVar("T")
+APP = "aimemory:app"  # a key in an interaction's `extras`
 # Discord waits three seconds for the first response to an interaction.
 _PATIENCE = 1.5
 _DESCRIPTION = 4096
@@ -45,14 +46,18 @@ class Asker:
     """`async with` it, and a refusal inside reaches the person as a sentence."""
 
     def __init__(self, source: commands.Context | discord.Interaction, *, typed: str = "") -> None:
+        # The app of the cog that was asked, even if a reload has put another in its place.
+        self.app: App
         self.interaction: discord.Interaction | None
         if isinstance(source, commands.Context):
-            self.interaction, self.app = source.interaction, App.of(source.bot)
+            self.interaction = source.interaction
+            self.app = getattr(source.cog, "app", None) or App.of(source.bot)
             self.user: Author = source.author
             self.command = source.command.qualified_name if source.command else ""
             self.moment = source.message.id  # a snowflake, to tell earlier messages from later
         else:
-            self.interaction, self.app = source, App.of(source.client)
+            self.interaction = source
+            self.app = source.extras.get(APP) or App.of(source.client)
             self.user, self.moment, self.command = source.user, source.id, ""
         self.core = self.app.core
         self._impatient_at = asyncio.get_running_loop().time() + _PATIENCE
@@ -82,6 +87,7 @@ class Asker:
 
     async def require(self, command: str) -> None:
         bot = self.core.bot
+        self.require_loaded()
         if self.guild and await bot.cog_disabled_in_guild_raw(COG_NAME, self.guild.id):
             raise Declined(Reason.DISABLED)
         if self.interaction and not (
@@ -93,6 +99,10 @@ class Asker:
             raise SwitchedOff(command)
         if not await self.may(command):
             raise await self.not_allowed(command)
+
+    def require_loaded(self) -> None:
+        if self.core.tasks.closed:
+            raise Unloaded
 
     async def not_allowed(self, name: str) -> NotAllowed:
         if name.startswith("ai owner"):

@@ -16,11 +16,11 @@ import discord
 
 from ..app import App
 from ..chat.delivery import NO_PINGS
-from ..errors import Refusal
+from ..errors import Refusal, Unloaded
 from ..i18n import _
 from ..reasons import Declined, Reason
 from ..wording.markup import shorten
-from .asker import Asker
+from .asker import APP, Asker
 
 log = logging.getLogger("red.aimemory")
 
@@ -68,7 +68,7 @@ class Screen(discord.ui.View):
         self.private = private
         self.shared = shared and not private
         self._user_id = asker.user.id
-        self._live = asker.app.live
+        self._app, self._live = asker.app, asker.app.live
         self._token = secrets.token_hex(6)
 
     def button(
@@ -108,12 +108,14 @@ class Screen(discord.ui.View):
         self.add_item(item)
 
     def listening(self) -> Screen:
-        if self.children:
+        if self._app.core.tasks.closed:  # a reloaded cog answers its clicks, as expired
+            self.stop()
+        elif self.children:
             self._live[self._token] = self
         return self
 
     async def interaction_check(self, interaction: discord.Interaction, /) -> bool:
-        interaction.extras[_LIVE] = True
+        interaction.extras.update({_LIVE: True, APP: self._app})
         if interaction.user.id != self._user_id:
             async with Asker(interaction):
                 raise Declined(Reason.NOT_YOUR_SCREEN)
@@ -193,6 +195,7 @@ class Form:
     submit: Callable[[Asker, Mapping[str, str]], Awaitable[object]]
 
     async def open(self, asker: Asker, notice: str = "") -> None:
+        asker.require_loaded()
         interaction = asker.interaction
         if (
             interaction is None
@@ -217,7 +220,7 @@ class _Modal(discord.ui.Modal):
         self._token = secrets.token_hex(6)
         title = shorten(form.title, 45)
         super().__init__(title=title, timeout=_FORM_SECONDS, custom_id=f"{_LIVE}{self._token}:form")
-        self._form, self._origin, self._live = form, origin, app.live
+        self._form, self._origin, self._app, self._live = form, origin, app, app.live
         self._live[self._token] = self
         self._inputs = {each.name: _input(each) for each in form.fields}
         for text_input in self._inputs.values():
@@ -227,11 +230,13 @@ class _Modal(discord.ui.Modal):
         form = self._form
         values = {name: text_input.value for name, text_input in self._inputs.items()}
         typed = "\n".join(values[each.name] for each in form.fields if not each.secret).strip()
-        interaction.extras[_ORIGIN] = self._origin
+        interaction.extras.update({_ORIGIN: self._origin, APP: self._app})
 
         async def submit(asker: Asker) -> None:
             try:
                 await form.submit(asker, values)
+            except Unloaded:
+                raise  # nothing would listen to "Try again"
             except Refusal as refusal:
                 again = Screen(asker, form.command)
                 again.button(_("Try again"), form.filled(values).open, style=Style.primary)
@@ -270,5 +275,6 @@ async def answer_if_stale(app: App, interaction: discord.Interaction) -> None:
     if custom_id.split(":")[2] not in app.live:
         inputs = [item for row in data.get("components", ()) for item in row.get("components", ())]
         typed = [item["value"] for item in inputs if not item["custom_id"].startswith("secret-")]
+        interaction.extras[APP] = app
         async with Asker(interaction, typed="\n".join(typed).strip()):
             raise Declined(Reason.EXPIRED)

@@ -9,7 +9,7 @@ from ..reasons import Declined, NotAllowed, SearchFailed, SwitchedOff
 from ..services.failures import ServiceError
 from ..settings.declared import OWNER_SETTINGS, UnknownSetting
 from ..settings.kinds import BadValue
-from ..storage import Damaged, NewerFormat, SaveFailed
+from ..storage import Damaged, Missing, NewerFormat, Ownerless, SaveFailed
 from ..usage.ledger import CapReached
 from .files import explain_file
 from .gates import explain_cap, explain_declined, explain_not_allowed
@@ -39,6 +39,21 @@ def explain(refusal: Refusal) -> str:
         case BadValue(name, expected, suggestion):
             text = _("`{name}` takes {expected}. Nothing changed.", name=name, expected=expected)
             return text + did_you_mean(suggestion)
+        case Missing(name, traces):
+            return _(
+                "The stored data `{name}` is missing. The bot owner can restore it from a backup, "
+                "or start it empty by deleting {paths} in the `cogs` folder of Red's data.",
+                name=name,
+                paths=", ".join(f"`{each}`" for each in traces),
+            )
+        case Ownerless(name, workspaces):
+            return _(
+                "The stored data `{name}` is missing, so I cannot tell whose the DM memories are. "
+                "The bot owner can restore it from a backup. Or delete the DM memories, and I "
+                "rebuild the rest: that is the stored data whose names start with {names}.",
+                name=name,
+                names=", ".join(f"`{each}`" for each in workspaces[:20]),
+            )
         case Damaged(name):
             return _(
                 "The stored data `{name}` is damaged, so I leave it untouched. "

@@ -43,7 +43,7 @@ class Shelf:
         )
 
     async def stop(self) -> None:
-        await storage.drain()
+        await storage.close()
         self.library.close()
         _forget_config()
 

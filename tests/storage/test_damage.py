@@ -39,7 +39,7 @@ DAMAGE = {
     "wrong type": edited(lambda document: document.update(data="x")),
     "no format": edited(lambda document: document.pop("format")),
     "misspelt field": edited(misspell),
-    "newer": edited(lambda document: document.update(format=2)),
+    "newer": edited(lambda document: document.update(format=99)),
     "missing": lambda path: shutil.rmtree(path.parent),
 }
 
@@ -123,8 +123,8 @@ async def test_erasure_leaves_no_temporary_file_of_a_killed_save(json_shelf):
     first_save = file_of(json_shelf.folder, f"AIMemory-g{SERVER}-drafts-1")
     first_save.parent.mkdir()
     first_save.write_text("{}")
-    for folder in (json_shelf.folder / "cogs").iterdir():
-        (folder / "settings-123.tmp").write_text(f'{{"author": {BEN}, "body": "secret dra')
+    for path in json_shelf.folder.glob("cogs/*/settings.json"):
+        (path.parent / "settings-123.tmp").write_text(f'{{"author": {BEN}, "body": "secret dra')
     await json_shelf.start()
     await json_shelf.library.erase_personal(BEN)
     await erasure.erase_person(await json_shelf.open(), BEN)

@@ -140,7 +140,7 @@ async def test_a_step_is_applied_whole_or_reported_and_rolled_back(shelf, name, 
 
 async def test_pages_are_not_cleared_under_a_head_whose_failed_save_landed(shelf):
     space = await furnished(shelf, 1)
-    before, put, heads = state_of(space), storage._put, []
+    before, put, heads = state_of(space), storage.documents._put, []
 
     async def head_lands_then_fails(group, stored):
         is_head = stored and isinstance(stored["data"], dict)
@@ -150,7 +150,10 @@ async def test_pages_are_not_cleared_under_a_head_whose_failed_save_landed(shelf
             heads.append(stored)
             raise OSError(errno.EIO, "Input/output error")
 
-    with mock.patch.object(storage, "_put", head_lands_then_fails), pytest.raises(SaveFailed):
+    with (
+        mock.patch.object(storage.documents, "_put", head_lands_then_fails),
+        pytest.raises(SaveFailed),
+    ):
         await STEPS["import"](space)
     assert state_of(space) == before
     await shelf.restart()
