@@ -1,14 +1,21 @@
-"""Words for a file that cannot be imported."""
+"""Words for an import: why a file is refused, what is in doubt, and what became of it."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from ..i18n import N_, _
-from ..memory.transfer import BadFile, Problem
-from .markup import code
+from ..memory.importing import Edit, Imported, Undone
+from ..memory.records import Text
+from ..memory.transfer import BadFile, LeftOut, Part, Problem, Reading, Way
+from .markup import code, excerpt
 from .memories import explain_memory
 
 PROBLEMS = {
     Problem.TOO_BIG: N_("The file is larger than the limit of {detail}."),
+    Problem.GROWS_TOO_BIG: N_(
+        "With its headings repeated in each memory, the file is larger than the limit of {detail}."
+    ),
     Problem.TOO_MANY_ROWS: N_("The file holds more memories than the limit of {detail}."),
     Problem.TOO_MANY_LINES: N_("The file has more lines than the limit of {detail}."),
     Problem.TOO_DEEP: N_("The file is nested deeper than the limit of {detail} levels."),
@@ -31,7 +38,6 @@ PROBLEMS = {
     Problem.BAD_FIELD: N_("The field {detail} is missing or has a wrong value."),
     Problem.REPEATED_FIELD: N_("The field {detail} stands twice in one object."),
     Problem.REPEATED_ID: N_("The id {detail} is used twice."),
-    Problem.HISTORY_TOO_LONG: N_("Its history is longer than the limit of {detail} revisions."),
     Problem.NO_HEADER: N_("I found no header row with a `body` column. Add one: `title,body`."),
     Problem.REPEATED_COLUMN: N_("Two columns both mean {detail}."),
     Problem.EXTRA_CELLS: N_(
@@ -40,17 +46,32 @@ PROBLEMS = {
     Problem.BROKEN_QUOTES: N_("A quote is not closed properly."),
     Problem.BAD_PINNED: N_("`pinned` must be yes or no, not {detail}."),
     Problem.UNCLOSED_FENCE: N_("A code fence is never closed."),
-    Problem.LINES_OR_PARAGRAPH: N_(
-        "I cannot tell if these lines are one memory or many. Start each memory with `- `, or "
-        "put blank lines between them."
+    Problem.UNCLOSED_COMMENT: N_("A comment is never closed with `-->`."),
+    Problem.ROW_TOO_LONG: N_("It is longer than the limit of {detail} characters."),
+    Problem.BLOCK_TOO_LONG: N_(
+        "This list item or code block is longer than the limit of {detail} characters."
     ),
 }
 _BY_ENTRY = {
     Problem.BAD_FIELD,
     Problem.BAD_ENTRY_TEXT,
     Problem.REPEATED_ID,
-    Problem.HISTORY_TOO_LONG,
 }
+_PARTS = {
+    Part.COLUMN: N_("Columns left out: {items}"),
+    Part.FIELD: N_("Fields left out: {items}"),
+    Part.ABOVE_HEADER: N_("Rows above the header left out: {items}"),
+    Part.FRONT_MATTER: N_("Front matter left out: {items}"),
+    Part.COMMENT: N_("Comments left out: {items}"),
+}
+_WAYS = {
+    Way.BY_LINE: N_("One per line ({count:,})"),
+    Way.BY_PARAGRAPH: N_("One per paragraph ({count:,})"),
+    Way.WITH_HEADER: N_("First row is a header ({count:,})"),
+    Way.WITHOUT_HEADER: N_("First row is a memory ({count:,})"),
+}
+_PREVIEWED = 3
+_LIST_CHARACTERS = 600
 
 
 def explain_file(bad: BadFile) -> str:
@@ -64,3 +85,95 @@ def explain_file(bad: BadFile) -> str:
     elif bad.row is not None:
         text = _("Row {row}: {problem}", row=bad.row, problem=text)
     return text + " " + _("Nothing was imported.")
+
+
+def doubt(readings: Sequence[Reading]) -> str:
+    if readings[0].way in (Way.BY_LINE, Way.BY_PARAGRAPH):
+        question = _("Some lines could be one memory or several. How should I read them?")
+    else:
+        question = _(
+            "I found no header row with a `body` column. Are the two columns a title and a body?"
+        )
+    return question + " " + _("Nothing is imported until you choose.")
+
+
+def way_label(reading: Reading) -> str:
+    return _(_WAYS[reading.way], count=len(reading.memories))
+
+
+def preview_reading(reading: Reading) -> str:
+    first = (f"• {_line(memory.text)}" for memory in reading.memories[:_PREVIEWED])
+    return "\n".join([f"**{way_label(reading)}**", *first])
+
+
+def edits_or_additions(edits: Sequence[Edit]) -> str:
+    question = _(
+        "The file has another text for these memories: {ids}. Is that an edit or an addition?",
+        ids=_listed([f"#{edit.target.id}" for edit in edits]),
+    )
+    return question + " " + _("Nothing is imported until you choose.")
+
+
+def preview_edits(edits: Sequence[Edit], reading: Reading) -> str:
+    pairs = []
+    for edit in edits[:_PREVIEWED]:
+        old, new = edit.target.text, reading.memories[edit.place - 1].text
+        differing = (at for at, letter in enumerate(new.body) if old.body[at : at + 1] != letter)
+        start = max(next(differing, len(new.body)) - 60, 0)
+        pair = _("Stored: {old}\nIn the file: {new}", old=_line(old, start), new=_line(new, start))
+        pairs.append(f"`#{edit.target.id}`\n{pair}")
+    return "\n\n".join(pairs)
+
+
+def describe_import(imported: Imported, reading: Reading) -> list[str]:
+    added, skipped = imported.added, imported.duplicates
+    lines = [
+        _(
+            "Imported: {added:,}. Duplicates skipped: {skipped:,}.",
+            added=added,
+            skipped=len(skipped),
+        )
+    ]
+    if skipped:
+        places = _listed([str(place) for place in skipped])
+        lines.append(_("Their places among the file's memories: {places}", places=places))
+    if imported.former:
+        lines.append(_("Edited: {ids}.", ids=_listed([f"#{id_}" for id_ in imported.former])))
+    for part, sentence in _PARTS.items():
+        if found := [each for each in reading.left_out if each.part is part]:
+            items = [_named(each) for each in found[:_LIST_CHARACTERS]]
+            lines.append(_(sentence, items=_listed(items, len(found))))
+    return lines
+
+
+def describe_undo(undone: Undone) -> str:
+    lines = [_("The import is undone. Memories removed: {count:,}.", count=undone.removed)]
+    if undone.reverted:
+        lines.append(_("Edits taken back: {count:,}.", count=undone.reverted))
+    if undone.kept:
+        ids = _listed([f"#{id_}" for id_ in undone.kept])
+        lines.append(_("Kept, because of changes or proposals made since: {ids}.", ids=ids))
+    return "\n".join(lines)
+
+
+def _line(text: Text, start: int = 0) -> str:
+    title = f"**{excerpt(text.title, 100)}** · " if text.title else ""
+    return title + ("…" if start else "") + excerpt(text.body[start:], 150)
+
+
+def _named(left_out: LeftOut) -> str:
+    if left_out.row is None:
+        return code(left_out.text)
+    return _("{text} (row {row})", text=code(left_out.text), row=left_out.row)
+
+
+def _listed(items: Sequence[str], total: int = 0) -> str:
+    """As many as fit, and how many more there are."""
+    shown, room = [], _LIST_CHARACTERS
+    for item in items:
+        if (room := room - len(item) - len(", ")) < 0:
+            break
+        shown.append(item)
+    if more := (total or len(items)) - len(shown):
+        return _("{items} and {more:,} more", items=", ".join(shown), more=more)
+    return ", ".join(shown)

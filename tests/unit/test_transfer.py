@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import tracemalloc
 
 import pytest
 
@@ -10,13 +11,14 @@ from aimemory.memory.records import EmptyBody, Memory, Revision, Text, TooLong
 from aimemory.memory.transfer import (
     MAX_DEPTH,
     MAX_FILE_BYTES,
-    MAX_HISTORY,
     MAX_LINES,
     MAX_ROWS,
     BadFile,
     Problem,
+    Way,
     read_file,
     write_csv,
+    write_json,
 )
 
 BY, AT = 7, 1_700_000_000
@@ -25,7 +27,7 @@ ADDED = {"action": "add", "by": "5", "at": 10, "body": "a"}
 
 def read(content: str | bytes, name: str, **options: str) -> list[Memory]:
     data = content.encode() if isinstance(content, str) else content
-    return read_file(data, name, by=BY, at=AT, **options)
+    return read_file(data, name, by=BY, at=AT, **options)[0].memories
 
 
 def texts(content: str | bytes, name: str, **options: str) -> list[tuple[str, str]]:
@@ -57,6 +59,11 @@ def with_history(*changes: dict) -> str:
         ("a.csv", ',title,body,,\n0,Day,"Fri, 3pm",,\n,title,body\n1,,배포,,\n'),
         ("a.csv", '```csv\ntitle,body\nDay,"Fri, 3pm"\n,배포\n```\n'),
         ("a.csv", "내용\n제목;내용\nDay;Fri, 3pm\n;배포\n"),
+        ("a.csv", 'Question,Answer\nDay,"Fri, 3pm"\n,배포\n'),
+        ("a.csv", 'name,text\nDay,"Fri, 3pm"\n,배포\n'),
+        ("a.csv", 'command,body\nDay,"Fri, 3pm"\n,배포\n'),
+        ("a.csv", "번호;질문;답변\n1;Day;Fri, 3pm\n2;;배포\n"),
+        ("a.json", '[{"question": "Day", "answer": "Fri, 3pm"}, {"text": "배포"}]'),
         ("a.tsv", "title\tbody\nDay\tFri, 3pm\n\t배포\n"),
         ("sheet.txt", "title\tbody\nDay\tFri, 3pm\n\t배포\n"),
         ("a.json", '{"memories": [{"title": "Day", "body": "Fri, 3pm"}, {"body": "배포"}]}'),
@@ -77,7 +84,7 @@ def test_a_lone_column_keeps_its_commas():
     [
         ("One\nwrapped\nhere.", [("", "One\nwrapped\nhere.")]),
         ("a\r\n \r\n    b\r\n\r\na", [("", "a"), ("", "b"), ("", "a")]),
-        ("# R #\n- a\n  b\n* **c**\n\n## S\nd", [("R", "a\nb"), ("R", "**c**"), ("S", "d")]),
+        ("# R #\n- a\n  b\n* **c**\n\n## S\nd", [("R", "a\nb"), ("R", "**c**"), ("R › S", "d")]),
         ("1. a\n   - b\n     - c\n2) d\n-\n", [("", "a\n- b\n  - c"), ("", "d")]),
         ("• a\n•b\n-\u00a0c\u00a0d", [("", "a"), ("", "b"), ("", "c d")]),
         ("Rules:\n- a\n- b\n\nc", [("Rules", "a"), ("Rules", "b"), ("", "c")]),
@@ -87,6 +94,28 @@ def test_a_lone_column_keeps_its_commas():
         (
             "2025. 5. 3. 모임\n\n#general is calm",
             [("", "2025. 5. 3. 모임"), ("", "#general is calm")],
+        ),
+        (
+            "# Chess\n## Fee\n5\n# Rowing\n## Fee\nPay so:\n1. Ask\n\nOr not",
+            [("Chess › Fee", "5"), ("Rowing › Fee › Pay so", "Ask"), ("Rowing › Fee", "Or not")],
+        ),
+        (
+            "# R\n## No spam\n## Quiet\nAt night\n# End",
+            [("R", "No spam"), ("R › Quiet", "At night"), ("", "End")],
+        ),
+        ("**Rules:**\n- a\n\nEmpty:\n-", [("Rules", "a"), ("", "Empty:")]),
+        (f"# {'h' * 123}\nb", [("", f"{'h' * 123}\nb")]),
+        (f"# {'h' * 60}\n## {'i' * 60}\nb", [("", f"{'h' * 60} › {'i' * 60}\nb")]),
+        (f"# {'h' * 123}\n{'b' * 4000}", [("", "b" * 4000), ("", "h" * 123)]),
+        ("Be kind\n---\nNo spam\n---\nNo ads", [("", "Be kind"), ("", "No spam"), ("", "No ads")]),
+        ("Rules\n---\nBe kind\n\nFees\n---\nNone", [("Rules", "Be kind"), ("Fees", "None")]),
+        (
+            "Fees:\n| Club | Fee |\n|---|--:|\n| Chess | 5 \\| 6 | cash |\n| Go | |\nAsk first",
+            [("Fees", "Club: Chess\nFee: 5 | 6\ncash"), ("Fees", "Club: Go"), ("", "Ask first")],
+        ),
+        (
+            "2019. We began\n\n***\n```\n• a\u00a0b\n```",
+            [("", "2019. We began"), ("", "```\n• a\u00a0b\n```")],
         ),
         ("[wiki]: https://example.com", [("", "[wiki]: https://example.com")]),
     ],
@@ -148,22 +177,21 @@ REFUSALS = [
     ),
     (
         "a.json",
-        with_history(ADDED | {"title": "t" * 101}, ADDED),
-        BadFile(Problem.BAD_ENTRY_TEXT, 1, "history.1", TooLong("title", 101, 100)),
+        with_history(ADDED | {"body": "t" * 4001}, ADDED),
+        BadFile(Problem.BAD_ENTRY_TEXT, 1, "history.1", TooLong("body", 4001, 4000)),
     ),
-    (
-        "a.json",
-        with_history(*[ADDED] * (MAX_HISTORY + 1)),
-        BadFile(Problem.HISTORY_TOO_LONG, 1, "1,000"),
-    ),
-    ("a.csv", "name,note\na,b", BadFile(Problem.NO_HEADER)),
+    ("a.csv", "one,two,three\nx,y,z", BadFile(Problem.NO_HEADER)),
+    ("a.csv", "body\nb\n" + "," * 200_000, BadFile(Problem.ROW_TOO_LONG, 3, "100,000")),
     ("a.csv", "body,본문\na,b", BadFile(Problem.REPEATED_COLUMN, 1, "body")),
     ("a.csv", 'title,body\na,"b\nc"\nd,e, f', BadFile(Problem.EXTRA_CELLS, 3, ",")),
     ("a.csv", 'title,body\na,"b\nc,d\n', BadFile(Problem.BROKEN_QUOTES, 2)),
     ("a.csv", "body,pinned\na,maybe", BadFile(Problem.BAD_PINNED, 2, "maybe")),
     ("a.md", "a\n\n" + "b" * 4001, BadFile(Problem.BAD_TEXT, 3, "", TooLong("body", 4001, 4000))),
     ("a.md", "a\n\n```\nb\n\nc\n", BadFile(Problem.UNCLOSED_FENCE, 3)),
-    ("a.txt", "Be kind\nNo spam\nNo ads\n", BadFile(Problem.LINES_OR_PARAGRAPH, 1)),
+    ("a.md", "a\n\n<!-- b\n\nc\n", BadFile(Problem.UNCLOSED_COMMENT, 3)),
+    ("a.md", "- a\n" + "  - b\n" * 240_000, BadFile(Problem.BLOCK_TOO_LONG, 1, "4000")),
+    ("a.md", "```\n" + "b\n" * 240_000, BadFile(Problem.BLOCK_TOO_LONG, 1, "4000")),
+    ("a.md", f"# {'h' * 3900}\n" + "- b\n" * 7000, BadFile(Problem.GROWS_TOO_BIG, None, "25 MB")),
 ]
 
 
@@ -197,6 +225,54 @@ def test_csv_export_holds_active_memories_and_no_formula():
 
 
 def test_a_long_markdown_file_reads_like_its_parts():
-    part = "# H\n- a\n  - b\n\n  c\n- d\n\nRun:\n```\n- e\n\nf\n```\nS\n===\ng\nh\n\n"
+    part = "# H\n- a\n  - b\n\n  c\n- d\n\nRun:\n```\n- e\n\nf\n```\nS\n===\nG\nh.\n\n"
     long_code = "```\n" + "x\n\n" * 400 + "```"
     assert texts(part * 200 + long_code, "a.md") == [*texts(part, "a.md") * 200, ("S", long_code)]
+
+
+@pytest.mark.parametrize(
+    ("content", "counts"),
+    [
+        ("Be kind\nNo spam\nNo ads", [3, 1]),
+        ("Raids are at 8.\niPhones need the app.\nNo ads.", [3, 1]),
+        ("Raids are at 8\niPhones need the app\nNo ads.", [3, 1]),
+        ("# A\nBe kind\nno spam\n# B\n배포는 금요일\n회의는 월요일", [4, 2]),
+        ("A fact.\n" * 1000, [1000]),
+    ],
+)
+def test_lines_that_may_each_be_a_fact_are_a_guess(content, counts):
+    readings = read_file(content.encode(), "a.txt", by=BY, at=AT)
+    assert [len(each.memories) for each in readings] == counts
+    assert readings[0].way is Way.BY_LINE
+
+
+@pytest.mark.parametrize(
+    "content", ["Q: When?\nA: Friday.\n\nQ: Where?\nA: Here.", "We meet on\nthe first day\nof May."]
+)
+def test_paragraphs_are_not_in_doubt(content):
+    [reading] = read_file(content.encode(), "a.txt", by=BY, at=AT)
+    assert reading.way is Way.PLAIN
+    assert [memory.text.body for memory in reading.memories] == content.split("\n\n")
+
+
+def test_exports_beyond_the_limits_of_other_files_are_read():
+    first = Revision("add", BY, AT, Text("a\n" * 1999 + "a"))
+    memory = Memory(1, (first, *[Revision("pin", BY, AT)] * MAX_ROWS))
+    assert read(write_json([memory]), "a.json") == [memory]
+    count = MAX_LINES // 2000 + 1
+    assert len(read(write_csv([memory] * count), "a.csv")) == count
+
+
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [("a.md", "%s"), ("a.txt", "# %s\nb"), ("a.csv", "body\n%s"), ("a.json", '["%s"]')],
+)
+def test_a_huge_line_is_refused_in_bounded_memory(name, form):
+    data = (form % ("ab, " * 1_000_000)).encode()
+    tracemalloc.start()
+    try:
+        refusal(data, name)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 4 * len(data)

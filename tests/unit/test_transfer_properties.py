@@ -28,13 +28,13 @@ workspaces = st.lists(memories, min_size=1, max_size=4, unique_by=lambda memory:
 @quick
 @given(workspaces)
 def test_json_round_trips_whole(workspace):
-    assert read_file(write_json(workspace), "a.json", by=1, at=1) == workspace
+    assert read_file(write_json(workspace), "a.json", by=1, at=1)[0].memories == workspace
 
 
 @quick
 @given(workspaces.filter(lambda workspace: not workspace[0].deleted))
 def test_csv_round_trips_text_and_pins(workspace):
-    found = read_file(write_csv(workspace), "a.csv", by=1, at=1)
+    found = read_file(write_csv(workspace), "a.csv", by=1, at=1)[0].memories
     expected = [(memory.text, memory.pinned) for memory in workspace if not memory.deleted]
     assert [(memory.text, memory.pinned) for memory in found] == expected
 
@@ -59,7 +59,7 @@ def test_damaged_files_are_read_or_refused(name):
             start = generator.randrange(len(data))
             data[start : start + generator.randint(0, 4)] = generator.choice(SPLICES).encode()
         try:
-            found = read_file(bytes(data), name, by=1, at=1)
+            found = read_file(bytes(data), name, by=1, at=1)[0].memories
         except BadFile as refusal:
             outcomes.add(refusal.problem)
         else:

@@ -159,7 +159,7 @@ async def seeding_servers(folder: Path, count: int) -> Figures:
         core, corpus = world.cog.app.core, Corpus()
         transfer, saving = world.module("memory.transfer"), world.module("memory.importing")
         data = json.dumps({"memories": corpus.memories(100)}).encode()
-        memories = transfer.read_file(data, "memories.json", by=world.admin.id, at=1)
+        memories = transfer.read_file(data, "memories.json", by=world.admin.id, at=1)[0].memories
         for guild_id in range(10**18, 10**18 + count):
             await core.settings.choose(guild_id, persona=corpus.sentence(), read=(guild_id + 1,))
             await saving.import_all(await core.library.open(guild_id, personal=False), memories)

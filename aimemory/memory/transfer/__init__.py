@@ -2,17 +2,21 @@
 
 from .csv_file import write_csv
 from .json_file import write_json
-from .problems import MAX_DEPTH, MAX_FILE_BYTES, MAX_HISTORY, MAX_LINES, MAX_ROWS, BadFile, Problem
-from .reading import read_file
+from .problems import MAX_DEPTH, MAX_FILE_BYTES, MAX_LINES, MAX_ROWS, BadFile, Problem
+from .reading import Reading, read_file
+from .rows import LeftOut, Part, Way
 
 __all__ = [
     "MAX_DEPTH",
     "MAX_FILE_BYTES",
-    "MAX_HISTORY",
     "MAX_LINES",
     "MAX_ROWS",
     "BadFile",
+    "LeftOut",
+    "Part",
     "Problem",
+    "Reading",
+    "Way",
     "read_file",
     "write_csv",
     "write_json",

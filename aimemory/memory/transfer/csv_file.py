@@ -6,20 +6,33 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
 from ..records import Memory
-from .problems import BadFile, Problem
-from .rows import Row, checked_text, field_name, split_lines, unfenced, unix_newlines
+from .problems import MAX_LINES, BadFile, Problem
+from .rows import (
+    LeftOut,
+    Part,
+    Row,
+    Rows,
+    Way,
+    body_among,
+    checked_text,
+    field_name,
+    title_among,
+    unfenced,
+    unix_newlines,
+)
 
 _COLUMNS = ("title", "body", "pinned")
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\n])"?[,;\t ]*\n', re.IGNORECASE)
 _HEADER_WITHIN = 30  # rows from the top
-_MAX_COLUMNS = 16_384  # as in Excel
+_LINE = re.compile(r".+\n?|\n")
+_LONGEST_LINE = 100_000
+_NEVER_A_TITLE = ("", "pinned", "id", "#", "no", "no.", "번호")
 
 _YES = {"true", "yes", "y", "1", "1.0", "on", "pinned", "✓", "✔", "✅", "예", "네", "참", "고정"}
 _NO = {"false", "no", "n", "0", "0.0", "off", "", "-", "아니요", "아니오", "거짓"}
@@ -53,34 +66,88 @@ def _unguard(cell: str) -> str:
 class _Header:
     separator: str
     row: int
+    cells: list[str]  # as written
     names: list[str]  # up to the last column that has one
+
+    def columns(self) -> tuple[int | None, ...]:
+        """Where the title, the body and the pin stand. Failing a title, the first column is one."""
+        title, body = title_among(self.names), body_among(self.names)
+        if title is None and self.names[0] not in (body, *_NEVER_A_TITLE):
+            title = self.names[0]
+        wanted = (title, body, "pinned")
+        for name in wanted:
+            if name and self.names.count(name) > 1:
+                raise BadFile(Problem.REPEATED_COLUMN, self.row, name)
+        return tuple(self.names.index(n) if n and n in self.names else None for n in wanted)
 
 
 def starts_with_header(content: str) -> bool:
     first_line = content[:1000].lstrip().partition("\n")[0]
-    headers = _headers([first_line], _SEPARATORS)
-    return bool(_SEPARATOR_LINE.match(content)) or any("title" in h.names for h in headers)
+    headers = _headers(first_line, _SEPARATORS)
+    return bool(_SEPARATOR_LINE.match(content)) or any(title_among(h.names) for h in headers)
 
 
-def read_csv(content: str) -> Iterator[Row]:
-    lines, separators = split_lines(unfenced(content)), _SEPARATORS
+def read_csv(content: str) -> list[Rows]:
+    content, separators = unfenced(content), _SEPARATORS
     if declared := _SEPARATOR_LINE.match(content):
-        lines, separators = lines[1:], declared[1]  # a spreadsheet does not show that line
-    header = _find_header(lines, separators)
-    for row, cells in islice(_records(lines, header.separator), header.row, None):
-        # Files that were joined end to end repeat their header.
-        if any(cells) and _names(cells) != header.names:
-            yield _row(cells, row, header)
+        content, separators = content[declared.end() :], declared[1]  # a spreadsheet hides it
+    # A sheet's own title may read like a lone body column.
+    found = _headers(content, separators)
+    header = min(found, key=lambda each: (len(each.names) == 1, each.row), default=None)
+    return [_read(content, header, Way.PLAIN)] if header else _guesses(content, separators)
 
 
-def _records(lines: list[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+def _guesses(content: str, separators: str) -> list[Rows]:
+    """Two columns of unknown names may be a title and a body, from the first row or the second."""
+    for separator in separators:
+        top = [(row, cells) for row, cells in _top(content, separator) if any(cells)]
+        if len(top) > 1 and all(len(cells) == 2 for _, cells in top):
+            (row, cells), names = top[0], ["title", "body"]
+            return [
+                _read(content, _Header(separator, row, cells, names), Way.WITH_HEADER),
+                _read(content, _Header(separator, 0, [], names), Way.WITHOUT_HEADER),
+            ]
+    raise BadFile(Problem.NO_HEADER)
+
+
+def _read(content: str, header: _Header, way: Way) -> Rows:
+    left_out: list[LeftOut] = []
+    return Rows(_rows(content, header, left_out), left_out, way)
+
+
+def _rows(content: str, header: _Header, left_out: list[LeftOut]) -> Iterator[Row]:
+    columns, written = header.columns(), _names(header.cells)
+    filled: set[int] = set()
+    for row, cells in _records(content, header.separator):
+        if not any(cells):
+            continue
+        if row < header.row:
+            left_out.append(LeftOut(Part.ABOVE_HEADER, " ".join(filter(None, cells)), row))
+        elif _names(cells) != written:  # files that were joined end to end repeat their header
+            if any(cells[len(header.names) :]):
+                raise BadFile(Problem.EXTRA_CELLS, row, header.separator.replace("\t", "tab"))
+            filled.update(column for column, cell in enumerate(cells) if cell)
+            yield _row(["" if at is None or at >= len(cells) else cells[at] for at in columns], row)
+    for column in sorted(filled.difference(columns)):
+        left_out.append(LeftOut(Part.COLUMN, header.cells[column] or f"#{column + 1}"))
+
+
+def _records(content: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     """Numbered as a spreadsheet would: a cell with line breaks is still one row."""
-    ended = (line + "\n" for line in lines)
-    reader = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True)
+
+    def lines() -> Iterator[str]:
+        for line in _LINE.finditer(content):
+            if line.end() - line.start() > _LONGEST_LINE:
+                raise BadFile(Problem.ROW_TOO_LONG, row + 1, f"{_LONGEST_LINE:,}")
+            yield line[0]
+
+    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True)
     row = 0
     try:
         for row, cells in enumerate(reader, 1):
-            yield row, [cell.strip() for cell in cells[:_MAX_COLUMNS]]
+            if row > MAX_LINES:
+                raise BadFile(Problem.TOO_MANY_LINES, detail=f"{MAX_LINES:,}")
+            yield row, [cell.strip() for cell in cells]
     except csv.Error:
         raise BadFile(Problem.BROKEN_QUOTES, row + 1) from None
 
@@ -92,32 +159,28 @@ def _names(cells: list[str]) -> list[str]:
     return names
 
 
-def _headers(lines: list[str], separators: str) -> Iterator[_Header]:
+def _top(content: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    try:
+        yield from islice(_records(content, separator), _HEADER_WITHIN)
+    except BadFile as refusal:
+        if refusal.problem is not Problem.BROKEN_QUOTES:  # they look so under a wrong separator
+            raise
+
+
+def _headers(content: str, separators: str) -> Iterator[_Header]:
     for separator in separators:
-        with suppress(BadFile):  # quotes look broken under the wrong separator
-            for row, cells in islice(_records(lines, separator), _HEADER_WITHIN):
-                if "body" in (names := _names(cells)):
-                    # A lone column was saved with a separator that the file does not show.
-                    yield _Header(separator if len(cells) > 1 else _NO_SEPARATOR, row, names)
+        first = True
+        for row, cells in _top(content, separator):
+            body = body_among(names := _names(cells))
+            # Further down, a cell such as "text" is more likely data.
+            if body == "body" or (body and (first or title_among(names))):
+                # A lone column was saved with a separator that the file does not show.
+                yield _Header(separator if len(cells) > 1 else _NO_SEPARATOR, row, cells, names)
+            first = first and not names
 
 
-def _find_header(lines: list[str], separators: str) -> _Header:
-    # A sheet's own title may read like a lone body column.
-    found = _headers(lines, separators)
-    header = min(found, key=lambda header: ("title" not in header.names, header.row), default=None)
-    if header is None:
-        raise BadFile(Problem.NO_HEADER)
-    for column in _COLUMNS:
-        if header.names.count(column) > 1:
-            raise BadFile(Problem.REPEATED_COLUMN, header.row, column)
-    return header
-
-
-def _row(cells: list[str], row: int, header: _Header) -> Row:
-    if any(cells[len(header.names) :]):
-        raise BadFile(Problem.EXTRA_CELLS, row, header.separator.replace("\t", "tab"))
-    named = dict(zip(header.names, cells, strict=False))
-    title, body, pinned = (named.get(column, "") for column in _COLUMNS)
+def _row(cells: list[str], row: int) -> Row:
+    title, body, pinned = cells
     text = checked_text(_unguard(body), _unguard(title), row)
     if pinned.casefold() not in _YES and pinned.casefold() not in _NO:
         raise BadFile(Problem.BAD_PINNED, row, pinned)

@@ -9,21 +9,24 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ..records import Action, EmptyBody, Memory, Revision, Text, TooLong
-from .problems import MAX_DEPTH, MAX_HISTORY, MAX_ROWS, BadFile, Problem
-from .rows import Row, field_name, unfenced
+from .problems import MAX_DEPTH, MAX_ROWS, BadFile, Problem
+from .rows import LeftOut, Part, Row, Rows, body_among, field_name, fitted, title_among, unfenced
 
 FORMAT = 1
 
 _ACTIONS_WITH_TEXT = ("add", "import", "edit")
 _STRUCTURE = re.compile(r'"[^"]*"?|[\[\]{},]')
-_MAX_BRACKETS = 500_000  # more than an export of the largest size can hold
+# Both are more than an export of the largest size can hold.
+_MAX_BRACKETS = 500_000
+_MAX_COMMAS = 1_500_000
 _YEAR_2100 = 4_102_444_800
 _UserId = Annotated[int, Field(gt=0, lt=2**63)]
+_Model = TypeVar("_Model", bound=BaseModel)
 
 
 class _Entry(BaseModel):
@@ -46,7 +49,7 @@ class _Change(BaseModel):
 
 class _ExportedEntry(_Entry):
     id: Annotated[int, Field(ge=0, lt=10**9)] = 0
-    history: list[_Change] = []
+    history: list[Any] = []
 
 
 def write_json(memories: Sequence[Memory]) -> bytes:
@@ -76,21 +79,29 @@ def _change(revision: Revision) -> dict[str, object]:
     return change
 
 
-def read_json(content: str) -> Iterator[Row]:
+def read_json(content: str) -> list[Rows]:
     document = _parse(unfenced(content))
     if not isinstance(document, dict):
         document = {"memories": document}
     exported = _is_export(document)
     if not isinstance(entries := document.get("memories"), list):
         raise BadFile(Problem.NO_MEMORIES_LIST)
+    left_out = [LeftOut(Part.FIELD, key) for key in document if key not in ("format", "memories")]
+    return [Rows(_rows(entries, exported, left_out), left_out)]
+
+
+def _rows(entries: list[Any], exported: bool, left_out: list[LeftOut]) -> Iterator[Row]:
+    unread: dict[str, None] = {}  # a set that keeps its order
     ids: set[int] = set()
     for number, entry in enumerate(entries, 1):
         entries[number - 1] = None  # freed one by one, not all in one pause at the end
-        row = _row(entry if isinstance(entry, dict) else {"body": entry}, number, exported)
+        fields = entry if isinstance(entry, dict) else {"body": entry}
+        row = _row(fields, number, exported, unread)
         if row.id and row.id in ids:
             raise BadFile(Problem.REPEATED_ID, number, str(row.id))
         ids.add(row.id)
         yield row
+    left_out += (LeftOut(Part.FIELD, name) for name in unread)
 
 
 def _parse(content: str) -> Any:
@@ -106,7 +117,7 @@ def _check_size(content: str) -> None:
     """Refuses deep nesting and endless lists before the decoder builds them."""
     unescaped = content.replace("\\\\", "").replace('\\"', "")
     commas: list[int] = []  # for each open bracket
-    opened = 0
+    opened = separated = 0
     for mark in _STRUCTURE.finditer(unescaped):
         symbol = unescaped[mark.start()]
         if symbol in "[{":
@@ -121,7 +132,9 @@ def _check_size(content: str) -> None:
             commas.pop()
         elif symbol == ",":
             commas[-1] += 1
-            if commas[-1] >= MAX_ROWS or opened > _MAX_BRACKETS:
+            separated += 1
+            too_many = len(commas) <= 2 and commas[-1] >= MAX_ROWS  # a history lies deeper
+            if too_many or opened > _MAX_BRACKETS or separated > _MAX_COMMAS:
                 raise BadFile(Problem.TOO_MANY_ROWS, detail=f"{MAX_ROWS:,}")
 
 
@@ -152,33 +165,43 @@ def _is_export(document: dict[str, Any]) -> bool:
     return True
 
 
-def _row(fields: dict[str, Any], number: int, exported: bool) -> Row:
-    if exported and isinstance(past := fields.get("history"), list) and len(past) > MAX_HISTORY:
-        raise BadFile(Problem.HISTORY_TOO_LONG, number, f"{MAX_HISTORY:,}")
-    try:
-        entry = (_ExportedEntry if exported else _Entry).model_validate(fields)
-    except ValidationError as error:
-        path = (step + 1 if isinstance(step, int) else step for step in error.errors()[0]["loc"])
-        raise BadFile(Problem.BAD_FIELD, number, ".".join(map(str, path))) from None
+def _row(fields: dict[str, Any], number: int, exported: bool, unread: dict[str, None]) -> Row:
+    for name, written in (("title", title_among(fields)), ("body", body_among(fields))):
+        if written:
+            fields[name] = fields.pop(written)
+    model = _ExportedEntry if exported else _Entry
+    entry = _validated(model, fields, number)
+    unread.update((name, None) for name in fields if name not in model.model_fields)
     text = _text(entry, number)
     if isinstance(entry, _ExportedEntry):
-        return Row(text, entry.pinned, entry.deleted, entry.id, _history(entry.history, number))
+        history = tuple(_history(entry.history, number, unread))
+        return Row(text, entry.pinned, entry.deleted, entry.id, history)
     return Row(text, entry.pinned, entry.deleted)
 
 
-def _history(changes: list[_Change], number: int) -> tuple[Revision, ...]:
-    if changes and changes[0].action not in _ACTIONS_WITH_TEXT:
-        raise BadFile(Problem.BAD_FIELD, number, "history.1.action")
-    history = []
-    for place, change in enumerate(changes, 1):
+def _history(changes: list[Any], number: int, unread: dict[str, None]) -> Iterator[Revision]:
+    for place, fields in enumerate(changes, 1):
+        change = _validated(_Change, fields, number, "history", str(place))
         has_text = change.action in _ACTIONS_WITH_TEXT
+        if place == 1 and not has_text:
+            raise BadFile(Problem.BAD_FIELD, number, "history.1.action")
+        for name in fields:
+            if name not in _Change.model_fields or (name in ("title", "body") and not has_text):
+                unread[f"history.{name}"] = None
         text = _text(change, number, f"history.{place}") if has_text else None
-        history.append(Revision(change.action, change.by, change.at, text, change.reviewer))
-    return tuple(history)
+        yield Revision(change.action, change.by, change.at, text, change.reviewer)
+
+
+def _validated(model: type[_Model], fields: object, number: int, *path: str) -> _Model:
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        steps = (*path, *map(str, error.errors()[0]["loc"]))
+        raise BadFile(Problem.BAD_FIELD, number, ".".join(steps)) from None
 
 
 def _text(source: _Entry | _Change, number: int, path: str = "") -> Text:
     try:
-        return Text.checked(source.body, source.title)
+        return fitted(source.body, source.title)
     except (EmptyBody, TooLong) as cause:
         raise BadFile(Problem.BAD_ENTRY_TEXT, number, path, cause) from None

@@ -11,7 +11,6 @@ MAX_FILE_BYTES = 25 * 1024 * 1024
 MAX_ROWS = 50_000
 MAX_LINES = 250_000  # of a text file, whose parser keeps several objects for each
 MAX_DEPTH = 10
-MAX_HISTORY = 1_000
 _MAX_DETAIL = 40
 
 
@@ -22,9 +21,11 @@ class Problem(Enum):
 
     # The file is larger than MAX_FILE_BYTES. detail: that limit, as "25 MB".
     TOO_BIG = auto()
+    # So are its memories, with the headings or column names that each repeats. detail: the same.
+    GROWS_TOO_BIG = auto()
     # More memories than MAX_ROWS. detail: that limit.
     TOO_MANY_ROWS = auto()
-    # A text or CSV file has more lines than MAX_LINES. detail: that limit.
+    # A text file has more lines, or a CSV file more rows, than MAX_LINES. detail: that limit.
     TOO_MANY_LINES = auto()
     # JSON or a list nests deeper than MAX_DEPTH. row. detail: that limit.
     TOO_DEEP = auto()
@@ -54,8 +55,6 @@ class Problem(Enum):
     REPEATED_FIELD = auto()
     # An earlier entry has the same id. row: entry. detail: the id.
     REPEATED_ID = auto()
-    # One memory has more revisions than MAX_HISTORY. row: entry. detail: that limit.
-    HISTORY_TOO_LONG = auto()
 
     # No row near the top of a CSV file names a `body` column.
     NO_HEADER = auto()
@@ -66,14 +65,17 @@ class Problem(Enum):
     EXTRA_CELLS = auto()
     # A quote is never closed, or text follows a closing quote. row.
     BROKEN_QUOTES = auto()
+    # A line is longer than any table needs. row. detail: the limit.
+    ROW_TOO_LONG = auto()
     # A `pinned` cell is neither yes nor no. row. detail: the cell.
     BAD_PINNED = auto()
 
     # A code fence is never closed, so it would swallow the rest of the file. row.
     UNCLOSED_FENCE = auto()
-    # The file is one run of lines: one memory, or one a line? Blank lines between them, or
-    # "- " before each, make many; "- " before the first alone makes one. row.
-    LINES_OR_PARAGRAPH = auto()
+    # The same for a comment. row.
+    UNCLOSED_COMMENT = auto()
+    # A list item or code block was not read to its end. row. detail: the limit of a body.
+    BLOCK_TOO_LONG = auto()
 
 
 @dataclass
@@ -82,6 +84,10 @@ class BadFile(Refusal):
     row: int | None = None
     detail: str = ""
     cause: Refusal | None = None
+
+    @classmethod
+    def grown(cls) -> BadFile:
+        return cls(Problem.GROWS_TOO_BIG, detail=f"{MAX_FILE_BYTES >> 20} MB")
 
     def __post_init__(self) -> None:
         # It may come from the file, and it is shown in one line of a message.

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import codecs
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from ..records import Memory, Revision
 from .csv_file import read_csv, starts_with_header
 from .json_file import read_json
 from .problems import MAX_FILE_BYTES, MAX_ROWS, BadFile, Problem
-from .rows import Row, unix_newlines
+from .rows import LeftOut, Row, Rows, Way, unix_newlines
 from .text_file import read_text
 
 # Python lists these among its text codecs, but no file is saved in them, and some are quadratic.
@@ -19,25 +20,53 @@ _NOT_CHARSETS = {"idna", "punycode", "unicode-escape", "raw-unicode-escape", "un
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 
 
+@dataclass(frozen=True)
+class Reading:
+    """A whole file: what is in none of its memories is in `left_out`.
+
+    Duplicates are left in. Ids are 0 unless the file is our own export.
+    """
+
+    memories: list[Memory]
+    left_out: list[LeftOut]
+    way: Way
+    at: int  # when it was read
+
+
 def read_file(
     data: bytes, filename: str, *, encoding: str = "utf-8-sig", by: int, at: int
-) -> list[Memory]:
-    """Duplicates are left in. Ids are 0 unless the file is our own export."""
+) -> list[Reading]:
+    """One plain reading, or the guesses for a person to choose from."""
     if len(data) > MAX_FILE_BYTES:
         raise BadFile(Problem.TOO_BIG, detail=f"{MAX_FILE_BYTES // 2**20} MB")
     read = _reader(filename)
     content = _decode(data, encoding)
+    readings, refusals = [], []
+    for rows in read(content) if content and not content.isspace() else ():
+        try:
+            readings.append(_reading(rows, by, at))
+        except BadFile as refusal:
+            refusals.append(refusal)
+    if not readings:
+        raise refusals[0] if refusals else BadFile(Problem.EMPTY)
+    return readings
+
+
+def _reading(rows: Rows, by: int, at: int) -> Reading:
     memories: list[Memory] = []
-    for row in read(content) if content and not content.isspace() else ():
+    size = 0
+    for row in rows.rows:
         if len(memories) == MAX_ROWS:
             raise BadFile(Problem.TOO_MANY_ROWS, detail=f"{MAX_ROWS:,}")
+        if (size := size + len(row.text.body)) > MAX_FILE_BYTES:
+            raise BadFile.grown()
         memories.append(_memory(row, by, at))
     if not memories:
         raise BadFile(Problem.EMPTY)
-    return memories
+    return Reading(memories, list(dict.fromkeys(rows.left_out)), rows.way, at)
 
 
-def _reader(filename: str) -> Callable[[str], Iterator[Row]]:
+def _reader(filename: str) -> Callable[[str], list[Rows]]:
     match PurePosixPath(filename).suffix.lower():
         case ".json":
             return read_json
@@ -51,7 +80,7 @@ def _reader(filename: str) -> Callable[[str], Iterator[Row]]:
             raise BadFile(Problem.UNKNOWN_TYPE, detail=extension)
 
 
-def _read_txt(content: str) -> Iterator[Row]:
+def _read_txt(content: str) -> list[Rows]:
     """Discord names any long paste message.txt, and Excel saves tab-separated sheets as .txt."""
     if _JSON_START.match(content):
         return read_json(content)

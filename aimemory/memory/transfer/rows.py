@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from enum import Enum, auto
 
-from ..records import EmptyBody, Revision, Text, TooLong
-from .problems import MAX_LINES, BadFile, Problem
+from ..records import MAX_BODY, MAX_TITLE, EmptyBody, Revision, Text, TooLong
+from .problems import BadFile, Problem
 
-_FIELD_NAMES = {
-    "제목": "title",
-    "본문": "body",
-    "내용": "body",
-    "content": "body",
-    "고정": "pinned",
-}
+_SYNONYMS = {"제목": "title", "본문": "body", "내용": "body", "content": "body", "고정": "pinned"}
+# What else people call the two parts, best first.
+_TITLES = ("title", "question", "name", "topic", "subject", "heading", "term", "key", "q")
+_TITLES_KOREAN = ("질문", "이름", "주제", "용어")
+_BODIES = ("body", "answer", "text", "memory", "fact", "definition", "description", "value", "a")
+_BODIES_KOREAN = ("답변", "답", "설명")
+_LONGEST_NAME = 200
+# Tidying a text takes many times its size, so one that is far too long is not tidied.
+FAR_TOO_LONG = 4 * MAX_BODY
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,14 +31,71 @@ class Row:
     history: tuple[Revision, ...] = ()
 
 
+class Part(Enum):
+    """A part of a file that is in no memory."""
+
+    COLUMN = auto()
+    FIELD = auto()
+    ABOVE_HEADER = auto()
+    FRONT_MATTER = auto()
+    COMMENT = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class LeftOut:
+    """A column or a field by its name. Any other part by its text and first row."""
+
+    part: Part
+    text: str
+    row: int | None = None
+
+
+class Way(Enum):
+    """How a file was understood. All but PLAIN are guesses, for a person to choose from."""
+
+    PLAIN = auto()
+    BY_LINE = auto()
+    BY_PARAGRAPH = auto()
+    WITH_HEADER = auto()
+    WITHOUT_HEADER = auto()
+
+
+@dataclass(frozen=True)
+class Rows:
+    """One way to read a file. `left_out` is complete once `rows` has been run through."""
+
+    rows: Iterable[Row]
+    left_out: list[LeftOut] = field(default_factory=list)
+    way: Way = Way.PLAIN
+
+
 def field_name(written: str) -> str:
-    name = "".join(written.split()).casefold()
-    return _FIELD_NAMES.get(name, name)
+    name = "".join(written[:_LONGEST_NAME].split()).casefold()
+    return _SYNONYMS.get(name, name)
+
+
+def title_among(names: Collection[str]) -> str | None:
+    return next((name for name in _TITLES + _TITLES_KOREAN if name in names), None)
+
+
+def body_among(names: Collection[str]) -> str | None:
+    return next((name for name in _BODIES + _BODIES_KOREAN if name in names), None)
+
+
+def fitted(body: str, title: str) -> Text:
+    """A title that is too long opens the body instead, and so stays whole."""
+    if len(body) > FAR_TOO_LONG:
+        raise TooLong("body", len(body), MAX_BODY)
+    if len(title) > FAR_TOO_LONG:
+        raise TooLong("title", len(title), MAX_TITLE)
+    if len(title := " ".join(title.split())) > MAX_TITLE:
+        return Text.checked(f"{title}\n{Text.checked(body).body}")
+    return Text.checked(body, title)
 
 
 def checked_text(body: str, title: str, row: int) -> Text:
     try:
-        return Text.checked(body, title)
+        return fitted(body, title)
     except (EmptyBody, TooLong) as cause:
         raise BadFile(Problem.BAD_TEXT, row, cause=cause) from None
 
@@ -46,11 +107,7 @@ def unix_newlines(text: str) -> str:
 def unfenced(content: str) -> str:
     """Data copied from a chat comes in a code fence. Its lines keep their numbers."""
     if content.startswith("```") and (trimmed := content.rstrip()).endswith("\n```"):
-        return trimmed[trimmed.index("\n") : -len("```")]
+        start = trimmed.index("\n")
+        if len(trimmed[: min(start, _LONGEST_NAME)].split()) == 1:  # a language at most
+            return trimmed[start : -len("```")]
     return content
-
-
-def split_lines(content: str) -> list[str]:
-    if content.count("\n") > MAX_LINES:
-        raise BadFile(Problem.TOO_MANY_LINES, detail=f"{MAX_LINES:,}")
-    return content.split("\n")

@@ -13,15 +13,14 @@ import discord
 from ...chat.content import MAX_TEXT_FILE
 from ...errors import Refusal
 from ...i18n import _
-from ...memory import importing, transfer
+from ...memory import transfer
 from ...memory.records import Memory
 from ...memory.transfer import MAX_FILE_BYTES, BadFile, Problem
 from ...reasons import Declined, Reason
 from ...wording import explain
-from ...wording.markup import shorten
 from ..asker import UPLOAD_BYTES, Asker, card
+from . import importing
 from .common import writable
-from .writing import unread_note
 
 
 async def import_file(asker: Asker, file: discord.Attachment, encoding: str) -> None:
@@ -34,7 +33,7 @@ async def import_file(asker: Asker, file: discord.Attachment, encoding: str) -> 
     space = await writable(asker)
     progress = await asker.say(embed=card(_("Import"), _("Reading the file…")))
     try:
-        memories = await asyncio.to_thread(
+        readings = await asyncio.to_thread(
             transfer.read_file,
             await _download(file),
             file.filename,
@@ -42,21 +41,17 @@ async def import_file(asker: Asker, file: discord.Attachment, encoding: str) -> 
             by=asker.user.id,
             at=space.now(),
         )
-        await tell(_("Saving {count:,} memories…", count=len(memories)))
-        result = await importing.import_all(space, memories)
+        if readings[0].way is transfer.Way.PLAIN:
+            await tell(_("Saving {count:,} memories…", count=len(readings[0].memories)))
+        screen = await importing.begin(asker, readings)
     except Refusal as refusal:
         await tell(explain(refusal))
-    else:
-        done = _(
-            "Imported: {added:,}. Duplicates skipped: {skipped:,}.",
-            added=result.added,
-            skipped=len(result.duplicates),
-        )
-        if places := ", ".join(map(str, result.duplicates[:100])):
-            done += "\n" + _(
-                "Their places among the file's memories: {places}", places=shorten(places, 100)
-            )
-        await tell("\n".join([done, *(await unread_note(asker) if result.added else ())]))
+        return
+    try:
+        await progress.edit(embed=screen.embed, view=screen.listening())
+    except discord.HTTPException:  # somebody has deleted it
+        with contextlib.suppress(discord.HTTPException):
+            await asker.say(embed=screen.embed, view=screen)
 
 
 async def with_paste(typed: str | None, message: discord.Message) -> str | None:

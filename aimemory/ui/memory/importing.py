@@ -1,0 +1,108 @@
+"""The cards of an import: a question where the file is in doubt, the result, and its undoing."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from ...i18n import _
+from ...memory import importing
+from ...memory.refusals import IsDeleted, Outdated, Unknown
+from ...memory.transfer import Reading, Way
+from ...wording import files as words
+from ..asker import Asker, card
+from ..screen import Handler, Screen, Style, opens, present
+from .common import writable
+from .writing import unread_note
+
+COMMAND = "memory import"
+
+# Does the work, and gives the card that follows.
+Step = Callable[[Asker], Awaitable[Screen]]
+
+
+@dataclass
+class _Question:
+    """It is answered once, though it may stand on a public card and on a private one."""
+
+    text: str
+    preview: str
+    answers: dict[str, Step]
+    answered: bool = False
+
+    async def screen(self, asker: Asker) -> Screen:
+        public = await asker.memory_is_public()
+        shown = public or asker.can_be_private
+        text = f"{self.text}\n\n{self.preview}" if shown else self.text
+        screen = _card(asker, text, private=shown and not public)
+        for label, step in self.answers.items():
+            screen.button(label, self._once(step), style=Style.primary)
+        if not shown:
+            screen.button(_("Preview"), opens(self.screen))
+        screen.button(_("Cancel"), self._once(_cancel))
+        return screen
+
+    def _once(self, step: Step) -> Handler:
+        async def answer(asker: Asker) -> None:
+            if self.answered:
+                await asker.say(_("That question has been answered already."))
+                return
+            self.answered = True
+            try:
+                await asker.defer()
+                screen = await step(asker)
+            except BaseException:
+                self.answered = False
+                raise
+            await present(asker, screen)
+
+        return answer
+
+
+async def begin(asker: Asker, readings: Sequence[Reading]) -> Screen:
+    if readings[0].way is Way.PLAIN:
+        return await _take(readings[0], asker)
+    answers: dict[str, Step] = {words.way_label(each): partial(_take, each) for each in readings}
+    preview = "\n\n".join(map(words.preview_reading, readings))
+    return await _Question(words.doubt(readings), preview, answers).screen(asker)
+
+
+async def _take(reading: Reading, asker: Asker) -> Screen:
+    edits = await importing.find_edits(await writable(asker), reading, asker.user.id)
+    if not edits:
+        return await _save(reading, (), asker)
+    answers: dict[str, Step] = {
+        _("Save as edits"): partial(_save, reading, edits),
+        _("Add as new memories"): partial(_save, reading, ()),
+    }
+    preview = words.preview_edits(edits, reading)
+    return await _Question(words.edits_or_additions(edits), preview, answers).screen(asker)
+
+
+async def _save(reading: Reading, edits: Sequence[importing.Edit], asker: Asker) -> Screen:
+    try:
+        imported = await importing.import_all(await writable(asker), reading.memories, edits)
+    except (Outdated, IsDeleted, Unknown):  # a memory has changed since the question showed it
+        return await _take(reading, asker)
+    lines = words.describe_import(imported, reading)
+    screen = _card(
+        asker, "\n".join([*lines, *(await unread_note(asker) if imported.added else ())])
+    )
+    if imported.written:
+        screen.button(_("Undo import"), partial(_undo, imported), style=Style.danger)
+    return screen
+
+
+async def _undo(imported: importing.Imported, asker: Asker) -> None:
+    await asker.defer()
+    undone = await importing.undo(await asker.workspace(), imported, asker.user.id)
+    await present(asker, _card(asker, words.describe_undo(undone)))
+
+
+async def _cancel(asker: Asker) -> Screen:
+    return _card(asker, _("Nothing was imported."))
+
+
+def _card(asker: Asker, text: str, *, private: bool = False) -> Screen:
+    return Screen(asker, COMMAND, card(_("Import"), text), private=private)
