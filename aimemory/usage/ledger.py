@@ -23,6 +23,7 @@ from ..storage import (
     Document,
     NewerFormat,
     SaveFailed,
+    unchanged,
     uninterrupted,
 )
 from ..tasks import Tasks
@@ -271,4 +272,4 @@ class Ledger:
 
 
 def _document(guild_id: int | None) -> Document[Book]:
-    return Document(f"{MAIN}-usage-{guild_id or 'dms'}", _BOOK)
+    return Document(f"{MAIN}-usage-{guild_id or 'dms'}", _BOOK, upgrades=(unchanged,))

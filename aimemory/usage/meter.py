@@ -65,6 +65,7 @@ class Meter:
         images: Sequence[str] = (),
         native_search: bool = False,
         authors: Collection[int] = (),
+        before_sending: Callable[[], Awaitable[None]] | None = None,
     ) -> Completion:
         """`authors` wrote what the prompt holds, and may opt out while it waits for a slot."""
         return await self._metered(
@@ -78,6 +79,7 @@ class Meter:
                 timeout=bill.settings.timeout,
             ),
             authors,
+            before_sending,
         )
 
     async def embed(
@@ -102,10 +104,13 @@ class Meter:
         endpoint: Endpoint,
         call: Callable[[], Awaitable[Result]],
         authors: Collection[int] = (),
+        before_sending: Callable[[], Awaitable[None]] | None = None,
     ) -> Result:
         book = await self._ledger.book(bill.guild_id)
         slots = self._embedding_slots if bill.purpose == "embedding" else self._chat_slots
         async with slots.one_for(bill.guild_id):
+            if before_sending:
+                await before_sending()
             if gone := {id_ for id_ in authors if self._people[id_].opted_out}:
                 raise Declined(Reason.OPTED_OUT if bill.user_id in gone else Reason.BUSY)
             if reached := reached_cap(book, bill, self._settings.owner):

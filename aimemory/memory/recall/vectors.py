@@ -10,6 +10,7 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import TypeVar
 
+from ...storage import uninterrupted
 from ..records import Memory
 from .batches import Batcher, Embed, Wanted, passage
 from .vector_file import Contents, VectorFile
@@ -118,14 +119,11 @@ class Vectors:
             self._settled.pop(memory_id, None)
         await self._off_loop(lambda: self._file.drop(ids))
 
-    def _off_loop(self, work: Callable[[], _T]) -> asyncio.Future[_T]:
+    @uninterrupted
+    async def _off_loop(self, work: Callable[[], _T]) -> _T:
         """Runs `work` after all that was asked for earlier, even if its caller is cancelled."""
-
-        async def in_turn() -> _T:
-            async with self._file_lock:
-                return await asyncio.to_thread(work)
-
-        return asyncio.shield(in_turn())
+        async with self._file_lock:
+            return await asyncio.to_thread(work)
 
 
 def _digest(memory: Memory) -> int:
