@@ -89,11 +89,13 @@ class AIMemory(
 
     @commands.Cog.listener()
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
-        self.app.conductor.history.edited(event.message)
+        await self.app.conductor.hear_edit(event.cached_message, event.message)
 
     @commands.Cog.listener()
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
         self.app.conductor.history.deleted(event.channel_id, {event.message_id})
+        if event.cached_message:
+            self.app.conductor.hear_deletion(event.cached_message)
 
     @commands.Cog.listener()
     async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:

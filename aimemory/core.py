@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import discord
+from cachetools import LRUCache
 from redbot.core.bot import Red
 from redbot.core.data_manager import cog_data_path
 
@@ -14,6 +15,9 @@ from .memory.library import Library
 from .memory.workspace import Workspace
 from .mentions import with_names
 from .people import People
+from .provenance.answers import Answers
+from .provenance.origins import Origin
+from .provenance.reposts import Reposts
 from .services.websearch import WebSearch
 from .settings.store import Settings
 from .tasks import Tasks
@@ -34,6 +38,11 @@ class Core:
     ledger: Ledger
     meter: Meter
     web: WebSearch
+    answers: Answers
+    reposts: Reposts
+    # By message id: what has been forwarded, and the questions typed as `ai ask` or `ai quick`.
+    forwarded: LRUCache[int, Origin] = field(default_factory=lambda: LRUCache(5000))
+    asked: LRUCache[int, None] = field(default_factory=lambda: LRUCache(5000))
 
     @classmethod
     async def load(cls, bot: Red) -> Core:
@@ -49,7 +58,10 @@ class Core:
         )
         ledger = Ledger(directory, tasks)
         meter = Meter(settings, people, ledger, tasks)
-        return cls(bot, tasks, directory, settings, people, library, ledger, meter, WebSearch())
+        web, answers, reposts = WebSearch(), Answers(library), await Reposts.load()
+        return cls(
+            bot, tasks, directory, settings, people, library, ledger, meter, web, answers, reposts
+        )
 
     async def workspace(
         self, guild: discord.Guild | None, user: discord.abc.Snowflake
@@ -60,7 +72,9 @@ class Core:
     async def close(self) -> None:
         await self.tasks.close()
         await self.ledger.close()
-        await storage.drain()
+        await self.answers.close()
+        await self.reposts.close()
+        await storage.close()
         self.library.close()
         await self.meter.close()
         await self.web.close()

@@ -2,51 +2,41 @@
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
-from dataclasses import dataclass
+from collections.abc import AsyncIterator
+from functools import partial
 from typing import cast
 
 import discord
 
 from .. import clock
 from ..core import Core
-from ..errors import Refusal
+from ..errors import Refusal, Unloaded
 from ..i18n import speak_for
 from ..memory import workflow
+from ..provenance.reposts import WITHHELD
 from ..reasons import Declined, Reason
-from ..usage.ledger import CapReached
 from ..wording import explain
-from . import delivery, gate
+from . import consent, delivery, gate
 from .call import Call, Summons
 from .delivery import ChannelOutlet, Outlet, SlashOutlet
 from .extractor import Extractor
-from .history import DISCORD_ERRORS, Channel, History
+from .grounding import Grounding, grounding_of
+from .history import DISCORD_ERRORS, Channel, History, Seen
 from .lanes import Lanes
+from .outcomes import Outcome, is_personal, is_worth_a_notice
 from .pace import Pace
+from .proxies import Proxies
 from .recaller import Recaller
 from .recent import Recent
 from .speech import SPOKEN_TYPES, as_message, command_in
 from .turn import Plan, Turn
 
-_NEVER_A_NOTICE = {
-    Reason.DISABLED,
-    Reason.IGNORED,
-    Reason.CANNOT_SEND,
-    Reason.LOCKED,
-    Reason.DELETED,
-    Reason.NOT_POSTED,
-}
-_NOTICE_IF_ASKED = {Reason.ROLES, Reason.DMS_OFF}
-_NOTICE_IF_ADDRESSED = {Reason.THREAD, Reason.ELSEWHERE, Reason.OPTED_OUT, Reason.NO_ENDPOINT}
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """Already in words, since an error would keep its frames, and so people's text, alive."""
-
-    at: float
-    spontaneous: bool
-    lines: tuple[str, ...]
+# How long after sending a message a mention can still be edited into it.
+EDIT_SECONDS = 300
+# The longest that an unload waits for its callers to be told.
+_FAREWELL_SECONDS = 2
 
 
 class Conductor:
@@ -59,9 +49,34 @@ class Conductor:
         self._recaller = recaller
         self._extractor = extractor
         self._lanes = Lanes()
+        self._proxies = Proxies()
+        # By message id: those that have called, and those that were deleted before their turn.
+        self._called: Recent[int, None] = Recent()
+        self._lost: Recent[int, Summons] = Recent()
+        core.settings.observers.append(self._lanes.settings_changed)
 
     async def hear(self, message: discord.Message) -> None:
         self.history.note(message)
+        if not message.webhook_id:
+            await self._consider(message)
+        elif pair := self._proxies.posted(message):
+            self._core.tasks.spawn(self._follow_repost(*pair))
+
+    async def hear_edit(self, before: discord.Message | None, message: discord.Message) -> None:
+        self.history.edited(message)
+        if not message.edited_at or clock.now() - message.created_at.timestamp() > EDIT_SECONDS:
+            return
+        # Without the earlier text, a message that was answered before a restart would call again.
+        if before and before.content != message.content:
+            await self._consider(message, before)
+
+    def hear_deletion(self, message: discord.Message) -> None:
+        if pair := self._proxies.deleted(message):
+            self._core.tasks.spawn(self._follow_repost(*pair))
+
+    async def _consider(
+        self, message: discord.Message, before: discord.Message | None = None
+    ) -> None:
         author, guild, bot = message.author, message.guild, self._core.bot
         if author.bot or message.webhook_id or message.type not in SPOKEN_TYPES or not bot.user:
             return
@@ -70,7 +85,15 @@ class Conductor:
             settings = await self._core.settings.of(guild.id if guild else None)
         except Refusal:  # unreadable settings; any command there names the file
             return
+        if settings.skipprefix and consent.is_skipped(self._core, message):
+            return
         summons = gate.summons_in(message, channel, bot.user.id, settings)
+        if before:
+            had_called = gate.summons_in(before, channel, bot.user.id, settings) is summons
+            if summons is not Summons.ADDRESSED or (
+                had_called and not consent.is_skipped(self._core, before)
+            ):
+                return
         if summons is None and self.pace.is_follow_up(channel.id, author.id, settings):
             summons = None if gate.answers_another(message) else Summons.OVERHEARD
         if summons is None and not gate.is_listed(settings, "spontaneous", channel):
@@ -87,12 +110,33 @@ class Conductor:
                 return
         elif guild is None and self._core.settings.owner.dms:
             summons = Summons.ADDRESSED
-        await self.answer_message(message, summons or Summons.SPONTANEOUS)
+        if message.id not in self._called:
+            await self.answer_message(message, summons or Summons.SPONTANEOUS)
+
+    async def _follow_repost(self, original: discord.Message, repost: discord.Message) -> None:
+        core, channel = self._core, cast(Channel, repost.channel)
+        core.reposts.add(repost.id, original.author.id)
+        self.history.reposted(original, repost)
+        summons = self._lost.pop(original.id, None)
+        call = Call(channel, original.author, summons or Summons.ADDRESSED)
+        with contextlib.suppress(Refusal):  # unreadable settings
+            settings = await core.settings.of(call.guild_id)
+            if consent.is_skipped(core, original):  # the proxy may have taken the prefix off
+                core.reposts.add(repost.id, WITHHELD)
+            elif summons:
+                self._start(call, self.history.watch(repost, settings.history))
 
     async def answer_message(self, message: discord.Message, summons: Summons) -> None:
         call = Call(cast(Channel, message.channel), message.author, summons)
+        if not call.spontaneous:
+            self._called[message.id] = None
+        if summons in (Summons.ASKED, Summons.QUICK):
+            self._core.asked[message.id] = None
         settings = await self._core.settings.of(call.guild_id)
-        call.messages.append(self.history.watch(message, settings.history))
+        self._start(call, self.history.watch(message, settings.history))
+
+    def _start(self, call: Call, question: Seen) -> None:
+        call.messages.append(question)
         outlet = ChannelOutlet(call, self.pace, self._core.tasks)
         self._core.tasks.spawn(self._serve_message(call, outlet))
 
@@ -104,18 +148,31 @@ class Conductor:
 
     async def answer_cog(self, call: Call) -> str:
         """The text alone, for another cog. Raises a `Refusal` with the cause."""
-        await gate.check(self._core, call)
-        if await gate.is_ignored(self._core, call.channel):
-            raise Declined(Reason.IGNORED)
-        settings = await self._core.settings.of(call.guild_id)
-        async with self._lanes.turn(call, settings.cooldown) as waited:
-            plan = await self._plan(call, posts=False, waited=waited)
-        if not plan.text:
-            raise Declined(Reason.EMPTY)
-        return plan.text
+        turn = self._core.tasks.spawn(self._serve_cog(call))  # so that it ends with the cog
+        await asyncio.gather(turn, return_exceptions=True)
+        result = Unloaded() if turn.cancelled() else turn.result()
+        if isinstance(result, Refusal):
+            raise result
+        return result
+
+    async def _serve_cog(self, call: Call) -> str | Refusal:
+        try:
+            await gate.check(self._core, call)
+            if await gate.is_ignored(self._core, call.channel):
+                raise Declined(Reason.IGNORED)
+            settings = await self._core.settings.of(call.guild_id)
+            async with self._lanes.turn(
+                call, settings.cooldown, partial(self._recheck, call)
+            ) as waited:
+                plan = await self._plan(call, posts=False, waited=waited)
+        except Refusal as refusal:
+            return refusal
+        return plan.text or Declined(Reason.EMPTY)
 
     def erase_person(self, user_id: int) -> None:
         self.history.clear()
+        self._proxies = Proxies()
+        self._core.reposts.erase_person(user_id)
         for key in [key for key in self.outcomes if key[1] == user_id]:
             del self.outcomes[key]
 
@@ -139,7 +196,7 @@ class Conductor:
             why = explain(declined)
             if not call.spontaneous:
                 self.outcomes[call.channel.id, call.author.id] = Outcome(clock.now(), False, (why,))
-            await outlet.end_without_answer(why, notify=_is_worth_a_notice(call, declined))
+            await outlet.end_without_answer(why, notify=is_worth_a_notice(call, declined))
             return False
         return True
 
@@ -150,18 +207,28 @@ class Conductor:
             waiting = (explain(Declined(Reason.WAITING)),)
             self.outcomes[call.channel.id, call.author.id] = Outcome(clock.now(), False, waiting)
         try:
-            async with self._lanes.turn(call, settings.cooldown) as waited:
-                if call.spontaneous:
-                    if not self.pace.may_join_in(call.channel.id, settings):
-                        return False  # another turn came between the message and here
-                    self.pace.end_lull(call.channel.id)
-                with outlet.working():
-                    plan = await self._plan(call, posts=True, waited=waited)
-                posted = await self._post(call, outlet, plan)
+            async with contextlib.AsyncExitStack() as turn:
+                async with _telling_of_unload(call, outlet):
+                    waited = await turn.enter_async_context(
+                        self._lanes.turn(call, settings.cooldown, partial(self._recheck, call))
+                    )
+                    if call.spontaneous:
+                        if not self.pace.may_join_in(call.channel.id, settings):
+                            return False  # another turn came between the message and here
+                        self.pace.end_lull(call.channel.id)
+                    since = self._core.answers.changes
+                    with outlet.working():
+                        plan = await self._plan(call, posts=True, waited=waited)
+                    grounding = await grounding_of(self._core, call, plan, self.history, since)
+                    posted = await self._post(call, outlet, plan, grounding)
                 reacted = await self._react(call, plan)
         except Refusal as refusal:
+            if refusal == Declined(Reason.DELETED) and not call.spontaneous:
+                self._lanes.refund(call)
+                for seen in call.messages:  # a proxy bot may be about to repost it
+                    self._lost[seen.message.id] = call.summons
             why = self._record(call, refusal)
-            await outlet.end_without_answer(why, notify=_is_worth_a_notice(call, refusal))
+            await outlet.end_without_answer(why, notify=is_worth_a_notice(call, refusal))
             return False
         except Exception:
             why = self._record(call, Declined(Reason.UNEXPECTED))
@@ -178,6 +245,10 @@ class Conductor:
             )
         return bool(posted)
 
+    async def _recheck(self, call: Call) -> int:
+        await gate.check(self._core, call)
+        return (await self._core.settings.of(call.guild_id)).cooldown
+
     async def _plan(self, call: Call, *, posts: bool, waited: bool) -> Plan:
         core = self._core
         if waited:  # a gate may have shut meanwhile
@@ -185,14 +256,19 @@ class Conductor:
         route = await core.settings.route(call.guild_id, spontaneous=call.spontaneous)
         if route is None:
             raise Declined(Reason.NO_ENDPOINT)
+        await consent.prepare(core, call.channel, call.author.id)
         turn = Turn(core, call, await core.settings.of(call.guild_id), route)
         return await turn.plan(self.history, self._recaller, posts=posts)
 
-    async def _post(self, call: Call, outlet: Outlet, plan: Plan) -> list[discord.Message]:
+    async def _post(
+        self, call: Call, outlet: Outlet, plan: Plan, grounding: Grounding | None
+    ) -> list[discord.Message]:
         posted: list[discord.Message] = []
         try:
             async for message in outlet.post(delivery.with_emoji(plan.text, call.guild), plan.link):
                 posted.append(message)
+                if grounding:
+                    grounding.record(message.id)
                 self.history.note(message)  # the next turn may start before the gateway echoes it
         except DISCORD_ERRORS as error:
             failure = Declined(delivery.why_not_posted(error))
@@ -225,23 +301,18 @@ class Conductor:
         outcome = Outcome(clock.now(), call.spontaneous, lines)
         if not call.spontaneous:
             self.outcomes[call.channel.id, call.author.id] = outcome
-        if not _is_personal(ending):
+        if not is_personal(ending):
             self.outcomes[call.channel.id, None] = outcome
         return lines[0]
 
 
-def _is_worth_a_notice(call: Call, refusal: Refusal) -> bool:
-    """One rule, whether a gate was shut at once or while the call waited."""
-    reason = refusal.reason if isinstance(refusal, Declined) else None
-    if call.spontaneous or reason in _NEVER_A_NOTICE:
-        return False
-    if reason in _NOTICE_IF_ASKED:
-        return call.summons in (Summons.ASKED, Summons.QUICK)
-    return reason not in _NOTICE_IF_ADDRESSED or call.summons is not Summons.OVERHEARD
-
-
-def _is_personal(ending: Refusal) -> bool:
-    """Whether it is about the caller, and so no business of others who ask `ai why`."""
-    if isinstance(ending, CapReached):
-        return ending.cap == "membercalls"
-    return ending in (Declined(Reason.OPTED_OUT), Declined(Reason.IGNORED))
+@contextlib.asynccontextmanager
+async def _telling_of_unload(call: Call, outlet: Outlet) -> AsyncIterator[None]:
+    """Nothing but an unload cancels a turn."""
+    try:
+        yield
+    except asyncio.CancelledError:
+        farewell = outlet.end_without_answer(explain(Unloaded()), notify=not call.spontaneous)
+        with contextlib.suppress(asyncio.TimeoutError):
+            await asyncio.wait_for(farewell, _FAREWELL_SECONDS)
+        raise

@@ -22,6 +22,8 @@ from .pace import Pace
 NO_PINGS = discord.AllowedMentions.none()
 # A faster answer needs no typing indicator, and saves the call.
 _TYPING_DELAY = 0.4
+# Discord shows it for ten seconds.
+TYPING_SECONDS = 8
 _EMOJI_NAME = re.compile(r"```.*?```|`[^`\n]*`|(?<![\w<]):(\w{2,32}):(?!\d)", re.DOTALL)
 _EMOJI_CATEGORIES = {"So", "Sk", "Sm", "Mn", "Me", "Cf", "Cn", "Po", "Pd"}
 _SEND_CAUSES = {50001: Reason.CANNOT_SEND, 50013: Reason.CANNOT_SEND, 160005: Reason.LOCKED}
@@ -46,6 +48,7 @@ class ChannelOutlet:
         self._call = call
         self._pace = pace
         self._tasks = tasks
+        self._typing: asyncio.Task[None] | None = None
 
     @contextlib.contextmanager
     def working(self) -> Iterator[None]:
@@ -54,14 +57,18 @@ class ChannelOutlet:
             yield
         finally:
             timer.cancel()
+            if self._typing:
+                self._typing.cancel()
 
     def _start_typing(self) -> None:
         if not self._call.spontaneous:
-            self._tasks.spawn(self._type_once())
+            self._typing = self._tasks.spawn(self._keep_typing())
 
-    async def _type_once(self) -> None:
-        with contextlib.suppress(*DISCORD_ERRORS):
-            await self._call.channel.typing()
+    async def _keep_typing(self) -> None:
+        while True:
+            with contextlib.suppress(*DISCORD_ERRORS):
+                await self._call.channel.typing()
+            await asyncio.sleep(TYPING_SECONDS)
 
     async def post(self, text: str, link: discord.Message | None) -> AsyncIterator[discord.Message]:
         for number, part in enumerate(split_message(text)):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import re
 
 import discord
@@ -116,7 +117,11 @@ async def _check_red(core: Core, call: Call) -> None:
         raise Declined(Reason.DISABLED)
     if call.messages:
         check_can_send(call.channel)
-        eligible = await bot.message_eligible_as_command(call.messages[-1].message)
+        message = call.messages[-1].message
+        if message.webhook_id:  # a proxy's repost, which is judged as its author's own
+            message = copy.copy(message)
+            message.author = call.author
+        eligible = await bot.message_eligible_as_command(message)
     else:
         eligible = await bot.allowed_by_whitelist_blacklist(call.author)
     if not eligible or (call.spontaneous and await is_ignored(core, call.channel)):

@@ -8,6 +8,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import Any
 from weakref import WeakValueDictionary
 
 import aiohttp
@@ -36,7 +37,7 @@ class Seen:
     answers: discord.Message | None  # the message that it replies to
     deleted: bool = False
     when: tuple[str, str] = ("", "")  # a time zone, and the message's time as written for it
-    extras: str | None = None  # embeds and attachments as text, once they have been read
+    extras: Any = None  # its files, once they have been read
 
     @classmethod
     def of(cls, message: discord.Message) -> Seen:
@@ -73,6 +74,8 @@ class History:
         self._windows: Recent[int, _Window] = Recent(MAX_CHANNELS)
         # A question can leave its window while it waits, and still be edited or deleted.
         self._questions: Recent[int, WeakValueDictionary[int, Seen]] = Recent()
+        self.openers: Recent[int, Seen | None] = Recent(MAX_CHANNELS)  # by thread
+        self.images_taken: Recent[tuple[str, str, int], bool] = Recent()  # by URL, model and file
 
     def note(self, message: discord.Message) -> None:
         if window := self._windows.get(message.channel.id):
@@ -109,6 +112,13 @@ class History:
             elif seen.answers and seen.answers.id == message.id:
                 seen.answers = message
 
+    def reposted(self, original: discord.Message, repost: discord.Message) -> None:
+        """A question that still waits goes on as its repost."""
+        questions = self._questions.get(original.channel.id)
+        if questions and (seen := questions.pop(original.id, None)):
+            seen.message, seen.deleted, seen.extras = repost, False, None
+            questions[repost.id] = seen
+
     def deleted(self, channel_id: int, ids: Collection[int]) -> None:
         for seen in self._followed(channel_id):
             if seen.message.id in ids:
@@ -127,6 +137,8 @@ class History:
 
     def clear(self) -> None:
         self._windows.clear()
+        self.openers.clear()
+        self.images_taken.clear()
 
     def _followed(self, channel_id: int) -> list[Seen]:
         window, questions = self._windows.get(channel_id), self._questions.get(channel_id)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator, Hashable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 
 from .. import clock
@@ -19,6 +19,9 @@ MAX_CALLS_PER_SERVER = 256
 MAX_CALLS = 512
 _MAX_MERGED = 20
 
+# Gives the cooldown as it now stands, or raises if a gate has shut.
+Recheck = Callable[[], Awaitable[int]]
+
 
 class Lanes:
     def __init__(self) -> None:
@@ -26,6 +29,17 @@ class Lanes:
         self._calls: Counter[Hashable] = Counter()
         self._waiting: dict[tuple[int, int, bool], Call] = {}
         self._last_turn: Recent[tuple[int | None, int], float] = Recent()
+        self._naps: dict[asyncio.Task[None], int | None] = {}  # cooldowns, and their servers
+
+    def settings_changed(self, guild_id: int | None) -> None:
+        """None stands for the owner's settings, which bear on every server."""
+        for nap, server in self._naps.items():
+            if guild_id in (None, server):
+                nap.cancel()
+
+    def refund(self, call: Call) -> None:
+        """A turn that came to nothing starts no cooldown."""
+        self._last_turn.pop((call.guild_id, call.author.id), None)
 
     def is_busy(self, channel_id: int) -> bool:
         return channel_id in self._lanes
@@ -38,7 +52,7 @@ class Lanes:
         return earlier is not None
 
     @asynccontextmanager
-    async def turn(self, call: Call, cooldown: int) -> AsyncIterator[bool]:
+    async def turn(self, call: Call, cooldown: int, recheck: Recheck) -> AsyncIterator[bool]:
         """Gives whether the call had to wait."""
         channel_id = call.channel.id
         in_channel = ("channel", channel_id)
@@ -46,9 +60,7 @@ class Lanes:
             if call.messages and not call.spontaneous:
                 self._waiting[_burst(call)] = call
             try:
-                if pause := self._pause_for(call, cooldown):
-                    await asyncio.sleep(pause)
-                waited = bool(pause) or self.is_busy(channel_id)
+                waited = await self._cool_down(call, cooldown, recheck) or self.is_busy(channel_id)
                 # Only now, or a few members' cooldowns would shut everyone else out.
                 with self._holding({in_channel: MAX_CALLS_PER_CHANNEL}):
                     async with self._lanes.setdefault(channel_id, asyncio.Lock()):
@@ -72,12 +84,21 @@ class Lanes:
                 if not self._calls[share]:
                     del self._calls[share]
 
-    def _pause_for(self, call: Call, cooldown: int) -> float:
+    async def _cool_down(self, call: Call, cooldown: int, recheck: Recheck) -> bool:
+        """Gives whether the call had to wait."""
         if not cooldown or call.spontaneous:
-            return 0
-        member, now = (call.guild_id, call.author.id), clock.now()
-        start = self._last_turn[member] = max(now, self._last_turn.get(member, 0) + cooldown)
-        return start - now
+            return False
+        member, waited = (call.guild_id, call.author.id), False
+        while (pause := self._last_turn.get(member, 0) + cooldown - clock.now()) > 0:
+            nap = asyncio.create_task(asyncio.sleep(pause))
+            self._naps[nap] = call.guild_id
+            try:
+                await asyncio.gather(nap, return_exceptions=True)  # a change cancels the nap
+            finally:
+                del self._naps[nap]
+            cooldown, waited = await recheck(), True
+        self._last_turn[member] = clock.now()
+        return waited
 
     def _stop_merging(self, call: Call) -> None:
         if self._waiting.get(_burst(call)) is call:

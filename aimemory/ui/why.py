@@ -4,33 +4,41 @@ from __future__ import annotations
 
 from ..chat import gate
 from ..chat.call import Call, Summons
-from ..chat.conductor import Outcome
+from ..chat.outcomes import Outcome
 from ..errors import Refusal
 from ..i18n import _
+from ..reasons import Declined, Reason
 from ..settings.declared import ServerSettings
 from ..usage.ledger import Bill
 from ..wording import explain
-from ..wording.markup import code, when
+from ..wording.markup import code, shorten, when
 from .asker import Asker
+
+_ROLES_LENGTH = 600
 
 
 async def why(asker: Asker) -> str:
     settings, outcomes = await asker.settings(), asker.app.conductor.outcomes
+    said: set[str] = set()
     try:
         await _check_gates(asker, settings)
     except Refusal as shut:
+        said.add(explain(shut))
         lines = ["⛔ " + explain(shut)]
+        if shut == Declined(Reason.ROLES):
+            lines += _who_may_call(asker, settings)
     else:
-        lines = ["✅ " + _how_to_call(asker, settings), *await _features(asker, settings)]
+        lines = ["✅ " + _how_to_call(asker, settings), *_who_may_call(asker, settings)]
+        lines += await _features(asker, settings)
     mine, latest = (outcomes.get((asker.channel.id, who)) for who in (asker.user.id, None))
     if mine:
-        lines.append(_told(_("Your last call here, {when}:", when=when(mine.at)), mine))
+        lines.append(_told(_("Your last call here, {when}:", when=when(mine.at)), mine, said))
     if latest and latest is not mine:
         heading = _("The last spontaneous turn here, {when}:", when=when(latest.at))
         if not latest.spontaneous:
             heading = _("The last call here, {when}:", when=when(latest.at))
-        lines.append(_told(heading, latest))
-    return "\n".join(lines)
+        lines.append(_told(heading, latest, said))
+    return "\n".join(filter(None, lines))
 
 
 async def _check_gates(asker: Asker, settings: ServerSettings) -> None:
@@ -54,6 +62,15 @@ def _how_to_call(asker: Asker, settings: ServerSettings) -> str:
             + _("These words call me too: {words}.", words=code(", ".join(settings.triggers)))
         )
     return text + " " + _("`[p]ai trigger add` and `[p]ai channel add always` give more ways.")
+
+
+def _who_may_call(asker: Asker, settings: ServerSettings) -> list[str]:
+    if asker.guild is None or not settings.roles:
+        return []
+    names = [code(role.name) for role in map(asker.guild.get_role, settings.roles) if role]
+    if not names:
+        return [_("The roles that may call me have all been deleted.")]
+    return [_("Roles that may call me: {roles}.", roles=shorten(", ".join(names), _ROLES_LENGTH))]
 
 
 async def _features(asker: Asker, settings: ServerSettings) -> list[str]:
@@ -86,5 +103,8 @@ async def _features(asker: Asker, settings: ServerSettings) -> list[str]:
     return [*lines, cadence]
 
 
-def _told(heading: str, outcome: Outcome) -> str:
-    return f"\n**{heading}** " + " ".join(outcome.lines)
+def _told(heading: str, outcome: Outcome, said: set[str]) -> str:
+    """Only what has not been said above."""
+    news = [line for line in outcome.lines if line not in said]
+    said.update(news)
+    return f"\n**{heading}** " + " ".join(news) if news else ""

@@ -14,7 +14,7 @@ LAYERS = [
     {"directory", "people"},
     {"memory"},
     {"settings"},
-    {"usage"},
+    {"usage", "provenance"},
     {"core", "wording"},
     {"chat"},
     {"app"},

@@ -35,13 +35,18 @@ async def test_a_warm_reply_takes_two_discord_calls_and_an_ignored_message_none(
     assert not any(b"unique chatter" in data for _, data in files(world).values())
 
 
-async def test_a_slow_model_shows_typing_once(live):
+async def test_typing_lasts_as_long_as_the_model_takes(live, monkeypatch):
+    monkeypatch.setattr(live.world.module("chat.delivery"), "TYPING_SECONDS", 0.01)
     question, release = await live.hold(live.world.alice)
     typing = ("POST", f"/channels/{question.channel.id}/typing")
-    await live.lab.until(lambda: typing in live.calls_since(0))
+    await live.lab.until(lambda: live.calls_since(0).count(typing) >= 3)
     release.set()
     await live.drained()
-    assert live.calls_since(0).count(typing) == 1
+    await live.heard()
+    count = live.calls_since(0).count(typing)
+    await live.heard()
+    await asyncio.sleep(0.05)
+    assert live.calls_since(0).count(typing) == count
 
 
 async def test_one_reply_at_a_time_a_burst_merges_and_each_member_gets_their_own(live):

@@ -1,0 +1,84 @@
+"""Works out which memories an answer rests on, directly or through an earlier answer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ..core import Core
+from ..errors import Refusal
+from ..memory.recall.terms import keys_of
+from ..memory.workspace import Workspace
+from .call import Call
+from .history import History
+from .turn import Plan
+
+# With more on offer than this, comparing them all would hold the answer up.
+_MAX_COMPARED_CHARACTERS = 8000
+
+
+@dataclass(frozen=True)
+class Grounding:
+    """The memories behind one answer, to be recorded for each message of it."""
+
+    core: Core
+    space: Workspace
+    memories: set[int]
+    since: int
+
+    def record(self, message_id: int) -> None:
+        self.core.answers.add(self.space, message_id, self.memories, since=self.since)
+
+
+async def grounding_of(
+    core: Core, call: Call, plan: Plan, history: History, since: int
+) -> Grounding | None:
+    """`since` is `Answers.changes` as the turn began. In doubt, an answer rests on a memory."""
+    answers, guild_id = core.answers, call.guild_id
+    replied_to = {seen.answers.id: seen.answers for seen in call.messages if seen.answers}
+    in_view = {seen.message.id: seen.message for seen in history.known(call.channel)} | replied_to
+    earlier = [
+        (message, grounds)
+        for message in in_view.values()
+        if message.author == core.bot.user and (grounds := answers.grounds_of(guild_id, message.id))
+    ]
+    if not plan.text or not (plan.offered or earlier):
+        return None
+    if not core.library.exists(guild_id or call.author.id, personal=guild_id is None):
+        return None
+    try:
+        space = await core.workspace(call.guild, call.author)
+    except Refusal:  # then it gave the model nothing
+        return None
+    echo = _Echo(plan.text)
+    memories = {*plan.used, *answers.changed_since(space, plan.offered, since)}
+    could_name_them = call.spontaneous or core.settings.loaded(guild_id).directives
+    for id_ in plan.offered - memories:
+        text = space.as_read(space.active[id_]).text if id_ in space.active else None
+        if not could_name_them or text is None or echo.may_repeat(f"{text.title} {text.body}"):
+            memories.add(id_)
+    for message, grounds in earlier:
+        outdated = answers.is_outdated(guild_id, message.id)
+        if outdated and not answers.changed_since(space, grounds.editions, since):
+            continue  # the model was not shown it
+        if message.id in replied_to or echo.may_repeat(message.content):
+            memories.update(grounds.editions)
+    return Grounding(core, space, memories, since) if memories else None
+
+
+class _Echo:
+    def __init__(self, answer: str) -> None:
+        self._keys = set(keys_of(answer[:_MAX_COMPARED_CHARACTERS]))
+        self._room = _MAX_COMPARED_CHARACTERS - len(answer)
+
+    def may_repeat(self, text: str) -> bool:
+        """Whether the answer shares a word with the text, or could be its translation."""
+        self._room -= len(text)
+        if self._room < 0:
+            return True
+        keys = keys_of(text)
+        return not self._keys.isdisjoint(keys) or _is_latin(keys) != _is_latin(self._keys)
+
+
+def _is_latin(keys: Iterable[str]) -> bool:
+    return sum(1 if key.isascii() else -1 for key in keys) >= 0

@@ -1,0 +1,45 @@
+"""Whose words a webhook's message holds, where a proxy bot reposted them."""
+
+from __future__ import annotations
+
+from pydantic import TypeAdapter
+
+from ..storage import MAIN, Document
+from .deferred import Deferred
+
+MAX_REPOSTS = 5000
+# In place of an author: the repost is withheld, whoever wrote it.
+WITHHELD = 0
+
+
+class Reposts:
+    """The authors of the latest reposts, by message id."""
+
+    def __init__(self, stored: Deferred[dict[int, int]]) -> None:
+        self._stored = stored
+
+    @classmethod
+    async def load(cls) -> Reposts:
+        document = Document(f"{MAIN}-reposts", TypeAdapter(dict[int, int]))
+        return cls(await Deferred.load(document, {}, {}))
+
+    def author_of(self, message_id: int) -> int | None:
+        return self._stored.value.get(message_id)
+
+    def by(self, user_id: int) -> list[int]:
+        return [id_ for id_, author in self._stored.value.items() if author == user_id]
+
+    def add(self, message_id: int, author_id: int) -> None:
+        authors = self._stored.value
+        authors[message_id] = author_id
+        if len(authors) > MAX_REPOSTS:
+            del authors[min(authors)]
+        self._stored.changed()
+
+    def erase_person(self, user_id: int) -> None:
+        for message_id in self.by(user_id):
+            self.add(message_id, WITHHELD)
+        self._stored.save_soon()
+
+    async def close(self) -> None:
+        await self._stored.close()
