@@ -2,42 +2,57 @@
 
 import re
 
-_NAMES = r"(?:\w{1,8}:)?(?:think|thinking|thought|thoughts|reasoning|scratchpad)"
+_THINK = r"(?:\w{1,8}:)?think(?:ing)?"
+# These also name a command's argument or an XML element, so they count only as the first thing.
+_COMMON = r"thoughts?|reasoning|scratchpad"
 _OPENING = (
-    rf"<{_NAMES}>|(?-i:\[THINK\])|◁think▷|<\|begin_of_thought\|>|<\|START_THINKING\|>"
+    rf"<{_THINK}>|(?-i:\[THINK\])|◁think▷|<\|begin_of_thought\|>|<\|START_THINKING\|>"
     r"|<\|channel\|?>(?:analysis|thought)"
 )
 _CLOSING = (
-    rf"</{_NAMES}>|(?-i:\[/THINK\])|◁/think▷|<\|end_of_thought\|>|<\|END_THINKING\|>"
+    rf"</{_THINK}>|(?-i:\[/THINK\])|◁/think▷|<\|end_of_thought\|>|<\|END_THINKING\|>"
     r"|<\|channel\|>final<\|message\|>|<channel\|>"
 )
-# "The <think> tag holds…" talks about a tag, and must not cost the rest of the answer.
-_NOT_A_MENTION = r"(?! (?:tags?\b|blocks?\b|태그|and </)|, )"
 # A backtick before a word opens a span; it does not close a stray one left in the reasoning.
 _CODE = r"```.*?```|``(?:[^`\n]|`(?!`))+``|`[^`\s]+`|`[^`\n]+`(?![`a-z0-9])"
 
+_FIRST_BLOCK = re.compile(
+    rf"\s*<({_COMMON})>(?:.*?</\1>|(?P<unclosed>.*))", re.IGNORECASE | re.DOTALL
+)
 _ANY_TAG = re.compile(f"{_OPENING}|{_CLOSING}", re.IGNORECASE)
 _CLOSING_TAG = re.compile(_CLOSING, re.IGNORECASE)
 _LANDMARK = re.compile(
-    rf"{_CODE}|(?P<open_fence>```\w*\n)"
-    rf"|(?:(?P<opening>{_OPENING})|(?P<closing>{_CLOSING})){_NOT_A_MENTION}",
+    rf"{_CODE}|(?P<open_fence>```\w*\n)|(?P<opening>{_OPENING})|(?P<closing>{_CLOSING})",
     re.IGNORECASE | re.DOTALL,
 )
+_INSIDE_SENTENCE = re.compile(r"[\w,:>] [(\"']?\Z|[(\"'“]\Z")
+_AFTER_WORD = re.compile(r"[\s,.;:?)\"'”가-힣]|\Z")
+_NAMED = re.compile(r" (?:tags?\b|blocks?\b|is\b|태그|and </)")
+
+
+def is_mentioned(tag: re.Match[str]) -> bool:
+    """Whether a tag stands as a word of a sentence, as in "close it with </think> and go on"."""
+    text, start, end = tag.string, *tag.span()
+    inside = _INSIDE_SENTENCE.search(text, max(start - 3, 0), start)
+    return bool((inside and _AFTER_WORD.match(text, end)) or _NAMED.match(text, end))
 
 
 def strip_reasoning(text: str) -> str:
     """Drop `<think>`-style blocks, even with one tag missing. Tags inside code are kept."""
+    first = _FIRST_BLOCK.match(text)
+    if first and not _NAMED.match(first["unclosed"] or ""):
+        text = text[first.end() :].strip()
     if not _ANY_TAG.search(text):
         return text
     kept: list[str] = []
     kept_from = position = 0
     while found := _LANDMARK.search(text, position):
         position = found.end()
-        if found["opening"]:
+        if found["opening"] and not is_mentioned(found):
             kept.append(text[kept_from : found.start()])
             closing = _CLOSING_TAG.search(text, position)
             kept_from = position = closing.end() if closing else len(text)
-        elif found["closing"]:
+        elif found["closing"] and not is_mentioned(found):
             # The chat template opened the first block. A later lone tag is only litter.
             if kept_from:
                 kept.append(text[kept_from : found.start()])

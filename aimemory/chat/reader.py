@@ -1,32 +1,36 @@
-"""Reads a model's answer within bounds, without holding up the event loop."""
+"""Reads a model's answer in the light of its prompt, without holding up the event loop."""
 
 from __future__ import annotations
 
 import asyncio
 from collections.abc import Collection
-from dataclasses import replace
-from functools import partial
 
-from .answer import Answer, read_answer
-from .answer.markdown import close_fence
+from .answer import Answer, Cleaner, Shown, read_answer
 from .prompt import Prompt
 
-MAX_ANSWER = 16_000
-_MAX_RAW = 4 * MAX_ANSWER  # reasoning comes on top
-# At worst, reading takes 3 µs a character. Up to here that is not worth the trip to a thread.
+# Up to here, reading is not worth the trip to a thread.
 _SHORT = 2000
 
 
 async def read(raw: str, asked: Prompt, own_names: Collection[str] = ()) -> Answer:
-    work = partial(
-        read_answer,
-        raw[:_MAX_RAW],
-        own_names=own_names,
-        speakers=asked.transcript.names,
-        said=[line.said for line in asked.transcript.talk],
-        question=asked.transcript.asked,
+    shown = _shown(asked, own_names)
+    if len(raw) <= _SHORT:
+        return read_answer(raw, shown)
+    return await asyncio.to_thread(read_answer, raw, shown)
+
+
+def cleaner(asked: Prompt, own_names: Collection[str] = ()) -> Cleaner:
+    """For an answer that arrives in chunks."""
+    return Cleaner(_shown(asked, own_names))
+
+
+def _shown(asked: Prompt, own_names: Collection[str]) -> Shown:
+    return Shown(
+        asked.brief.directives,
+        asked.user,
+        {asked.brief.name, *own_names},
+        asked.transcript.names,
+        asked.transcript.asked,
+        asked.memories,
+        len(asked.results),
     )
-    answer = work() if len(raw) <= _SHORT else await asyncio.to_thread(work)
-    if len(answer.text) <= MAX_ANSWER:
-        return answer
-    return replace(answer, text=close_fence(answer.text[:MAX_ANSWER]))

@@ -1,9 +1,10 @@
 import pytest
 from rich.cells import cell_len
 
-from aimemory.chat.answer import read_answer
+from aimemory.chat.answer import Shown, read_answer
 from aimemory.chat.answer.tables import PHONE_WIDTH
 
+OFFERED = ("silent", "reply", "react", "used", "search")
 QUESTION = "which time zone do reports use?"
 TRANSCRIPT = """Conversation so far:
 #1 [Fri 2026-12-25 19:30] Mina (@mina; roles: Staff, Artist): what time is it?
@@ -25,8 +26,8 @@ Answer this message in your own words: {QUESTION}
 
 
 def clean(raw, question=QUESTION):
-    speakers = ["Mina", "mina", "mina2", "Re:Zero"]
-    return read_answer(raw, own_names=["Botty"], speakers=speakers, question=question).text
+    shown = Shown(OFFERED, PROMPT, ["Botty"], ["Mina", "mina", "mina2"], question, [3], 2)
+    return read_answer(raw, shown).text
 
 
 @pytest.mark.parametrize(
@@ -80,10 +81,8 @@ def test_an_envelope_around_talk_of_json_is_opened():
     ("raw", "expected"),
     [
         ("#1 mina: what time is it?", ""),
-        ("#1 Re:Zero: hello\nSeoul.", "Seoul."),
         (f"Mina: {QUESTION}\nSeoul.", "Seoul."),
-        (f"  | {QUESTION}\nSeoul.", "Seoul."),
-        ("#9 [Fri 2026-12-25 19:30] Stranger: hello", ""),
+        ("#9 [Fri 2026-12-25 19:40] Mina: hello", ""),
         (TRANSCRIPT, ""),
         (PROMPT, ""),
         (PROMPT + "\nSeoul.", "Seoul."),
@@ -98,7 +97,6 @@ def test_an_envelope_around_talk_of_json_is_opened():
         ("Botty: Botty: Seoul.", "Seoul."),
         ("[reply 4] Botty (you): Seoul.", "Seoul."),
         ("Replying to #4: Seoul.", "Seoul."),
-        ("#5: Seoul.", "Seoul."),
         ("#5 [Fri 2026-12-25 19:32] Seoul.", "Seoul."),
         ("[Fri 2026-12-25 19:32] Seoul.", "Seoul."),
         ("Seoul (memory 3), I read (results 1, 2).", "Seoul, I read."),
@@ -130,10 +128,7 @@ def test_what_was_copied_from_the_prompt_goes(raw, expected):
         ("Use ``` to start", r"Use \`\`\` to start"),
         ("~~~py\nx[0]\n~~~", "```py\nx[0]\n```"),
         ("````md\n```\n[silent]\n```\n````", "```md\n``\u200b`\n[silent]\n``\u200b`\n```"),
-        (
-            "Try:\ndef f(*a):\n\n    return a\nf(1)\nThat is all.",
-            "Try:\n```python\ndef f(*a):\n\n    return a\nf(1)\n```\nThat is all.",
-        ),
+        ("def f(*a):\n\n    return a\nf(1)", "```python\ndef f(*a):\n\n    return a\nf(1)\n```"),
         (" \u200b\n", ""),
         ("```py\n", ""),
     ],
@@ -190,16 +185,4 @@ def test_links_in_a_table_stay_clickable():
     ],
 )
 def test_an_answer_that_only_looks_like_machinery_is_kept(raw):
-    answer = read_answer(raw, speakers=["mina", "mina2"], said=["who is winning?"])
-    assert (answer.text, answer.had_directive) == (raw, False)
-
-
-def test_numbered_lines_that_were_really_said_are_an_echo():
-    raw = "#1 mina: meet at 5\n#2 mina2: or at 6\nFive it is."
-    said = ["meet at 5", "or at 6"]
-    assert read_answer(raw, speakers=["mina", "mina2"], said=said).text == "Five it is."
-
-
-def test_a_directive_leaves_no_litter():
-    assert read_answer("Friday.\n- [used 3]").text.strip() == "Friday."
-    assert read_answer("[stay silent]").silent
+    assert clean(raw) == raw

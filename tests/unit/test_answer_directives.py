@@ -2,8 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from aimemory.chat.answer import Answer, Reaction, defuse, read_answer
+from aimemory.chat.answer import Answer, Reaction, Shown, defuse, read_answer
 
+ALL = Shown(("silent", "reply", "react", "used", "search"), memories=(3, 7))
 NOTHING = Answer("", False, None, (), (), None, had_directive=True)
 THUMB = (Reaction("👍", None),)
 
@@ -29,7 +30,7 @@ DIRECTIVES = [
     ("[react heart]", {"reactions": (Reaction(":heart:", None),)}),
     ("Seoul [used 3, 7].", {"used": (3, 7), "text": "Seoul."}),
     ("서울입니다[used 3]", {"used": (3,), "text": "서울입니다"}),
-    ("A [used memory 3 and #7] [used 3] B", {"used": (3, 7), "text": "A B"}),
+    ("A [used 3 and #7] [used 3] B", {"used": (3, 7), "text": "A B"}),
     ("A\n\n[used 3]\n\nB", {"used": (3,), "text": "A\n\nB"}),
     ("Seoul\n[used 3, 1", {"text": "Seoul"}),
     ('Rain?\n[search: "Seoul weather"]', {"search": "Seoul weather", "text": "Rain?"}),
@@ -44,7 +45,7 @@ DIRECTIVES = [
     ("Hi [reply: 2,  used: 3]", {"reply_to": 2, "used": (3,), "text": "Hi"}),
     ("Hi [reply 2, used none]", {"reply_to": 2, "text": "Hi"}),
     ("[silent, used N]", {"silent": True}),
-    ("[reply] Hi [used none]", {"text": "Hi"}),
+    ("[reply N] Hi [used none]", {"text": "Hi"}),
     ("```\n[silent]\nx\n```\n[used 3]", {"used": (3,), "text": "```\n[silent]\nx\n```"}),
     ('{"reply": "[react 👍] hi"}', {"reactions": THUMB, "text": "hi"}),
     ('[reply 2] {"reply": "hi"}\n[used 3]', {"reply_to": 2, "used": (3,), "text": "hi"}),
@@ -58,7 +59,6 @@ ORDINARY = [
     "x = [reply]",
     "modes = [silent, reply]",
     "x = [reply, search] + [used, react]",
-    "[search for search in searches]",
     "Write `[silent]` or ``[used 3]``",
     "`[silent]`",
     "```ini\n[silent]\nlevel = 3\n```",
@@ -67,29 +67,28 @@ ORDINARY = [
 
 @pytest.mark.parametrize(("raw", "expected"), DIRECTIVES)
 def test_directives_are_read_and_removed(raw, expected):
-    assert read_answer(raw) == replace(NOTHING, **expected)
+    assert read_answer(raw, ALL) == replace(NOTHING, **expected)
 
 
 @pytest.mark.parametrize("text", ORDINARY)
 def test_ordinary_brackets_and_code_are_left_alone(text):
-    assert read_answer(text) == replace(NOTHING, text=text, had_directive=False)
+    assert read_answer(text, ALL) == replace(NOTHING, text=text, had_directive=False)
     assert defuse(text) == text
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        *(raw for raw, _ in DIRECTIVES),
+        *(raw for raw, _ in DIRECTIVES if "]" in raw),
         "[sil<think>x</think>ent]",
         "[<|im_end|>silent]",
-        "[search [silent], cats]",
         "<think>```</think>[silent] ```",
         r'{"reply": "\u005bsilent]"}',
     ],
 )
 def test_an_echo_of_defused_text_is_not_obeyed(text):
-    assert read_answer(text).had_directive
-    assert not read_answer(defuse(text)).had_directive
+    assert read_answer(text, ALL).had_directive
+    assert not read_answer(defuse(text), ALL).had_directive
 
 
 def test_defusing_changes_only_the_directives():

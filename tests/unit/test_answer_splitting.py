@@ -65,3 +65,53 @@ def test_any_run_of_backticks_stays_balanced(text, limit):
     parts = split_message(text, limit)
     assert all(part.strip() and len(part) <= limit and part.count("```") % 2 == 0 for part in parts)
     assert "".join(parts).count("a") >= text.count("a")
+
+
+WORDS = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [
+        *((mark, mark[::-1]) for mark in ("**", "*", "_", "__", "~~", "||", "`", "***", "||**")),
+        *((mark, "") for mark in (">>> ", "> ", "-# ", "## ", "> -# ")),
+        (">>> **", "**"),
+        ("[", "](https://a.b)"),
+        (">>> ```py\n", "\n```"),
+        ("||```\n", "\n```||"),
+    ],
+)
+def test_each_part_is_formatted_as_the_whole(opening, closing):
+    parts = split_message(opening + WORDS + closing, 60)
+    assert len(parts) > 1
+    assert all(x.startswith(opening) and x.endswith(closing) and len(x) <= 60 for x in parts)
+    inner = [part.removeprefix(opening).removesuffix(closing) for part in parts]
+    assert " ".join(inner) == WORDS
+
+
+def test_formatting_ends_where_it_ended_and_none_is_made_up():
+    assert split_message(f"> {WORDS[:48]}\n{WORDS[:27]}", 60)[1] == WORDS[:27]
+    assert split_message(f"Hi\n>>> {WORDS[:48]}\n{WORDS[:27]}", 60)[1] == f">>> {WORDS[:27]}"
+    assert split_message("x" * 28 + " > 3 and more", 30)[1] == "\u200b> 3 and more"
+    text = "2 * 3 and snake_case " * 6 + "4 * 5"
+    assert " ".join(split_message(text, 50)).replace("\u200b", "") == text
+
+
+@SEEDED
+@given(
+    st.lists(
+        st.sampled_from([*PIECES, "**", "*", "||", "`", "_", "\n> ", "\n>>> ", "\n```\n"]),
+        min_size=20,
+    ),
+    st.integers(20, 90),
+)
+def test_formatted_parts_fit_and_lose_no_word(pieces, limit):
+    text = "".join(pieces)
+    parts = split_message(text, limit)
+    assert all(part.strip() and len(part) <= limit for part in parts)
+    assert "".join(parts).count("x") == text.count("x")
+
+
+def test_a_quoted_code_block_stays_quoted():
+    parts = split_message("> ```py\n" + "> total += 1\n" * 5 + "> ```", 60)
+    assert parts == ["> ```py\n" + "> total += 1\n" * count + "> ```" for count in (3, 2)]

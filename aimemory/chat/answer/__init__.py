@@ -1,8 +1,12 @@
-"""From a model's raw text to what is posted. Pure text functions, at most linear in cost."""
+"""From a model's raw text to what is posted. Pure text functions, at most linear in cost.
+
+Only what the prompt explains, and known markup, is removed. In doubt, the text is posted.
+"""
 
 from .defusing import defuse
 from .directives import Reaction
-from .reading import Answer, read_answer
+from .echoes import Shown
+from .reading import Answer, Cleaner, read_answer
 from .splitting import split_message
 
-__all__ = ["Answer", "Reaction", "defuse", "read_answer", "split_message"]
+__all__ = ["Answer", "Cleaner", "Reaction", "Shown", "defuse", "read_answer", "split_message"]

@@ -2,40 +2,52 @@
 
 import re
 
-from .directives import KEYWORD, directives_in_fence, find_directives
-from .markdown import FENCE
-from .reading import read_answer
+from .directives import PART
+from .markdown import CODE, FENCE, read_block
 
-_ROUNDED = str.maketrans("[]", "()")
-_ESCAPED_BRACKET = re.compile(r"\\u005b", re.IGNORECASE)
-# A keyword, or a bracket and letters broken by something that reading removes or decodes.
-_SUSPECT = re.compile(rf"{KEYWORD}|\[[ \t]*[a-z]{{0,6}}[<◁\[\\\0\r\ud800-\udfff]", re.IGNORECASE)
+_REST = r"[^\[\]\n]{0,400}"
+# The look-ahead turns most brackets away at once.
+_DIRECTIVE = (
+    r"(?=[ sru])(?!search\]) {0,3}"
+    rf"(?:(?:{PART})(?: {{0,3}}|[,;|] *(?:silent|(?:reply|react|used|search)[ :]{_REST}))"
+    rf"|reply #?\d+: {_REST}"
+    r"|(?:(?:stay|remain)s? silent|(?-i:react) [a-z_]{2,32}(?: #?\d+)?)(?=\]\Z))\]"
+)
+_ANY = re.compile(rf"\[{_DIRECTIVE}", re.IGNORECASE)
+# Subscripts, links, numbered choices and a command's `[search terms]` are never obeyed.
+_LIVE = re.compile(
+    rf"\[(?!(?<=[a-z0-9]\[)silent\]|(?<=^\d\. \[)(?:search{_REST}|silent)\]$|search terms?\])"
+    rf"(?P<body>{_DIRECTIVE})(?!\(|\[\d+\])",
+    re.IGNORECASE | re.MULTILINE,
+)
+_CODE_OR_LIVE = re.compile(rf"(?=[`\[])(?:{CODE}|{_LIVE.pattern})", _LIVE.flags)
+# Once markup is removed or an escape decoded, code may end elsewhere and a word may join up.
+_MARKUP = re.compile(r"<(?:/?[\w:]{0,9}think|[|｜])", re.IGNORECASE)
+_BROKEN = re.compile(r"\[(?=[a-z ]{0,8}[<◁\[\0\r\ud800-\udfff])", re.IGNORECASE)
+_ESCAPED = re.compile(r"\\u005b(?= *[sru])", re.IGNORECASE)
+# It would become a directive once the one inside it is rounded.
+_OUTER = re.compile(rf"\[(?= {{0,3}}(?:search[ :]|silent:|react|reply #?\d+:){_REST}\[)", re.I)
 
 
 def defuse(text: str) -> str:
     """Round the brackets of every directive. Call it last: clipping can cut a code span open."""
-    if "[" not in text and "\\u005" not in text:
+    if "\\" in text:
+        text = _ESCAPED.sub("(", text)
+    if "[" not in text or "]" not in text:
         return text
-    if not _SUSPECT.search(text) and not _ESCAPED_BRACKET.search(text):
+    has_markup = "◁" in text or "\0" in text or ("<" in text and _MARKUP.search(text))
+    if has_markup:
+        text = _BROKEN.sub("(", text)
+    if not _ANY.search(text):
         return text
-    text = _round_directives(text)
-    if FENCE in text:
-        # Echoed alone, a fence of directives is obeyed.
-        parts = text.split(FENCE)
-        for index in range(1, len(parts), 2):
-            if directives_in_fence(FENCE + parts[index] + FENCE):
-                parts[index] = parts[index].translate(_ROUNDED)
-        text = FENCE.join(parts)
-    if read_answer(text).had_directive:
-        # One that only appears once the text is cleaned, such as `[sil<think></think>ent]`.
-        return _ESCAPED_BRACKET.sub("(", text).translate(_ROUNDED)
-    return text
+    has_code = "`" in text and text.count(FENCE) % 2 == 0 and not has_markup
+    return (_CODE_OR_LIVE if has_code else _LIVE).sub(_rounded, _OUTER.sub("(", text))
 
 
-def _round_directives(text: str) -> str:
-    pieces: list[str] = []
-    position = 0
-    for _, (start, end) in find_directives(text):
-        pieces += text[position:start], text[start:end].translate(_ROUNDED)
-        position = end
-    return "".join([*pieces, text[position:]])
+def _rounded(found: re.Match[str]) -> str:
+    if body := found["body"]:
+        return f"({body[:-1]})"
+    block = read_block(found[0]) if found[0].startswith(FENCE) else None
+    if block and not _ANY.sub("", block[1]).strip(" \t\n.,;:*[]-•"):
+        return found[0].replace("[", "(").replace("]", ")")  # echoed alone, it would be obeyed
+    return found[0]

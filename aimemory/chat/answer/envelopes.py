@@ -1,4 +1,4 @@
-"""Unwrap an answer that came as JSON, and put any other JSON in a fence."""
+"""Open an answer that is one JSON envelope, and fence one that is bare JSON or code."""
 
 import json
 import re
@@ -6,151 +6,89 @@ from contextlib import suppress
 
 from pydantic_core import from_json
 
-from .directives import skip_directives
-from .markdown import CODE, FENCE, fenced, read_block
+from .markdown import FENCE, fenced
 
-_ANSWER_KEYS = ("reply", "response", "answer", "reply_text", "final_answer")
-# Real data has these too, so they mark an envelope only when nothing else looks like data.
-_COMMON_KEYS = ("message", "content", "text", "output", "say")
-_DECISION_KEYS = {"silent", "action", "react", "reaction", "reactions", "memory", "should_reply"}
+_REPLY_KEYS = ("reply", "response", "reply_text", "final_answer")
+# Real data has these too, so they count only outside a fence, and with nothing else like data.
+_COMMON_KEYS = ("answer", "message", "content", "text")
+_THOUGHT_KEYS = ("thought", "thoughts", "thinking", "reasoning")
 _ENVELOPE_KEYS = {
-    *_ANSWER_KEYS,
-    *_COMMON_KEYS,
-    *_DECISION_KEYS,
-    *("role", "type", "emoji", "target", "reply_to", "used", "search", "memories", "speaker"),
-    *("thought", "thoughts", "thinking", "reasoning", "reason", "confidence"),
+    *(*_REPLY_KEYS, *_COMMON_KEYS, *_THOUGHT_KEYS, "role", "action", "silent", "should_reply"),
+    *("react", "reaction", "reactions", "reply_to", "used", "search", "memory", "memories"),
 }
-# A failed parse may read to the end of the text, so only this many are tried.
-_MOST_ATTEMPTS = 16
-
-_OPENING = r"""\{\s*["']|\[\s*(?:\{\s*)?\""""
-_LANDMARK = re.compile(rf"{CODE}|(?P<json>{_OPENING})")
-_ASKS_FOR_JSON = re.compile(
-    r"""json|제이슨|payload|schema|\bdict\b|(?:request|response) body|\{\s*["']""", re.IGNORECASE
+_JSON = re.compile(r"(?P<fence>```(?:json)?\s*)?(?P<json>(?:\[\s*)?\{\s*[\"'].*)", re.DOTALL)
+_MAY_BE_JSON = re.compile(r"(?:`{1,3}[json]{0,4}\s*)?(?:\[\s*)?(?:\{\s*(?:[\"'].*)?)?", re.DOTALL)
+_SLOPPY = re.compile(
+    r"""\{\s*(["'])(reply|response)\1\s*:\s*\1(.*?)"""
+    r"""(?:\1\s*(?:,\s*\1\w*(?:\1\s*:|\Z)|,?\s*\}\Z|,?\Z)|\Z)""",
+    re.DOTALL,
 )
-_SLOPPY_START = re.compile(r"""\{\s*(["'])(?P<key>\w+)\1\s*:\s*\1""")
-_SLOPPY_END = re.compile(r"""["']\s*(?:,\s*["']\w+["']\s*:|(?:,\s*)?\}\Z)""")
-_ESCAPE = re.compile(r"""\\(["'\\n])""")
 _CUT_ESCAPE = re.compile(r"(?:\\ud[89ab]\w\w)?(?:\\(?:u\w{0,3})?)?\Z", re.IGNORECASE)
-_CUT_AFTER_KEY = re.compile(r'\{\s*"(\w+)"[\s:]*')
-_DECODER = json.JSONDecoder(strict=False)  # models put real line breaks inside strings
+_ASKS_FOR_JSON = re.compile(r"""json|제이슨|payload|schema|\{\s*["']""", re.IGNORECASE)
+# Only first lines that no sentence shares.
+_CODE = re.compile(
+    r"(?:(?P<python>(?:async )?def \w+\(.*:|class \w+(?:\(.*\))?:(?=\n +(?:def|pass|\w+ = )))"
+    r"|(?P<js>(?:async )?function \w+\(.*\{)|(?P<cpp>#include ?<[\w./]+>)|(?P<sh>#!/.*))"
+    r"(?:\n(?:[ \t#@}].*|.*[;{:)]|[\w.]+ = .*)?)+"
+)
 
 
-def unwrap_json(text: str, question: str) -> tuple[str, bool]:
-    """The text with its JSON unwrapped or fenced, and whether an envelope was opened."""
-    if "{" not in text and '"' not in text:
-        return text, False
-    pieces: list[str] = []
-    kept_from = position = attempts = 0
-    unwrapped = False
-    while attempts < _MOST_ATTEMPTS and (found := _LANDMARK.search(text, position)):
-        start, position = found.span()
-        if not found["json"] and not found[0].startswith(FENCE):
-            continue
-        attempts += 1
-        line = text[text.rfind("\n", 0, start) + 1 : start].lstrip()
-        if skip_directives(line) < len(line):
-            continue
-        read = _read_bare if found["json"] else _read_fenced
-        if result := read(text, start, question):
-            replacement, position, was_envelope = result
-            pieces += text[kept_from:start], replacement
-            kept_from = position
-            unwrapped |= was_envelope
-    return "".join([*pieces, text[kept_from:]]).strip(), unwrapped
+def may_be_envelope(start: str) -> bool:
+    """Whether an answer that begins so must be read whole. A fence with words after it is none."""
+    is_past = start.count(FENCE) > 1 and not start.endswith(FENCE) and f"\n{FENCE}\n" in start
+    return not is_past and bool(_MAY_BE_JSON.fullmatch(start))
 
 
-def _read_fenced(text: str, start: int, question: str) -> tuple[str, int, bool] | None:
-    """A fence among prose is an example; only one that is the whole answer can be an envelope."""
-    if not _is_only_directives(text[:start]):
-        return None
-    brace = text.find("{", start)
-    block = read_block(text[start:brace]) if brace > 0 else None
-    if not block or block[0].lower() not in ("", "json", "json5", "jsonc"):
-        return None
-    if block[1].strip(" \n[") not in ("", "json"):
-        return None
-    # Parsed before looking for the closing fence, because the answer inside may hold fences.
-    value, end = _parse(text.removesuffix(FENCE).rstrip(), brace)
-    rest = text[end:].lstrip(" \n]").removeprefix(FENCE)
-    answer = _answer_in(value, question, is_alone=True)
-    if answer is None or not _is_only_directives(rest):
-        return None
-    return answer, len(text) - len(rest), True
-
-
-def _read_bare(text: str, start: int, question: str) -> tuple[str, int, bool] | None:
-    value, end = _parse(text, start)
-    if not value:
-        return None
-    before, after = text[:start], text[end:]
-    is_alone = _is_only_directives(before) and _is_only_directives(after)
-    answer = _answer_in(value, question, is_alone=is_alone)
-    if answer is not None:
-        return ("" if answer.strip() == before.strip() else answer), end, True
-    code = text[start:end]
-    if not after and not code.endswith(("}", "]")):
-        code = code.partition("\n\n")[0]  # broken JSON has no end of its own
-    elif not _is_only_directives(after.partition("\n")[0]):
-        return None  # the start of a sentence
-    return fenced(code, "json"), start + len(code), False
-
-
-def _parse(text: str, start: int) -> tuple[object, int]:
-    """The value at `start` and its end. JSON that is cut off or sloppy runs to the text's end."""
-    with suppress(ValueError, RecursionError):
-        return _DECODER.raw_decode(text, start)
-    source = _CUT_ESCAPE.sub("", text[start:])
-    if first_key := _CUT_AFTER_KEY.fullmatch(source):
-        return {first_key[1]: None}, len(text)
-    opening = _SLOPPY_START.match(source)
-    if opening and opening["key"].lower() in _ANSWER_KEYS + _COMMON_KEYS:
-        closing = _SLOPPY_END.search(source, opening.end())
-        if closing and (opening["key"].lower() in _ANSWER_KEYS or closing[0].endswith("}")):
-            body = source[opening.end() : closing.start()]
-            body = _ESCAPE.sub(lambda escape: escape[1].replace("n", "\n"), body)
-            return {opening["key"]: body}, len(text)
-    # The second form is for real line breaks inside the string that was cut off.
-    head = opening.end() if opening else 0
-    for attempt in (source, source[:head] + source[head:].replace("\n", "\\n")):
-        with suppress(ValueError):
-            if value := from_json(attempt, allow_partial="trailing-strings"):
-                return value, len(text)
-    return ({opening["key"]: source[head:]} if opening else None), len(text)
-
-
-def _answer_in(value: object, question: str, *, is_alone: bool) -> str | None:
-    """The words for chat if the value is an envelope, which may hold none. Otherwise None."""
-    if isinstance(value, list) and len(value) == 1:
-        value = value[0]
-    if not isinstance(value, dict):
+def open_envelope(text: str, question: str) -> str | None:
+    """The words for chat, which may be none, if the whole text is an envelope."""
+    said, _, last = text.rpartition("\n")
+    is_added = last.startswith(('{"reply"', '{"memory"')) and said.rstrip()[-1:] not in ":,["
+    if is_added and not _ASKS_FOR_JSON.search(question) and _parse(last):
+        return said  # the answer in words, then once more as an envelope
+    found = _JSON.fullmatch(text)
+    value = _parse(found["json"].removesuffix(FENCE).rstrip()) if found else None
+    value = value[0] if isinstance(value, list) and len(value) == 1 else value
+    if not found or not isinstance(value, dict):
         return None
     fields = {key.lower(): field for key, field in value.items()}
     is_plain = fields.keys() <= _ENVELOPE_KEYS
-    keys = _ANSWER_KEYS + _COMMON_KEYS if is_plain and is_alone else _ANSWER_KEYS
-    key = next((key for key in keys if _words(fields.get(key))), None)
-    answer = _words(fields[key]) if key else ""
+    if not is_plain and (found["fence"] or "reply" not in fields):
+        return None
+    keys = _REPLY_KEYS + (() if found["fence"] else _COMMON_KEYS)
+    key = next((key for key in keys if key in fields), None)
+    words = fields.get(key)
+    if isinstance(words, dict):
+        words = next((words[each] for each in _COMMON_KEYS if each in words), words)
     if _ASKS_FOR_JSON.search(question):
         # Still an envelope when it wraps the JSON that was asked for, or talk about JSON.
-        is_about_json = FENCE in answer or _ASKS_FOR_JSON.search(answer)
-        is_wrapper = key in _ANSWER_KEYS and key not in question.lower() and is_about_json
-        return answer if is_wrapper else None
-    if key:
-        return answer if is_alone or is_plain else None
-    has_decision = fields.keys() & {*_DECISION_KEYS, *keys, "thought", "thinking", "reasoning"}
-    return "" if is_plain and has_decision else None
+        is_wrapper = key in _REPLY_KEYS and key not in question.lower()
+        return str(words) if is_wrapper and _ASKS_FOR_JSON.search(str(words)) else None
+    if key is None:
+        is_unfinished = not fields or fields.keys() & {*_THOUGHT_KEYS, "silent", "should_reply"}
+        return "" if is_unfinished and not found["fence"] else None
+    return None if isinstance(words, dict | list) else "" if words is None else str(words)
 
 
-def _words(field: object) -> str:
-    if isinstance(field, dict):
-        field = next((field[key] for key in _COMMON_KEYS + _ANSWER_KEYS if key in field), None)
-    if isinstance(field, list) and all(isinstance(line, str) for line in field):
-        return "\n".join(field)
-    if isinstance(field, str | int | float) and not isinstance(field, bool):
-        return str(field)
-    return ""
+def fence_if_code(text: str) -> str:
+    """Outside a fence, Discord would read the `*` and `_` of code as styling."""
+    if code := _CODE.fullmatch(text):
+        return text if FENCE in text else fenced(text, code.lastgroup or "")
+    return (
+        fenced(text, "json") if text.startswith(("{", '["', "[{", "[\n")) and _parse(text) else text
+    )
 
 
-def _is_only_directives(text: str) -> bool:
-    lines = (line.strip() for line in text.split("\n"))
-    return all(skip_directives(line) == len(line) for line in lines)
+def _parse(source: str) -> object:
+    """The value, if the source is one and nothing else. It may be cut off, or sloppy."""
+    with suppress(ValueError, RecursionError):
+        # Not strict, since models put real line breaks inside strings.
+        value, end = json.JSONDecoder(strict=False).raw_decode(source)
+        return None if source[end:].strip() else value
+    if sloppy := _SLOPPY.match(source):
+        words = _CUT_ESCAPE.sub("", sloppy[3]).replace("\\'", "'")
+        with suppress(ValueError):
+            words = json.loads(f'"{words}"', strict=False)
+        return {sloppy[2]: words}
+    with suppress(ValueError):
+        return from_json(_CUT_ESCAPE.sub("", source), allow_partial="trailing-strings")
+    return None

@@ -14,11 +14,15 @@ _FENCE_LINE = re.compile(rf" *(?P<fence>`{{3,}}|~{{3,}}) ?(?P<language>{LANGUAGE
 _BLOCK_START = re.compile(rf"{LANGUAGE}[ \t]*(?:\n|\Z)")
 
 
+def mask_code(text: str) -> str:
+    """A copy with the same length and lines, whose code is blanked out."""
+    if "`" not in text:
+        return text
+    return _CODE.sub(lambda code: "\n".join("\0" * len(x) for x in code[0].split("\n")), text)
+
+
 def find_outside_code(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
-    """Match against a copy of the text, of the same length, whose code is blanked out."""
-    if "`" in text:
-        text = _CODE.sub(lambda code: "\0" * len(code[0]), text)
-    return pattern.finditer(text)
+    return pattern.finditer(mask_code(text))
 
 
 def cut_outside_code(pattern: re.Pattern[str], text: str) -> str:

@@ -1,28 +1,36 @@
-"""Read a model's raw text: what it asks for, and the words that are fit to post."""
+"""Read a model's raw text, whole or as it grows: what it asks for, and what is fit to post."""
 
 import re
-from collections.abc import Collection
 from dataclasses import dataclass
 
 from ...reasoning import strip_reasoning
-from .bare_code import fence_bare_code
-from .directives import Reaction, merged, take_directives
-from .echoes import Cast, strip_echoes, strip_markers
-from .envelopes import unwrap_json
+from .directives import Directive, Reaction, take_directives
+from .echoes import Echoes, Shown, strip_markers
+from .envelopes import fence_if_code, may_be_envelope, open_envelope
 from .markdown import close_fence, normalise_fences
+from .markup import strip_markup
 from .tables import redraw_tables
-from .template_tokens import strip_template_tokens
 
+MAX_ANSWER = 16_000
+_MAX_RAW = 4 * MAX_ANSWER  # reasoning comes on top
 _DEEPEST_ENVELOPE = 3
 # Half of a surrogate pair, from a cut-off escape, cannot be encoded for Discord.
 _UNSENDABLE = re.compile("[\0\r\ud800-\udfff]")
 _VISIBLE = re.compile(r"[^\s`\u200b-\u200f\u2060\u2800\u3164\ufeff]")
 _EMPTY_BLOCK = re.compile(r"```\w*\n\s*```")
+# An end that may yet become a directive, a marker, a tag or a tool call.
+_UNSETTLED = re.compile(
+    r"(?:[-*]{0,2} ?\[{1,2}[^\[\]\n]{0,400}(?:\]{1,2}[*.,;: ]{0,4}|\Z)"
+    r"|<(?! \w)[^<>\n]{0,80}(?:>\s{0,8}[\w.=-]{0,60}\s{0,8}\{?\s{0,8}|\Z)"
+    r"|(?<=\n)\{[^\n]*\Z|◁[^▷]{0,8}"
+    r"|\((?:[mr][\w ,#]{0,40})?\Z|\*{1,2}\Z|(?<=\n)(?:[-•] ?|``?)\Z){1,8}\Z"
+)
+_UNSETTLED_LENGTH = 600
 
 
 @dataclass(frozen=True)
 class Answer:
-    """What the model wrote. Nothing here has been checked against what is allowed or was shown."""
+    """What the model wrote. A directive in it may be one that is not allowed here."""
 
     text: str
     silent: bool
@@ -33,40 +41,78 @@ class Answer:
     had_directive: bool
 
 
-def read_answer(
-    raw: str,
-    *,
-    own_names: Collection[str] = (),
-    speakers: Collection[str] = (),
-    said: Collection[str] = (),
-    question: str = "",
-) -> Answer:
-    """Split `raw` into directives and clean text.
+class Cleaner:
+    """Reads one answer as it arrives. Feeding is free; each reading is one pass over the text."""
 
-    `own_names` are the bot's, `speakers` the display names and usernames in the transcript,
-    `said` its messages, and `question` the text being answered.
-    """
-    text = _unwrap(raw, Cast(own_names, speakers, question, said))
-    text, directives = take_directives(fence_bare_code(text))
-    text = close_fence(redraw_tables(strip_markers(text)).strip())
-    asked = merged(directives)
-    return Answer(
-        text=text if _VISIBLE.search(text) and not _EMPTY_BLOCK.fullmatch(text) else "",
-        silent=asked.silent,
-        reply_to=asked.reply_to,
-        reactions=asked.reactions,
-        used=asked.used,
-        search=asked.search,
-        had_directive=bool(directives),
-    )
+    def __init__(self, shown: Shown) -> None:
+        self._shown = shown
+        self._echoes = Echoes(shown)
+        self._raw = ""
+
+    def feed(self, chunk: str) -> None:
+        self._raw += _UNSENDABLE.sub("", chunk[: _MAX_RAW - len(self._raw)])
+
+    def so_far(self) -> Answer:
+        """What is safe to show while more may come. Its text is empty after `[silent]`."""
+        return self._read(growing=True)
+
+    def finish(self) -> Answer:
+        return self._read(growing=False)
+
+    def _read(self, *, growing: bool) -> Answer:
+        shown, text = self._shown, self._raw
+        directives: list[Directive] = []
+        for _ in range(_DEEPEST_ENVELOPE):  # what an envelope holds needs the same treatment
+            text = self._settled(text) if growing else strip_markup(strip_reasoning(text).strip())
+            text = close_fence(self._echoes.strip(normalise_fences(text)))
+            text, found = take_directives(text, shown.directives)
+            directives += found
+            if growing and may_be_envelope(text):
+                text = ""
+            if (inside := open_envelope(text, shown.question)) is None:
+                break
+            text = _UNSENDABLE.sub("", inside)
+        text, cited = strip_markers(fence_if_code(text), shown)
+        directives += [Directive("used", tuple(cited))] if cited else []
+        text = close_fence(redraw_tables(text).strip()[:MAX_ANSWER].rstrip())
+        silent = any(each.keyword == "silent" for each in directives)
+        is_blank = not _VISIBLE.search(text) or _EMPTY_BLOCK.fullmatch(text)
+        is_held = growing and silent and "silent" in shown.directives
+        reactions = (
+            Reaction(emoji, each.numbers[0] if each.numbers else None)
+            for each in directives
+            if each.keyword == "react"
+            for emoji in each.emojis
+        )
+        return Answer(
+            text="" if is_blank or is_held else text,
+            silent=silent,
+            reply_to=next(iter(_numbers("reply", directives)), None),
+            reactions=tuple(dict.fromkeys(reactions)),
+            used=_numbers("used", directives),
+            search=next((each.query for each in directives if each.query), None),
+            had_directive=bool(directives),
+        )
+
+    def _settled(self, text: str) -> str:
+        """Without markup, and without an end whose meaning depends on what comes next."""
+        clean = _without_unsettled(strip_markup(strip_reasoning(text).strip()))
+        text = clean + "\n" if text.endswith("\n") else clean
+        lines, _, last = text.rpartition("\n")
+        return lines if last and self._echoes.may_become_one(last) else text
 
 
-def _unwrap(text: str, cast: Cast) -> str:
-    """Peel off what is around the answer. What an envelope holds needs the same treatment."""
-    for _ in range(_DEEPEST_ENVELOPE):
-        text = strip_reasoning(_UNSENDABLE.sub("", text)).strip()
-        text = strip_echoes(normalise_fences(strip_template_tokens(text)), cast)
-        text, was_envelope = unwrap_json(text, cast.question)
-        if not was_envelope:
-            return close_fence(text)
-    return close_fence(_UNSENDABLE.sub("", text))
+def read_answer(raw: str, shown: Shown) -> Answer:
+    cleaner = Cleaner(shown)
+    cleaner.feed(raw)
+    return cleaner.finish()
+
+
+def _without_unsettled(text: str) -> str:
+    end = _UNSETTLED.search(text, max(len(text) - _UNSETTLED_LENGTH, 0))
+    return text[: end.start()] if end else text
+
+
+def _numbers(keyword: str, directives: list[Directive]) -> tuple[int, ...]:
+    found = (number for each in directives if each.keyword == keyword for number in each.numbers)
+    return tuple(dict.fromkeys(found))

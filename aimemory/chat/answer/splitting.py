@@ -6,6 +6,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 
 from .markdown import FENCE, INLINE_CODE, LANGUAGE
+from .styles import Styles
 
 _SMALLEST_LIMIT = 20
 _CLOSING = "\n" + FENCE
@@ -31,7 +32,7 @@ class _Block:
 
 
 def split_message(text: str, limit: int = 2000) -> list[str]:
-    """Parts of at most `limit` characters. A code block that is cut is closed and reopened."""
+    """Parts of at most `limit` characters. Formatting that is cut is closed and reopened."""
     if limit < _SMALLEST_LIMIT:
         raise ValueError(f"limit must be at least {_SMALLEST_LIMIT}")
     text = text.strip()
@@ -50,6 +51,7 @@ class _Splitter:
             _Block(found.start(), *found.span("body"), found.end(), found["language"] or "")
             for found in _BLOCK.finditer(text)
         ]
+        self._styles = Styles(text, limit // 4)
         self._block_starts = [block.start for block in self._blocks]
 
     def split(self) -> list[str]:
@@ -57,17 +59,30 @@ class _Splitter:
         parts: list[str] = []
         start = 0
         while start < len(text):
-            opening = self._reopening(self._block_around(start))
-            cut = self._find_cut(start, start + self._limit - len(opening))
+            part, cut = self._part_from(start)
+            parts += [part] if part else []
             block = self._block_around(cut)
-            body = text[start:cut].rstrip()
-            if body and not (opening and body.strip() == FENCE):
-                parts.append(opening + body + (_CLOSING if block else ""))
             gap = (_CODE_GAP if block else _PROSE_GAP).match(text, cut, cut + self._limit)
             start = gap.end() if gap else cut
             if block and start == block.body_end:
                 start = block.end  # only the closing fence is left, and it has been written
         return parts
+
+    def _part_from(self, start: int) -> tuple[str, int]:
+        fence = self._reopening(self._block_around(start))
+        opening = self._styles.opening(start) + fence
+        reserved = 0
+        while True:
+            cut = self._find_cut(start, start + self._limit - len(opening) - reserved)
+            cut = self._styles.outside_marks(start, cut)
+            body = self._text[start:cut].rstrip()
+            if not body or (fence and body.strip() == FENCE):
+                return "", cut
+            closing = self._styles.closing(cut, fence=bool(self._block_around(cut)))
+            part = opening + body + closing
+            if len(part) <= self._limit:
+                return part, cut
+            reserved += 1
 
     def _block_around(self, position: int) -> _Block | None:
         index = bisect_left(self._block_starts, position) - 1

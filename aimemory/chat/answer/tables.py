@@ -45,13 +45,20 @@ def _end_of_table(lines: list[str], start: int) -> int:
     if start + 1 == len(lines) or not _is_row(lines[start]) or not _is_rule(lines[start + 1]):
         return start
     end = start + 2
-    while end < len(lines) and _is_row(lines[end]):
+    while end < len(lines) and _is_row(lines[end]) and _is_like(lines[end], lines[start]):
         end += 1
     return end
 
 
 def _is_row(line: str) -> bool:
     return "|" in line and FENCE not in line
+
+
+def _is_like(line: str, heading: str) -> bool:
+    """Whether it is drawn as the heading is. A sentence below a table may hold a pipe too."""
+    if heading.lstrip().startswith("|"):
+        return line.lstrip().startswith("|") and (line.rstrip().endswith("|") or " | " in line)
+    return line.count(" | ") >= heading.count(" | ") and line.count("|") >= heading.count("|")
 
 
 def _is_rule(line: str) -> bool:

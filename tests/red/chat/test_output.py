@@ -4,6 +4,7 @@ import re
 import threading
 
 import discord
+from lab.answers import AS_WRITTEN, TOOL_CALLS
 from lab.provider import Reply
 
 
@@ -32,6 +33,32 @@ async def test_only_clean_text_is_posted(world):
     assert (await world.mention(world.alice, "show me JSON", code)).text == code
     table = (await world.mention(world.alice, "table", "|a|b|\n|---|---|\n|one|two|")).text
     assert "|---|" not in table and "one" in table and "two" in table
+
+
+async def test_ordinary_answers_are_posted_as_written(world):
+    await world.say(world.bob, "hello")
+    for text in AS_WRITTEN:
+        assert (await world.mention(world.alice, "go on", text)).text == text
+    table = "| a | b |\n|---|---|\n| 1 | 2 |\nSo P(A|B) is high."
+    assert (await world.mention(world.alice, "odds?", table)).text.endswith(
+        "```\nSo P(A|B) is high."
+    )
+
+
+async def test_a_tool_call_in_a_models_own_markup_is_not_posted(world):
+    for call in TOOL_CALLS:
+        assert (
+            await world.mention(world.alice, "hi", f"One moment.\n{call}")
+        ).text == "One moment."
+
+
+async def test_formatting_carries_over_a_split(world):
+    words = "many words " * 220 + "end"
+    for opening, closing in ((">>> ", ""), ("||", "||"), ("-# **", "**")):
+        shown = await world.mention(world.alice, "hi", opening + words + closing)
+        parts = [each.content for each in shown.messages]
+        assert len(parts) == 2
+        assert all(part.startswith(opening) and part.endswith(closing) for part in parts)
 
 
 async def test_a_model_that_copies_its_real_prompt_posts_none_of_it(world, stage):
