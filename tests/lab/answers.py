@@ -4,6 +4,9 @@
 AS_WRITTEN = [
     "1. [Search for traps]\n2. [Stay silent]\n3. [Run]",
     "[Search for traps]\n[Stay silent]\n[Run]",
+    "A) [Run]\nB) [Search the bag]",
+    "[Search the desk] or [Leave]",
+    "The guard stays [silent]",
     "- [Search the room]\n- [Silent]",
     "Guard: Who goes there?\nThief: [silent]\nGuard: Hm.",
     "Guard: Who goes there?\nThief: [silent]",

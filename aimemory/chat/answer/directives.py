@@ -49,8 +49,11 @@ _SLIPS = (
     (re.compile(r"\[(used|reply) #?\d[\d, ]{0,40}\Z"), r"[\1 N]"),  # cut off by the token cap
 )
 _FILLING = " \t.,;:"
-# What leads up to a part of a sentence: a command, a colon, a list's bullet.
-_LEAD_IN = re.compile(r"(?:^|\s)[!/$?.][a-z][^.!?]*\Z|[:=] *\Z|^ *(?:\d+[.)]|[-*•>]) *\Z")
+# What leads up to a part of a sentence: a command, a colon, a list's bullet or a verb.
+_LEAD_IN = re.compile(
+    r"(?:^|\s)[!/$?.][a-z][^.!?]*\Z|[:=] *\Z|^(?:\(?(?:\d+|[A-Za-z])[.)]|[-*•>]) *\Z"
+    r"|\b(?:stays?|remains?|[Tt]ype|[Ww]rite|[Uu]se|[Pp]ress|[Cc]lick|or) \Z"
+)
 _SENTENCE_END = re.compile(rf"(?:[.!?…。！？~)]|{_PICTURE}) *\Z")
 _CHOICE = re.compile(r" *\[[^\W\d][^\[\]]*\](?!\()")
 
@@ -118,7 +121,7 @@ def _take(text: str, offered: Collection[str]) -> tuple[str, list[Directive]]:
             is_alone = not words[index]
             is_first = index == worded[0] and not run.before
             is_last = index == worded[-1] and not run.after
-            near = [run.after, *words[max(index - 1, 0) : index + 2]]
+            near = [run.after.removeprefix("or"), *words[max(index - 1, 0) : index + 2]]
             if (is_alone or is_first or is_last) and _counts(run, near, offered):
                 taken += run.directives
                 start, end = (0, len(line)) if is_alone else (run.start, run.end)
