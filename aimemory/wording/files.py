@@ -49,7 +49,7 @@ PROBLEMS = {
     Problem.UNCLOSED_COMMENT: N_("A comment is never closed with `-->`."),
     Problem.ROW_TOO_LONG: N_("It is longer than the limit of {detail} characters."),
     Problem.BLOCK_TOO_LONG: N_(
-        "This list item or code block is longer than the limit of {detail} characters."
+        "This list item, code block or comment is longer than the limit of {detail} characters."
     ),
 }
 _BY_ENTRY = {

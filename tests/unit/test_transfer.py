@@ -190,6 +190,7 @@ REFUSALS = [
     ("a.md", "a\n\n```\nb\n\nc\n", BadFile(Problem.UNCLOSED_FENCE, 3)),
     ("a.md", "a\n\n<!-- b\n\nc\n", BadFile(Problem.UNCLOSED_COMMENT, 3)),
     ("a.md", "- a\n" + "  - b\n" * 240_000, BadFile(Problem.BLOCK_TOO_LONG, 1, "4000")),
+    ("a.md", "<!--\n" + "b\n" * 240_000, BadFile(Problem.BLOCK_TOO_LONG, 1, "100000")),
     ("a.md", "```\n" + "b\n" * 240_000, BadFile(Problem.BLOCK_TOO_LONG, 1, "4000")),
     ("a.md", f"# {'h' * 3900}\n" + "- b\n" * 7000, BadFile(Problem.GROWS_TOO_BIG, None, "25 MB")),
 ]

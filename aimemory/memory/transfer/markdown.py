@@ -17,6 +17,7 @@ from ..records import MAX_BODY, MAX_TITLE
 from .problems import MAX_DEPTH, MAX_ROWS, BadFile, Problem
 
 _WINDOW_LINES = 50
+_LONGEST = {"item": MAX_BODY, "code": MAX_BODY, "comment": 100_000}
 _TYPED_BULLET = re.compile(r"^([ \t]*)[•◦▪●○■·ㆍ・][ \t]*")
 # "2025. 5. 3." opens a Korean date, and "1999." a sentence about a year: neither is a marker.
 _ITEM_MARKER = re.compile(r"\s*(?:[-+*]|(?!19\d\d\.|20\d\d\.)\d+(?:\)|\.(?! \d+\.)))(?:\s+|$)")
@@ -48,8 +49,8 @@ def blocks_of(lines: list[str]) -> Iterator[Block]:
 
 
 def _refuse_endless(block: Block) -> None:
-    if block.kind in ("item", "code") and len(block.text) > MAX_BODY:
-        raise BadFile(Problem.BLOCK_TOO_LONG, block.start + 1, str(MAX_BODY))
+    if block.kind in _LONGEST and len(block.text) > _LONGEST[block.kind]:
+        raise BadFile(Problem.BLOCK_TOO_LONG, block.start + 1, str(_LONGEST[block.kind]))
     if block.kind == "paragraph" and block.end - block.start > MAX_ROWS + 2:  # and a table's head
         raise BadFile(Problem.TOO_MANY_ROWS, detail=f"{MAX_ROWS:,}")
 

@@ -11,6 +11,8 @@ from .markdown import Block
 _PIPE = re.compile(r"(?<!\\)\|")
 _DELIMITER = re.compile(r":?-+:?")
 _SENTENCE_END = re.compile(r"[.!?:。][\"'”’)*_`]{0,3}$")
+# A quote, a badge, an HTML tag, or the definition of a link.
+_MARKUP = re.compile(r">|\[?!\[|</?[a-z]+[\s>]|\[[^\]\n]+\]: ")
 _NARROWEST_WRAP = 60
 
 
@@ -54,7 +56,7 @@ def may_be_facts(block: Block, *, alone: bool) -> bool:
     if block.kind != "paragraph" or "```" in block.text:
         return False
     lines = block.text.split("\n")
-    if len(lines) < (2 if alone else 3) or block.text.startswith((">", "[!")):
+    if len(lines) < (2 if alone else 3) or _MARKUP.match(block.text):
         return False
     return not _is_wrapped(lines)
 

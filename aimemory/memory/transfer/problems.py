@@ -74,7 +74,7 @@ class Problem(Enum):
     UNCLOSED_FENCE = auto()
     # The same for a comment. row.
     UNCLOSED_COMMENT = auto()
-    # A list item or code block was not read to its end. row. detail: the limit of a body.
+    # A list item, code block or comment was not read to its end. row. detail: the limit.
     BLOCK_TOO_LONG = auto()
 
 

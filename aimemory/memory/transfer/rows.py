@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from ..records import MAX_BODY, MAX_TITLE, EmptyBody, Revision, Text, TooLong
+from ..records import MAX_BODY, MAX_TITLE, EmptyBody, Revision, Text, TooLong, storable
 from .problems import BadFile, Problem
 
 _SYNONYMS = {"제목": "title", "본문": "body", "내용": "body", "content": "body", "고정": "pinned"}
@@ -70,7 +70,7 @@ class Rows:
 
 
 def field_name(written: str) -> str:
-    name = "".join(written[:_LONGEST_NAME].split()).casefold()
+    name = "".join(storable(written[:_LONGEST_NAME]).split()).casefold()
     return _SYNONYMS.get(name, name)
 
 

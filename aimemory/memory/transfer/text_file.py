@@ -56,6 +56,7 @@ def _lines(content: str) -> list[str]:
 
 def _content(blocks: Iterable[Block], left_out: list[LeftOut]) -> Iterator[Block]:
     count = size = 0
+    before = _EDGE
     for whole in blocks:
         for block in with_table_rows(whole) if whole.kind == "paragraph" else [whole]:
             if block.kind == "comment":
@@ -63,12 +64,20 @@ def _content(blocks: Iterable[Block], left_out: list[LeftOut]) -> Iterator[Block
             elif block.kind == "empty columns":
                 left_out.append(LeftOut(Part.COLUMN, block.text))
             elif block.kind == "heading" or fingerprint(block.text[:FAR_TOO_LONG]) != _BLANK:
-                count, size = count + (block.kind == "item"), size + len(block.text)
+                count += _is_surely_a_memory(before, block)
+                size, before = size + len(block.text), block
                 if count > MAX_ROWS:
                     raise BadFile(Problem.TOO_MANY_ROWS, detail=f"{MAX_ROWS:,}")
                 if size > MAX_FILE_BYTES:
                     raise BadFile.grown()
                 yield block
+
+
+def _is_surely_a_memory(block: Block, following: Block) -> bool:
+    """Counting these refuses an endless file before all of it is parsed."""
+    if block.kind == "heading":
+        return bool(block.text) and following.kind == "heading" and following.level <= block.level
+    return block.kind == "item" or (block.kind == "paragraph" and following.kind != "item")
 
 
 def _with_code_attached(blocks: Iterator[Block]) -> Iterator[Block]:
