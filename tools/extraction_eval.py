@@ -14,7 +14,7 @@ from pathlib import Path
 
 from openai import OpenAI
 
-from aimemory.memory.extraction import Line, UnreadableAnswer, build_prompt, chunks, read_candidates
+from aimemory.memory.extraction import Line, UnreadableAnswer, build_prompt, chunks, read_answer
 
 BUDGET = 3000
 
@@ -58,7 +58,7 @@ def run(client: OpenAI, options: argparse.Namespace, sample: dict, sent: datetim
         if options.raw:
             print(f"  answer    {' '.join(answer.split())}")
         try:
-            for candidate in read_candidates(answer, chunk, speaker=speaker):
+            for candidate in read_answer(answer, chunk, speaker=speaker).candidates:
                 counts["drafts"] += 1
                 print(f"  draft     {candidate.text.body}  [{candidate.text.title}]")
         except UnreadableAnswer:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import logging
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from weakref import WeakValueDictionary
 
@@ -14,37 +13,13 @@ import discord
 from .. import clock
 from ..core import Core
 from ..errors import Refusal
-from ..memory import extraction, jobs
-from ..memory.extraction import Candidate, Line, UnreadableAnswer
+from ..memory import jobs
 from ..memory.records import Job, JobResult
-from ..memory.refusals import Full
 from ..memory.workspace import Workspace
-from ..reasons import Declined, Reason
-from ..services.failures import ServiceError
-from ..settings.store import Route
-from ..tokens import estimate
-from ..usage.ledger import Bill, CapReached
-from . import gate, prompt, sources
+from . import gate, sources
 from .call import Author, Call
+from .extraction_run import ExtractionRun, Progress, Watcher
 from .history import Channel
-from .transcript import plain_name
-
-log = logging.getLogger("red.aimemory")
-
-# Larger chunks make models miss facts, and their answers outgrow the cap.
-_MAX_CHUNK_TOKENS = 4000
-_MAX_KNOWN = 15
-_CAP_POLL_SECONDS = 60
-
-
-@dataclass(frozen=True)
-class Progress:
-    done: int
-    total: int
-    waiting_for: CapReached | None = None
-
-
-Watcher = Callable[[Progress], Awaitable[None]]
 
 
 async def _unwatched(progress: Progress) -> None:
@@ -67,18 +42,8 @@ class Extractor:
 
     async def check(self, channel: Channel, author: Author) -> None:
         """Raises unless this member's conversation here may be extracted."""
-        core, guild_id = self._core, channel.guild.id if channel.guild else None
-        if core.people[author.id].opted_out:
-            raise Declined(Reason.OPTED_OUT)
-        settings = await core.settings.of(guild_id)
-        if isinstance(channel, discord.Thread) and not settings.threads:
-            raise Declined(Reason.THREAD)
-        if not gate.is_listed(settings, "write", channel):
-            raise Declined(Reason.NOT_WRITABLE)
-        if await gate.is_ignored(core, channel):
-            raise Declined(Reason.IGNORED)
-        sources.check_readable(channel)
-        await self._route(guild_id)
+        await sources.check(self._core, channel, author.id)
+        await sources.route_of(self._core, channel.guild.id if channel.guild else None)
 
     async def start(
         self, channel: Channel, author: Author, until: int, watcher: Watcher, everything: bool
@@ -170,7 +135,7 @@ class Extractor:
         await asyncio.sleep(max(job.due - clock.now(), 0))
         async with self._lock(space.name, job.author, job.channel):
             try:
-                result = await self._attempt(space, job, watcher)
+                result = await ExtractionRun(self._core, space, job, watcher).run()
             except Refusal:  # called off, or not even the failure could be saved
                 return None
         for observer in self.observers:
@@ -178,103 +143,3 @@ class Extractor:
         with contextlib.suppress(Refusal):
             await self._unlist_if_idle(space)
         return result
-
-    async def _attempt(self, space: Workspace, job: Job, watcher: Watcher) -> JobResult:
-        try:
-            channel = await sources.channel_of(self._core, job)
-            messages, limit_reached = await sources.fetch(channel, job)
-            lines = await sources.lines_of(self._core, channel, job, messages)
-            own = (each.author for each in messages if each.author.id == job.author)
-            speaker = next((plain_name(author.display_name) for author in own), "")
-            found = await self._read(space, job, lines, speaker, watcher)
-            return await jobs.finish(space, job, found, limit_reached)
-        except Exception as error:  # a job that stayed would block its conversation for good
-            if not isinstance(error, Refusal | discord.HTTPException):
-                log.exception("An extraction failed")
-            return await jobs.fail(space, job, _failure_name(error))
-
-    async def _read(
-        self, space: Workspace, job: Job, lines: list[Line], speaker: str, watcher: Watcher
-    ) -> list[Candidate]:
-        route = await self._route(space.guild_id)
-        budget = min(prompt.budget(route.context), _MAX_CHUNK_TOKENS)
-        chunks = await asyncio.to_thread(extraction.chunks, lines, budget)
-        found: list[Candidate] = []
-        for done, chunk in enumerate(chunks):
-            known = await _related(space, job, chunk, found)
-            system, user = extraction.build_prompt(
-                chunk, speaker=speaker, known=known, budget=budget
-            )
-            raw = await self._ask(space, job, system, user, Progress(done, len(chunks)), watcher)
-            found += await asyncio.to_thread(
-                extraction.read_candidates, raw, chunk, speaker=speaker
-            )
-        return found
-
-    async def _ask(
-        self,
-        space: Workspace,
-        job: Job,
-        system: str,
-        user: str,
-        progress: Progress,
-        watcher: Watcher,
-    ) -> str:
-        core = self._core
-        await watcher(progress)
-        while True:
-            route, settings = (
-                await self._route(space.guild_id),
-                await core.settings.of(space.guild_id),
-            )
-            bill = Bill("extraction", space.guild_id, job.author, settings, route.on_owner)
-            cap = min(settings.maxtokens, max(route.context - estimate(system + user), 16))
-            try:
-                completion = await core.meter.complete(
-                    bill, route.endpoint, system=system, user=user, max_tokens=cap
-                )
-            except CapReached as reached:
-                if progress.waiting_for is None:
-                    progress = replace(progress, waiting_for=reached)
-                    await watcher(progress)
-                await asyncio.sleep(_CAP_POLL_SECONDS)  # a manager may raise the cap meanwhile
-            else:
-                return completion.text
-
-    async def _route(self, guild_id: int | None) -> Route:
-        route = await self._core.settings.route(guild_id)
-        if route is None:
-            dms_off = guild_id is None and not self._core.settings.owner.dms
-            raise Declined(Reason.DMS_OFF if dms_off else Reason.NO_ENDPOINT)
-        return route
-
-
-async def _related(
-    space: Workspace, job: Job, chunk: Sequence[Line], found: Sequence[Candidate]
-) -> list[str]:
-    """What is known already, so that the model can skip it."""
-    said = " ".join(line.text for line in chunk if line.own)
-    ids = (await space.index()).search(said, _MAX_KNOWN)
-    texts = [draft.text for draft in space.drafts_of(job.author)] + [each.text for each in found]
-    return [text.body for text in [*(space.active[id_].text for id_ in ids), *texts[-_MAX_KNOWN:]]]
-
-
-def _failure_name(error: Exception) -> str:
-    match error:
-        case ServiceError():
-            return error.cause.value
-        case UnreadableAnswer():
-            return "unreadable"
-        case Full():
-            return "full"
-        case Declined(Reason.DMS_OFF):
-            return "dms_off"
-        case discord.NotFound():
-            return "gone"
-        case Declined(Reason.NO_HISTORY) | discord.HTTPException():
-            return "no_access"
-        case Declined():
-            return "no_endpoint"
-        case Refusal():
-            return "not_saved"
-    return "unexpected"

@@ -93,11 +93,11 @@ def _proposal(proposal: Proposal, user_id: int) -> Proposal | None:
 def _revision(revision: Revision, user_id: int) -> Revision:
     text = revision.text and _text(revision.text, user_id)
     by, reviewer = _person(revision.by, user_id), _person(revision.reviewer, user_id)
-    return Revision(revision.action, by, revision.at, text, reviewer)
+    return replace(revision, by=by, text=text, reviewer=reviewer)
 
 
 def _text(text: Text, user_id: int) -> Text:
-    return Text(without_id(text.body, user_id), without_id(text.title, user_id))
+    return replace(text, body=without_id(text.body, user_id), title=without_id(text.title, user_id))
 
 
 def _person(person: int | None, user_id: int) -> int | None:

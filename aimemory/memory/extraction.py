@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -13,7 +15,7 @@ from typing import Any
 from ..errors import Refusal
 from ..reasoning import strip_reasoning
 from ..tokens import clip, estimate
-from .records import MAX_TITLE, EmptyBody, Text, TooLong, fingerprint
+from .records import MAX_TITLE, EmptyBody, Omission, Text, TooLong, fingerprint
 
 MAX_CANDIDATES = 250  # more than a member may hold, so that passing that limit is reported
 _MAX_ANSWER = 64_000  # characters
@@ -64,6 +66,8 @@ _SECRET = re.compile(
     re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
 _JSON_START = re.compile(r'(?P<whole>\{\s*"memories")|\{\s*"|\[\s*\{|^\s*(?:```\w*\s*)?\[\s*\]')
+_LIST_START = re.compile(r'(?:\{\s*"memories"\s*:\s*)?\[\s*', re.IGNORECASE)
+_SEPARATOR = re.compile(r"\s*,?\s*")
 _TRAILING_COMMA = re.compile(r'(?<=["}\]]),(?=\s{0,40}[}\]])')
 _LINE_LABEL = re.compile(r"^(?:\[[^\]]{10,20}\] ?)?MEMBER: ?")
 
@@ -84,6 +88,15 @@ class Line:
 class Candidate:
     text: Text
     message_id: int  # the member's message that holds the evidence
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What one answer of the model gave."""
+
+    candidates: list[Candidate]
+    left_out: Counter[Omission]
+    cut_off: bool  # it broke off after some whole entries
 
 
 def chunks(lines: Sequence[Line], budget: int) -> list[list[Line]]:
@@ -155,33 +168,41 @@ def build_prompt(
     return _SYSTEM, f"{heading}{listed}\n{request}" if listed else request
 
 
-def read_candidates(raw: str, chunk: Sequence[Line], *, speaker: str = "") -> list[Candidate]:
+def read_answer(raw: str, chunk: Sequence[Line], *, speaker: str = "") -> Findings:
     """The entries that quote the member's own words. A body may also use `speaker`'s name."""
     evidence = _Evidence(chunk, speaker)
     found: dict[bytes, Candidate] = {}
-    for entry in _entries(strip_reasoning(raw)[:_MAX_ANSWER])[:MAX_CANDIDATES]:
+    entries, cut_off = _entries(strip_reasoning(raw)[:_MAX_ANSWER])
+    left_out = Counter[Omission]()
+    for entry in entries[:MAX_CANDIDATES]:
         fields = {key.casefold(): value for key, value in entry.items() if isinstance(value, str)}
         quote = _LINE_LABEL.sub("", fields.get("quote", ""))
         try:
             text = Text.checked(
                 fields.get("body", ""), fields.get("title", "").strip(".… ")[:MAX_TITLE]
             )
-        except (EmptyBody, TooLong):
+        except EmptyBody:
             continue
-        if text.body.endswith(("?", "？")) or _SECRET.search(f"{text.title}: {text.body}\n{quote}"):
+        except TooLong:
+            left_out["too_long"] += 1
             continue
-        if source := evidence.source(quote, text.body):
+        if _SECRET.search(f"{text.title}: {text.body}\n{quote}"):
+            left_out["secret"] += 1
+        elif text.body.endswith(("?", "？")) or not (source := evidence.source(quote, text.body)):
+            left_out["unsupported"] += 1
+        else:
             if evidence.borrows(text.title, source) or _letters(text.title) == _letters(text.body):
                 text = Text(text.body)
             found.setdefault(fingerprint(text.body), Candidate(text, source.message_id))
-    return list(found.values())
+    return Findings(list(found.values()), left_out, cut_off or len(entries) > MAX_CANDIDATES)
 
 
-def _entries(answer: str) -> list[dict[str, Any]]:
-    """Gathers the JSON in an answer. The inside of a broken value never counts as an answer."""
+def _entries(answer: str) -> tuple[list[dict[str, Any]], bool]:
+    """The entries in an answer's JSON, and whether their list broke off."""
     answer = _TRAILING_COMMA.sub("", answer)
     lists: list[list[Any]] = []
     position, breaks = 0, 0
+    salvaged: list[Any] = []
     while breaks < 5 and (start := _JSON_START.search(answer, position)):
         position = start.end()
         if breaks and not start["whole"]:
@@ -191,6 +212,7 @@ def _entries(answer: str) -> list[dict[str, Any]]:
             value, position = json.JSONDecoder(strict=False).raw_decode(answer, opening)
         except (ValueError, RecursionError):
             breaks += 1
+            salvaged += filter(_is_entry, _whole_items(answer, opening))
             lists = list(filter(None, lists))  # an empty list before it only quoted the format
             continue
         if isinstance(value, dict):
@@ -199,9 +221,20 @@ def _entries(answer: str) -> list[dict[str, Any]]:
             value = [] if value is None else value
         if isinstance(value, list) and (not value or any(map(_is_entry, value))):
             lists.append(value)
-    if not lists:
+    if not lists and not salvaged:
         raise UnreadableAnswer
-    return [entry for entries in lists for entry in entries if _is_entry(entry)]
+    whole = [entry for entries in lists for entry in entries if _is_entry(entry)]
+    return whole + salvaged, bool(salvaged)
+
+
+def _whole_items(answer: str, opening: int) -> Iterator[Any]:
+    """The items of a broken list, up to the break."""
+    before = _LIST_START.match(answer, opening)
+    with contextlib.suppress(ValueError, RecursionError):
+        while before:
+            item, end = json.JSONDecoder(strict=False).raw_decode(answer, before.end())
+            yield item
+            before = _SEPARATOR.match(answer, end)
 
 
 def _is_entry(value: object) -> bool:

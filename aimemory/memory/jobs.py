@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import secrets
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
+from .duplicates import Duplicates
 from .extraction import Candidate
-from .records import Draft, Job, JobResult, Member, Place, Text, fingerprint
+from .records import Draft, Job, JobResult, Member, Omission, Place, ReadMark
 from .refusals import Full, JobCancelled, JobRunning
 from .store import Batch, Head
 from .workspace import Change, Workspace, step
@@ -16,6 +18,18 @@ MAX_DRAFTS = 200
 # Automatic extraction waits this long for more turns, or until it has this many messages.
 BATCH_SECONDS = 300
 BATCH_MESSAGES = 10
+_MAX_MARKED = 250  # single messages in a `ReadMark`
+
+
+@dataclass
+class Coverage:
+    """How far a job got with the member's messages."""
+
+    read: set[int] = field(default_factory=set)
+    unread: set[int] = field(default_factory=set)  # left for the next job
+    skipped: int = 0  # an earlier job had read them
+    left_out: Counter[Omission] = field(default_factory=Counter)
+    failure: str = ""
 
 
 @step()
@@ -45,30 +59,59 @@ def add_turn(space: Workspace, author: int, channel: int, messages: Sequence[int
 
 @step()
 def finish(
-    space: Workspace, job: Job, candidates: Sequence[Candidate], scan_limit_reached: bool
+    space: Workspace,
+    job: Job,
+    candidates: Sequence[Candidate],
+    scan_limit_reached: bool,
+    coverage: Coverage | None = None,
 ) -> Change[JobResult]:
-    """End the job and add all of its drafts, in one change."""
+    """End the job, add its drafts and mark its messages as read, in one change."""
+    coverage = coverage or Coverage()
+    left_out, unread = coverage.left_out.copy(), set(coverage.unread)
     mine = space.drafts_of(job.author)
     proposed = [each for each in space.proposals_of(job.author) if each.state == "pending"]
-    known = {fingerprint(text.body) for text in [d.text for d in mine] + [p.text for p in proposed]}
+    own = Duplicates()
+    for text in [each.text for each in mine] + [each.text for each in proposed]:
+        own.add(1, text)
     drafts: dict[int, Draft] = {}
     for candidate in candidates:
-        content = fingerprint(candidate.text.body)
-        if content not in known and space.holder_of(Text(candidate.text.body)) is None:
-            known.add(content)
+        # The model words a title anew each time, so only the body counts.
+        untitled = replace(candidate.text, title="")
+        if own.holder_of(untitled) or space.holder_of(untitled):
+            left_out["known"] += 1
+        elif len(mine) + len(drafts) >= MAX_DRAFTS:
+            left_out["full"] += 1
+            unread.add(candidate.message_id)
+        else:
+            own.add(1, untitled)
             id_ = space.store.last_id("drafts") + len(drafts) + 1
             source = Place(job.channel, candidate.message_id)
             drafts[id_] = Draft(id_, job.author, space.now(), candidate.text, source)
-    if len(mine) + len(drafts) > MAX_DRAFTS:
-        raise Full("drafts", MAX_DRAFTS)
-    result = JobResult(space.now(), len(drafts), scan_limit_reached=scan_limit_reached)
-    return Change(result, Batch(drafts=drafts), _ended(space, job, result))
+    result = JobResult(
+        space.now(),
+        len(drafts),
+        coverage.failure,
+        scan_limit_reached,
+        dict(left_out),
+        coverage.skipped,
+    )
+    member = space.member(job.author)
+    mark = _advanced(member.read.get(job.channel, ReadMark()), job, coverage.read, unread)
+    member = replace(member, read={**member.read, job.channel: mark})
+    return Change(result, Batch(drafts=drafts), _ended(space, job, member, result))
+
+
+def _advanced(mark: ReadMark, job: Job, read: set[int], unread: set[int]) -> ReadMark:
+    """An automatic job reads single turns, and says nothing of the messages between them."""
+    until = max(mark.until, min([job.until or 0, *(id_ - 1 for id_ in unread)]))
+    later = sorted(id_ for id_ in {*mark.later, *(read - unread)} if id_ > until)
+    return ReadMark(until, tuple(later[-_MAX_MARKED:]))
 
 
 @step()
 def fail(space: Workspace, job: Job, failure: str) -> Change[JobResult]:
     result = JobResult(space.now(), failure=failure)
-    return Change(result, head=_ended(space, job, result))
+    return Change(result, head=_ended(space, job, space.member(job.author), result))
 
 
 @step(erasure=True)
@@ -110,8 +153,8 @@ def _with_member(space: Workspace, user_id: int, member: Member) -> Head:
     return replace(head, members=members)
 
 
-def _ended(space: Workspace, job: Job, result: JobResult) -> Head:
+def _ended(space: Workspace, job: Job, member: Member, result: JobResult) -> Head:
     if job.id not in space.store.head.jobs:
         raise JobCancelled
-    head = _with_member(space, job.author, replace(space.member(job.author), last_job=result))
+    head = _with_member(space, job.author, replace(member, last_job=result))
     return replace(head, jobs={id_: each for id_, each in head.jobs.items() if id_ != job.id})

@@ -1,4 +1,4 @@
-"""The records of a workspace. Their fields are storage format 1, so a change needs a migration.
+"""The records of a workspace. Their fields are the storage format, so a change needs a migration.
 
 Times are Unix seconds. A person's id is None once that person's data has been erased.
 """
@@ -8,7 +8,8 @@ from __future__ import annotations
 import hashlib
 import re
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 from ..errors import Refusal
@@ -118,7 +119,7 @@ class Place:
     message: int
 
 
-ProposalState = Literal["pending", "approved", "rejected", "withdrawn", "resubmitted"]
+ProposalState = Literal["pending", "approved", "rejected", "withdrawn", "resubmitted", "closed"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,8 +132,9 @@ class Proposal:
     state: ProposalState = "pending"
     reviewer: int | None = None
     note: str = ""
-    result: int | None = None  # the memory that approval made or changed
+    result: int | None = None  # the memory that approval made or changed, or that it duplicates
     card: Place | None = None  # its message in the review channel
+    closed_as: Literal["duplicate", "purged"] | None = None  # a purge also takes its text
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,12 +159,31 @@ class Job:
     everything: bool = False  # also the messages that an earlier job has read
 
 
+# Why a fact that the model named made no draft.
+Omission = Literal["secret", "unsupported", "known", "too_long", "full"]
+
+
 @dataclass(frozen=True, slots=True)
 class JobResult:
+    """How an extraction ended. One that failed on the way may still have made drafts."""
+
     at: int
     drafts: int = 0
     failure: str = ""  # the name of a cause, which `wording` knows
     scan_limit_reached: bool = False
+    left_out: Mapping[Omission, int] = field(default_factory=dict)
+    skipped: int = 0  # messages that an earlier job had read
+
+
+@dataclass(frozen=True, slots=True)
+class ReadMark:
+    """Which of a member's messages in one channel extraction has read."""
+
+    until: int = 0  # all up to this id
+    later: tuple[int, ...] = ()  # and these
+
+    def covers(self, message_id: int) -> bool:
+        return message_id <= self.until or message_id in self.later
 
 
 @dataclass(frozen=True, slots=True)
@@ -172,3 +193,4 @@ class Member:
     notify: bool = False
     excluded: tuple[int, ...] = ()  # channels whose conversation is not extracted automatically
     last_job: JobResult | None = None
+    read: Mapping[int, ReadMark] = field(default_factory=dict)  # by channel

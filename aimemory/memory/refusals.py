@@ -28,6 +28,14 @@ class Outdated(Refusal):
 
 
 @dataclass
+class Stale(Refusal):
+    """The card that was acted on shows an older text than the record holds."""
+
+    what: Literal["memory", "draft"]
+    id: int
+
+
+@dataclass
 class Conflict(Refusal):
     proposal: Proposal
 

@@ -3,8 +3,11 @@
     draft ──┬─ save ───────────────────────────→ active ⇄ deleted ─purge→ gone
     typed ──┴─ submit → pending ─approve────────↗
                            └→ rejected · withdrawn · resubmitted (after a conflict)
+                              · closed (it became a duplicate, or its memory was purged)
 
 Who is a manager is the caller's question. Whose draft or proposal it is, is checked here.
+A step that a card asks for takes what the card showed (`seen`, `version`), and is refused as
+`Stale` if the text has changed since.
 """
 
 from __future__ import annotations
@@ -12,6 +15,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+from .duplicates import Duplicates
 from .records import (
     Action,
     Base,
@@ -34,6 +38,7 @@ from .refusals import (
     Full,
     NotYours,
     Outdated,
+    Stale,
     Unchanged,
 )
 from .store import Batch
@@ -51,6 +56,7 @@ class Entry:
     base: Base | None = None  # the version it edits; None makes a new memory
     draft: int | None = None  # the author's draft, which it uses up
     replaces: int | None = None  # the author's proposal, which it resubmits
+    seen: Text | None = None  # the draft's text, as its card showed it
 
 
 # Confirming
@@ -58,14 +64,16 @@ class Entry:
 
 @step()
 def save(space: Workspace, entry: Entry, by: int) -> Change[Memory]:
+    batch = _used_up(space, entry, by)
     memory = _written(space, entry.text, entry.base, by)
-    return Change(memory, replace(_used_up(space, entry, by), memories={memory.id: memory}))
+    proposals = {**_made_duplicates(space, memory), **batch.proposals}
+    return Change(memory, replace(batch, memories={memory.id: memory}, proposals=proposals))
 
 
 @step()
 def submit(space: Workspace, entry: Entry, by: int) -> Change[Proposal]:
-    _written(space, entry.text, entry.base, by)  # refuse now what approval would refuse
     batch = _used_up(space, entry, by)
+    _written(space, entry.text, entry.base, by)  # refuse now what approval would refuse
     mine = [each for each in space.pending() if each.author == by and each.id != entry.replaces]
     for earlier in mine:
         if (earlier.text, earlier.base) == (entry.text, entry.base):
@@ -97,7 +105,7 @@ def _written(
 def _used_up(space: Workspace, entry: Entry, by: int) -> Batch:
     batch = Batch()
     if entry.draft is not None:
-        batch = Batch(drafts={space.draft(entry.draft, by).id: None})
+        batch = Batch(drafts={_draft_as_seen(space, entry.draft, by, entry.seen).id: None})
     if entry.replaces is not None:
         old = _own_pending(space, entry.replaces, by)
         batch = replace(batch, proposals={old.id: replace(old, state="resubmitted")})
@@ -107,6 +115,25 @@ def _used_up(space: Workspace, entry: Entry, by: int) -> Batch:
 def _require_unique(space: Workspace, text: Text, itself: int | None = None) -> None:
     if holder := space.holder_of(text, itself):
         raise Duplicate(holder)
+
+
+def _made_duplicates(space: Workspace, memory: Memory) -> dict[int, Proposal]:
+    """The pending proposals that could never be approved beside this memory, closed."""
+    holder = Duplicates()
+    holder.add(memory.id, memory.text)
+    return {
+        each.id: _as_duplicate(each, memory.id)
+        for each in space.pending()
+        if each.text == memory.text or holder.holder_of(each.text, _target_of(each))
+    }
+
+
+def _as_duplicate(proposal: Proposal, holder: int) -> Proposal:
+    return replace(proposal, state="closed", closed_as="duplicate", result=holder)
+
+
+def _target_of(proposal: Proposal) -> int | None:
+    return proposal.base.memory if proposal.base else None
 
 
 def require_room(space: Workspace, more: int) -> None:
@@ -119,12 +146,16 @@ def require_room(space: Workspace, more: int) -> None:
 
 @step()
 def approve(space: Workspace, id_: int, by: int) -> Change[Proposal]:
+    """One that has become a duplicate, as through an import, comes back closed."""
     proposal = _pending(space, id_)
     if space.in_conflict(proposal):
         raise Conflict(proposal)
+    if holder := space.holder_of(proposal.text, _target_of(proposal)):
+        return _with_proposal(_as_duplicate(proposal, holder))
     memory = _written(space, proposal.text, proposal.base, proposal.author, reviewer=by)
     proposal = replace(proposal, state="approved", reviewer=by, result=memory.id)
-    return Change(proposal, Batch(memories={memory.id: memory}, proposals={id_: proposal}))
+    proposals = {**_made_duplicates(space, memory), id_: proposal}
+    return Change(proposal, Batch(memories={memory.id: memory}, proposals=proposals))
 
 
 @step()
@@ -166,7 +197,10 @@ def _own_pending(space: Workspace, id_: int, by: int) -> Proposal:
 
 
 @step()
-def pin(space: Workspace, id_: int, by: int, pinned: bool) -> Change[Memory]:
+def pin(
+    space: Workspace, id_: int, by: int, pinned: bool, version: int | None = None
+) -> Change[Memory]:
+    _require_version(space, id_, version)
     memory = space.active_memory(id_)
     if memory.pinned == pinned:
         raise Unchanged(id_, "pinned" if pinned else "unpinned")
@@ -174,18 +208,26 @@ def pin(space: Workspace, id_: int, by: int, pinned: bool) -> Change[Memory]:
 
 
 @step()
-def delete(space: Workspace, id_: int, by: int) -> Change[Memory]:
+def delete(space: Workspace, id_: int, by: int, version: int | None = None) -> Change[Memory]:
+    _require_version(space, id_, version)
     return _noted(space, replace(space.active_memory(id_), deleted=True), "delete", by)
 
 
 @step()
-def restore(space: Workspace, id_: int, by: int) -> Change[Memory]:
+def restore(space: Workspace, id_: int, by: int, version: int | None = None) -> Change[Memory]:
+    _require_version(space, id_, version)
     memory = space.memory(id_)
     if not memory.deleted:
         raise Unchanged(id_, "active")
     _require_unique(space, memory.text)
     require_room(space, 1)
-    return _noted(space, replace(memory, deleted=False), "restore", by)
+    change = _noted(space, replace(memory, deleted=False), "restore", by)
+    return replace(change, batch=replace(change.batch, proposals=_made_duplicates(space, memory)))
+
+
+def _require_version(space: Workspace, id_: int, version: int | None) -> None:
+    if version not in (None, space.memory(id_).version):
+        raise Stale("memory", id_)
 
 
 def _noted(space: Workspace, memory: Memory, action: Action, by: int) -> Change[Memory]:
@@ -194,14 +236,20 @@ def _noted(space: Workspace, memory: Memory, action: Action, by: int) -> Change[
 
 
 @step(erasure=True)
-def purge(space: Workspace, id_: int) -> Change[None]:
-    """The proposals that targeted it or hold one of its texts go too."""
+def purge(space: Workspace, id_: int, version: int | None = None) -> Change[None]:
+    """The proposals that targeted it or hold one of its texts go too.
+
+    A pending one stays as a closed record without text, so that its author learns what happened.
+    """
+    _require_version(space, id_, version)
     texts = {fingerprint(each.text.body) for each in space.memory(id_).history if each.text}
     proposals = {
-        proposal.id: None
-        for proposal in space.store.proposals.values()
-        if (proposal.base and proposal.base.memory == id_)
-        or (proposal.result in (None, id_) and fingerprint(proposal.text.body) in texts)
+        each.id: replace(each, text=Text(""), state="closed", closed_as="purged")
+        if each.state == "pending"
+        else None
+        for each in space.store.proposals.values()
+        if id_ in (_target_of(each), each.result)
+        or (each.state != "approved" and fingerprint(each.text.body) in texts)
     }
     uses = {id_: None} if id_ in space.store.uses else {}
     return Change(None, Batch(memories={id_: None}, proposals=proposals, uses=uses))
@@ -226,11 +274,20 @@ def archive(space: Workspace, archived: bool) -> Change[None]:
 
 
 @step()
-def edit_draft(space: Workspace, id_: int, by: int, text: Text) -> Change[Draft]:
-    draft = replace(space.draft(id_, by), text=text)
+def edit_draft(
+    space: Workspace, id_: int, by: int, text: Text, seen: Text | None = None
+) -> Change[Draft]:
+    draft = replace(_draft_as_seen(space, id_, by, seen), text=text)
     return Change(draft, Batch(drafts={id_: draft}))
 
 
 @step(erasure=True)
-def discard_draft(space: Workspace, id_: int, by: int) -> Change[None]:
-    return Change(None, Batch(drafts={space.draft(id_, by).id: None}))
+def discard_draft(space: Workspace, id_: int, by: int, seen: Text | None = None) -> Change[None]:
+    return Change(None, Batch(drafts={_draft_as_seen(space, id_, by, seen).id: None}))
+
+
+def _draft_as_seen(space: Workspace, id_: int, by: int, seen: Text | None) -> Draft:
+    draft = space.draft(id_, by)
+    if seen not in (None, draft.text):
+        raise Stale("draft", id_)
+    return draft

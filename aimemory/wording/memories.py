@@ -6,7 +6,7 @@ from ..errors import Refusal
 from ..i18n import N_, _
 from ..memory import refusals
 from ..memory.jobs import MAX_DRAFTS
-from ..memory.records import EmptyBody, JobResult, TooLong
+from ..memory.records import EmptyBody, JobResult, Omission, Proposal, TooLong
 from ..reasons import Reason
 from ..services.failures import Cause
 from .gates import REASONS
@@ -18,6 +18,7 @@ STATES = {
     "rejected": N_("rejected"),
     "withdrawn": N_("withdrawn"),
     "resubmitted": N_("resubmitted"),
+    "closed": N_("closed"),
     "conflict": N_("conflict"),
 }
 _UNKNOWN = {
@@ -55,10 +56,22 @@ _JOB_FAILURES = {
     "no_endpoint": REASONS[Reason.NO_ENDPOINT],
     "no_access": REASONS[Reason.NO_HISTORY],
     "dms_off": REASONS[Reason.DMS_OFF],
+    "cut_off": N_(
+        "The model's answer was cut off. Extract again for the rest; a manager can raise "
+        "`maxtokens`."
+    ),
+    "not_allowed": N_("This conversation may no longer be extracted."),
     "gone": N_("The channel no longer exists."),
     "unexpected": REASONS[Reason.UNEXPECTED],
     "not_saved": N_("The drafts could not be saved."),
     **{cause.value: text for cause, text in MODEL_CAUSES.items()},
+}
+_OMISSIONS: dict[Omission, str] = {
+    "secret": N_("Left out because it looks like a password or another secret: {count}."),
+    "unsupported": N_("Left out because your own messages do not say it: {count}."),
+    "known": N_("Left out because it is already a memory, a draft or a proposal: {count}."),
+    "too_long": N_("Left out because it is too long for a memory: {count}."),
+    "full": N_("Left out until you confirm or delete some of your drafts: {count}."),
 }
 
 
@@ -77,12 +90,18 @@ def explain_memory(refusal: Refusal) -> str:
                 "Memory #{id} has changed since you opened it, so your edit was not saved.",
                 id=latest.id,
             )
+        case refusals.Stale("draft"):
+            return _("That draft has changed since you opened it, so nothing was done.")
+        case refusals.Stale(id=id_):
+            return _("Memory #{id} has changed since you opened it, so nothing was done.", id=id_)
         case refusals.Conflict(proposal):
             return _(
                 "Proposal #{id} has a conflict: its memory was changed or deleted. "
                 "Its author can resubmit it from `[p]memory mine`.",
                 id=proposal.id,
             )
+        case refusals.AlreadyDecided(proposal) if proposal.closed_as:
+            return why_closed(proposal)
         case refusals.AlreadyDecided(proposal):
             return _(
                 "Proposal #{id} is already {state}.",
@@ -109,10 +128,33 @@ def explain_memory(refusal: Refusal) -> str:
     return _(REASONS[Reason.UNEXPECTED])
 
 
+def why_closed(proposal: Proposal) -> str:
+    if proposal.closed_as == "duplicate":
+        reason = _("Memory #{id} already says that.", id=proposal.result)
+    else:
+        reason = _("The memory that it edited or repeated was purged, and its text with it.")
+    return _("Proposal #{id} was closed.", id=proposal.id) + " " + reason
+
+
+def posted_messages_stay() -> str:
+    return _("Messages that are already posted stay in Discord.")
+
+
 def describe_job(result: JobResult) -> str:
+    omissions = [_(_OMISSIONS[why], count=count) for why, count in result.left_out.items()]
+    skipped = _("Messages skipped because they were read before: {count}.", count=result.skipped)
+    return "\n".join([_outcome(result), *omissions, *([skipped] if result.skipped else [])])
+
+
+def _outcome(result: JobResult) -> str:
     if result.failure:
         cause = _JOB_FAILURES.get(result.failure, MODEL_CAUSES[Cause.REJECTED])
-        return _("Extraction failed, and made no drafts.") + " " + _(cause, limit=MAX_DRAFTS)
-    if result.drafts:
+        outcome = (
+            _("Extraction read only a part. New drafts: {count}.", count=result.drafts)
+            if result.drafts
+            else _("Extraction failed, and made no drafts.")
+        )
+        return outcome + " " + _(cause, limit=MAX_DRAFTS)
+    if result.drafts or result.left_out.keys() - {"known"}:
         return _("Extraction finished. New drafts: {count}.", count=result.drafts)
     return _("Extraction finished and found nothing new.")

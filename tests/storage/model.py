@@ -11,9 +11,19 @@ from dataclasses import dataclass, field
 CAPACITY, MAX_PENDING, MAX_DRAFTS = 7, 3, 4
 
 
+def folded(text: str) -> tuple[str, str]:
+    """The title and the body. A text is written `body`, or `title|body`."""
+    title, _, body = "".join(unicodedata.normalize("NFKC", text).lower().split()).rpartition("|")
+    return title, body
+
+
+def same_body(one: str, other: str) -> bool:
+    return folded(one)[1] == folded(other)[1]
+
+
 def same(one: str, other: str) -> bool:
-    folded = ["".join(unicodedata.normalize("NFKC", each).lower().split()) for each in (one, other)]
-    return folded[0] == folded[1]
+    titles = {folded(one)[0], folded(other)[0]} - {""}
+    return same_body(one, other) and len(titles) < 2
 
 
 @dataclass
@@ -53,8 +63,8 @@ class Model:
     def active(self):
         return {id_: fact for id_, fact in self.facts.items() if not fact.deleted}
 
-    def holds(self, text, but=None):
-        return any(same(f.texts[-1], text) for id_, f in self.active().items() if id_ != but)
+    def holds(self, text, but=None, rule=same):
+        return any(rule(f.texts[-1], text) for id_, f in self.active().items() if id_ != but)
 
     def not_active(self, id_):
         if id_ not in self.facts:
@@ -68,8 +78,13 @@ class Model:
             return "NotYours"
         return None if self.offers[id_].state == "pending" else "AlreadyDecided"
 
-    def not_own_draft(self, id_, by):
-        return None if id_ in self.drafts and self.drafts[id_][0] == by else "Unknown"
+    def not_own_draft(self, id_, by, seen):
+        if id_ not in self.drafts or self.drafts[id_][0] != by:
+            return "Unknown"
+        return None if seen in (None, self.drafts[id_][1]) else "Stale"
+
+    def stale(self, id_, version):
+        return id_ in self.facts and len(self.facts[id_].texts) != version and "Stale"
 
     def unwritable(self, text, base):
         if base is None:
@@ -87,6 +102,14 @@ class Model:
         self.facts[id_].people.append(by)
         return id_
 
+    def close_duplicates_of(self, id_):
+        text = self.facts[id_].texts[-1]
+        for offer in self.offers.values():
+            edits_it = offer.base and offer.base[0] == id_
+            repeats = offer.text == text if edits_it else same(offer.text, text)
+            if offer.state == "pending" and repeats:
+                offer.state, offer.result = "closed", id_
+
     def pending_of(self, author):
         return [o for o in self.offers.values() if (o.author, o.state) == (author, "pending")]
 
@@ -94,11 +117,11 @@ class Model:
         mine = [offer for offer in self.pending_of(by) if offer is not self.offers.get(but)]
         return any((offer.text, offer.base) == (text, base) for offer in mine)
 
-    def confirm(self, by, manager, text, base, draft, replaces):
+    def confirm(self, by, manager, text, base, draft, replaces, seen):
         refusal = (
-            self.unwritable(text, base)
-            or (draft and self.not_own_draft(draft, by))
+            (draft and self.not_own_draft(draft, by, seen))
             or (replaces and self.not_pending(replaces, by))
+            or self.unwritable(text, base)
             or (not manager and self.has_offered(by, text, base, replaces) and "AlreadyProposed")
             or (not manager and len(self.pending_of(by)) - bool(replaces) >= MAX_PENDING and "Full")
         )
@@ -108,18 +131,24 @@ class Model:
         if replaces:
             self.offers[replaces].state = "resubmitted"
         if manager:
-            self.write(text, base, by)
+            self.close_duplicates_of(self.write(text, base, by))
         else:
             self.add("offers", Offer(by, text, base))
         return None
 
-    def approve(self, id_):
+    def approve(self, id_, holder):
         if refusal := self.not_pending(id_):
             return refusal
         offer = self.offers[id_]
-        if refusal := self.unwritable(offer.text, offer.base):
+        refusal = self.unwritable(offer.text, offer.base)
+        if refusal == "Duplicate":
+            assert same(self.active()[holder].texts[-1], offer.text)  # any of them may be named
+            offer.state, offer.result = "closed", holder
+            return None
+        if refusal:
             return "Conflict" if refusal in ("Unknown", "IsDeleted", "Outdated") else refusal
         offer.state, offer.result = "approved", self.write(offer.text, offer.base, offer.author)
+        self.close_duplicates_of(offer.result)
         return None
 
     def close(self, id_, state, author=None):
@@ -139,27 +168,34 @@ class Model:
             return refusal
         setattr(fact, name, value)
         fact.people.append(by)
+        if (name, value) == ("deleted", False):
+            self.close_duplicates_of(id_)
         return None
 
     def purge(self, id_):
         if (fact := self.facts.pop(id_, None)) is None:
             return "Unknown"
-        self.offers = {
-            number: offer
-            for number, offer in self.offers.items()
-            if id_ not in (offer.result, offer.base and offer.base[0])
-            and (offer.result or not any(same(offer.text, text) for text in fact.texts))
-        }
+        for number, offer in list(self.offers.items()):
+            repeats = offer.state != "approved" and any(
+                same_body(offer.text, t) for t in fact.texts
+            )
+            if repeats or id_ in (offer.result, offer.base and offer.base[0]):
+                if offer.state == "pending":
+                    offer.state, offer.text = "closed", ""
+                else:
+                    del self.offers[number]
         return None
 
     def adopt(self, ids):
         for id_ in ids & self.active().keys():
             self.facts[id_].uses += 1
 
-    def new_among(self, texts, known=()):
+    def new_among(self, texts, known=(), rule=same):
         new = []
         for text in texts:
-            if not self.holds(text) and not any(same(text, each) for each in [*known, *new]):
+            if not self.holds(text, rule=rule) and not any(
+                rule(text, each) for each in [*known, *new]
+            ):
                 new.append(text)
         return new
 
@@ -181,17 +217,17 @@ class Model:
 
     def finish(self, by, texts):
         mine = self.drafts_of(by)
-        new = self.new_among(texts, [*mine, *(offer.text for offer in self.pending_of(by))])
-        if len(mine) + len(new) > MAX_DRAFTS:
-            return "Full"
+        new = self.new_among(
+            texts, [*mine, *(offer.text for offer in self.pending_of(by))], same_body
+        )
         if by not in self.jobs:
             return "JobCancelled"
-        for text in new:
+        for text in new[: MAX_DRAFTS - len(mine)]:
             self.add("drafts", (by, text))
         return self.jobs.remove(by)
 
-    def set_draft(self, id_, by, text):
-        if refusal := self.not_own_draft(id_, by):
+    def set_draft(self, id_, by, text, seen):
+        if refusal := self.not_own_draft(id_, by, seen):
             return refusal
         if text is None:
             del self.drafts[id_]

@@ -45,10 +45,21 @@ BODIES = [
     *("FACT  1", "Fact\n2", "ｆａｃｔ 3", "배포", unicodedata.normalize("NFD", "배포")),
     *(f"ask <@{person}>" for person in PEOPLE),
     "ask @deleted-user",
+    *("ban|fact 1", "BAN|Fact 1", "kick|fact 1", "ban|fact 2", "kick|fact 2"),
 ]
 people, bodies, picks = st.sampled_from(PEOPLE), st.sampled_from(BODIES), st.integers(0, 23)
 decisions = st.sampled_from(["approve", "reject", "withdraw"])
+rarely = st.sampled_from([False, False, False, True])
 some_bodies = st.lists(bodies, min_size=1, max_size=5)
+
+
+def text_of(written):
+    title, _, body = written.rpartition("|")
+    return Text(body, title)
+
+
+def written(text):
+    return f"{text.title}|{text.body}" if text.title else text.body
 
 
 def pick(ids, number):
@@ -87,11 +98,14 @@ class Machine(RuleBasedStateMachine):
         assert refusal == ("Archived" if self.model.archived and not when_archived else expected())
         return result
 
-    def confirm(self, by, manager, body, base=None, draft=None, replaces=None):
+    def confirm(self, by, manager, body, base=None, draft=None, replaces=None, seen=None):
         self.step(
             workflow.save if manager else workflow.submit,
-            (Entry(Text(body), base and Base(*base), draft, replaces), by),
-            lambda: self.model.confirm(by, manager, body, base, draft, replaces),
+            (
+                Entry(text_of(body), base and Base(*base), draft, replaces, seen and text_of(seen)),
+                by,
+            ),
+            lambda: self.model.confirm(by, manager, body, base, draft, replaces, seen),
         )
 
     def version(self, id_):
@@ -126,11 +140,13 @@ class Machine(RuleBasedStateMachine):
         id_ = pick(self.model.facts, number)
         self.confirm(by, manager, body, (id_, max(self.version(id_) - stale, 1)))
 
-    @rule(by=people, manager=st.booleans(), number=picks, own=st.booleans())
-    def confirm_draft(self, by, manager, number, own):
+    @rule(by=people, manager=st.booleans(), number=picks, own=st.booleans(), stale=rarely)
+    def confirm_draft(self, by, manager, number, own, stale):
         id_ = pick(self.model.drafts, number)
         author, body = self.model.drafts.get(id_, (by, "no draft"))
-        self.confirm(author if own else by, manager, body, draft=id_)
+        self.confirm(
+            author if own else by, manager, body, draft=id_, seen="older" if stale else body
+        )
 
     @rule(by=people, manager=st.booleans(), body=bodies, number=picks, own=st.booleans())
     def resubmit(self, by, manager, body, number, own):
@@ -141,7 +157,12 @@ class Machine(RuleBasedStateMachine):
 
     def decide(self, decision, id_, by):
         if decision == "approve":
-            self.step(workflow.approve, (id_, by), lambda: self.model.approve(id_))
+            offers = self.run(self.shelf.open(self.owner)).store.proposals
+            self.step(
+                workflow.approve,
+                (id_, by),
+                lambda: self.model.approve(id_, id_ in offers and offers[id_].result),
+            )
         elif decision == "withdraw":
             self.step(workflow.withdraw, (id_, by), lambda: self.model.close(id_, "withdrawn", by))
         else:
@@ -171,10 +192,15 @@ class Machine(RuleBasedStateMachine):
         id_ = pick(self.model.facts, number)
         self.step(workflow.pin, (id_, by, on), lambda: self.model.mark(id_, by, "pinned", on))
 
-    @rule(by=people, number=picks)
-    def delete(self, by, number):
+    @rule(by=people, number=picks, stale=rarely)
+    def delete(self, by, number, stale):
         id_ = pick(self.model.facts, number)
-        self.step(workflow.delete, (id_, by), lambda: self.model.mark(id_, by, "deleted", True))
+        seen = self.version(id_) - stale
+        self.step(
+            workflow.delete,
+            (id_, by, seen),
+            lambda: self.model.stale(id_, seen) or self.model.mark(id_, by, "deleted", True),
+        )
 
     @rule(by=people, number=picks, typed_again=st.booleans())
     def restore(self, by, number, typed_again):
@@ -183,10 +209,16 @@ class Machine(RuleBasedStateMachine):
             self.add(by, True, self.model.facts[id_].texts[-1])
         self.step(workflow.restore, (id_, by), lambda: self.model.mark(id_, by, "deleted", False))
 
-    @rule(number=picks)
-    def purge(self, number):
+    @rule(number=picks, stale=rarely)
+    def purge(self, number, stale):
         id_ = pick(self.model.facts, number)
-        self.step(workflow.purge, (id_,), lambda: self.model.purge(id_), when_archived=True)
+        seen = self.version(id_) - stale
+        self.step(
+            workflow.purge,
+            (id_, seen),
+            lambda: self.model.stale(id_, seen) or self.model.purge(id_),
+            when_archived=True,
+        )
 
     @rule(numbers=st.sets(picks, max_size=4))
     def adopt(self, numbers):
@@ -195,7 +227,7 @@ class Machine(RuleBasedStateMachine):
 
     @rule(by=people, texts=some_bodies)
     def import_all(self, by, texts):
-        rows = [Memory(0, (Revision("import", by, NOW, Text(body)),)) for body in texts]
+        rows = [Memory(0, (Revision("import", by, NOW, text_of(body)),)) for body in texts]
         self.step(importing.import_all, (rows,), lambda: self.model.import_all(texts, by))
 
     @rule(number=picks)
@@ -213,7 +245,7 @@ class Machine(RuleBasedStateMachine):
 
     @rule(by=people, texts=some_bodies)
     def finish(self, by, texts):
-        args = (self.job_of(by), [Candidate(Text(body), 1) for body in texts], False)
+        args = (self.job_of(by), [Candidate(text_of(body), 1) for body in texts], False)
         self.step(jobs.finish, args, lambda: self.model.finish(by, texts))
 
     @rule(by=people, texts=some_bodies)
@@ -230,13 +262,14 @@ class Machine(RuleBasedStateMachine):
         else:
             self.step(jobs.fail, (self.job_of(by), "timeout"), lambda: self.model.finish(by, []))
 
-    @rule(by=people, number=picks, body=st.none() | bodies)
-    def edit_or_discard_draft(self, by, number, body):
+    @rule(by=people, number=picks, body=st.none() | bodies, stale=rarely)
+    def edit_or_discard_draft(self, by, number, body, stale):
         id_ = pick(self.model.drafts, number)
+        seen = "older" if stale else self.model.drafts.get(id_, (by, "no draft"))[1]
         self.step(
             workflow.edit_draft if body else workflow.discard_draft,
-            (id_, by, Text(body)) if body else (id_, by),
-            lambda: self.model.set_draft(id_, by, body),
+            (id_, by, text_of(body), text_of(seen)) if body else (id_, by, text_of(seen)),
+            lambda: self.model.set_draft(id_, by, body, seen),
             when_archived=body is None,
         )
 
@@ -265,7 +298,7 @@ class Machine(RuleBasedStateMachine):
         for owner, expected in self.models.items():
             space = self.run(self.shelf.open(owner))
             assert as_model(state_of(space), expected.last) == expected
-            active = [memory.text.body for memory in space.active.values()]
+            active = [written(memory.text) for memory in space.active.values()]
             assert not any(same(*pair) for pair in combinations(active, 2))
             found = self.run(space.index()).search("fact", 50)
             assert {i for i, m in space.active.items() if m.text.body[:5] == "fact "} <= set(found)
@@ -277,7 +310,7 @@ def as_model(state, last):
     assert uses.keys() <= state["memories"].keys()
     facts = {
         id_: Fact(
-            [each.text.body for each in memory.history if each.text],
+            [written(each.text) for each in memory.history if each.text],
             [each.by for each in memory.history],
             memory.pinned,
             memory.deleted,
@@ -287,14 +320,14 @@ def as_model(state, last):
     }
     offers = {
         id_: Offer(
-            p.author, p.text.body, p.base and (p.base.memory, p.base.version), p.state, p.result
+            p.author, written(p.text), p.base and (p.base.memory, p.base.version), p.state, p.result
         )
         for id_, p in state["proposals"].items()
     }
     return Model(
         facts,
         offers,
-        {id_: (draft.author, draft.text.body) for id_, draft in state["drafts"].items()},
+        {id_: (draft.author, written(draft.text)) for id_, draft in state["drafts"].items()},
         {job.author for job in state["jobs"].values()},
         {id_ for id_, member in members.items() if member.notify},
         {id_ for id_, member in members.items() if member.excluded},

@@ -15,7 +15,7 @@ from aimemory.memory.extraction import (
     UnreadableAnswer,
     build_prompt,
     chunks,
-    read_candidates,
+    read_answer,
 )
 from aimemory.memory.records import Text
 from aimemory.tokens import estimate
@@ -33,6 +33,10 @@ def bot(text: str) -> Line:
 
 def answer(*entries: dict) -> str:
     return json.dumps({"memories": entries}, ensure_ascii=False)
+
+
+def read_candidates(raw, chunk, **more):
+    return read_answer(raw, chunk, **more).candidates
 
 
 def bodies(chunk: list[Line], quote: str, body: str) -> list[str]:
@@ -81,8 +85,7 @@ def test_nothing_new_is_a_success(raw):
     [
         "",
         "They deploy on Friday [] I think.",
-        WHOLE[:-1],
-        f'{{"memories": [{ENTRY}, {ENTRY}, {{"title": "cut',
+        WHOLE[:-3],
         f"Not {answer()} but {WHOLE[:40]}",
         f"<think>{WHOLE}",
         '{"memories": "none"}',
@@ -194,6 +197,15 @@ def test_a_title_in_the_bots_words_is_left_off():
 )
 def test_secrets_are_dropped(said):
     assert bodies([member(said)], said, said) == []
+
+
+@pytest.mark.parametrize(
+    "raw",
+    [WHOLE[:-1], WHOLE[:-2], f'```json\n{{"memories": [{ENTRY}, {{"body": "cut', f"[{ENTRY}, {{"],
+)
+def test_whole_entries_of_a_cut_off_answer_are_kept(raw):
+    findings = read_answer(raw, CHAT)
+    assert findings.cut_off and findings.candidates == read_candidates(WHOLE, CHAT)
 
 
 def test_the_count_is_bounded():

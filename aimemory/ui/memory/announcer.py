@@ -17,6 +17,7 @@ from ...i18n import _, speak_for
 from ...memory import workflow
 from ...memory.records import Job, JobResult, Place, Proposal
 from ...memory.workspace import Changed, Workspace
+from ...wording.memories import why_closed
 from ..asker import Asker
 from ..screen import Style, handle
 from . import proposals
@@ -75,7 +76,12 @@ class Announcer:
                     spawn(self._remove_card(before.card))
             elif before is None or (after.card and before.card):
                 spawn(self._write_card(space, after.id))
-            if before and after and before.state != after.state and after.reviewer:
+            if (
+                before
+                and after
+                and before.state != after.state
+                and (after.reviewer or after.closed_as)
+            ):
                 spawn(self._tell_author(space, after))
         # A new text puts pending edits in conflict. Deleting takes the text off every card.
         pairs = [(before, after) for before, after in changed.memories if before and after]
@@ -84,7 +90,7 @@ class Announcer:
         for proposal in space.store.proposals.values() if edited or flipped else ():
             id_ = proposals.memory_of(proposal)
             if proposal.card and (
-                id_ in flipped or (id_ in edited and proposal.state == "pending")
+                flipped & {id_, proposal.result} or (id_ in edited and proposal.state == "pending")
             ):
                 spawn(self._write_card(space, proposal.id))
 
@@ -134,7 +140,9 @@ class Announcer:
             state=proposals.state_of(space, proposal),
         )
         note = "\n" + _("Note: {note}", note=proposal.note) if proposal.note else ""
-        await self._dm(space, proposal.author, text + note)
+        await self._dm(
+            space, proposal.author, why_closed(proposal) if proposal.closed_as else text + note
+        )
 
     def _on_job(self, space: Workspace, job: Job, result: JobResult) -> None:
         if result.drafts or result.failure:

@@ -7,13 +7,14 @@ from collections.abc import Awaitable, Callable
 from ...chat.sources import MAX_SCANNED
 from ...i18n import _
 from ...memory.records import JobResult, Text
-from ...memory.refusals import Archived
+from ...memory.refusals import AlreadyDecided, Archived, Conflict, Stale
 from ...memory.workspace import Workspace
+from ...wording import explain
 from ...wording.markup import excerpt
 from ...wording.memories import describe_job
 from ..asker import Asker
 from ..paging import Row
-from ..screen import Builder, Screen, show
+from ..screen import Builder, Handler, Screen, show
 
 # What follows a form: it gets the sentence that says what was done.
 Then = Callable[[Asker, str], Awaitable[object]]
@@ -22,6 +23,18 @@ Then = Callable[[Asker, str], Awaitable[object]]
 def back_to(build: Builder) -> Then:
     """Bring the screen that a form was opened from up to date."""
     return lambda asker, done: show(asker, build, done)
+
+
+def or_newer(handler: Handler, again: Builder) -> Handler:
+    """If the clicked card turns out to be stale, show it again as it is by now."""
+
+    async def guarded(asker: Asker) -> None:
+        try:
+            await handler(asker)
+        except (Stale, Conflict, AlreadyDecided) as refusal:
+            await show(asker, again, explain(refusal))
+
+    return guarded
 
 
 async def writable(asker: Asker) -> Workspace:

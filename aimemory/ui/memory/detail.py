@@ -12,11 +12,12 @@ from ...memory import workflow
 from ...memory.records import Action, Memory, Revision
 from ...memory.workspace import Workspace
 from ...wording.markup import excerpt, person, when
+from ...wording.memories import posted_messages_stay
 from ..asker import Asker, card
 from ..diffs import diff
 from ..screen import Builder, Screen, Style, opens, show
 from . import writing
-from .common import add_way_back, back_to, is_frozen, titled
+from .common import add_way_back, back_to, is_frozen, or_newer, titled
 
 _ACTIONS: dict[Action, str] = {
     "add": N_("Added by {who} {when}"),
@@ -53,8 +54,8 @@ async def detail(id_: int, asker: Asker, *, back: Builder | None = None) -> Scre
         screen.button(_("Edit"), edit, "memory edit", style=Style.primary)
     screen.button(_("History"), opens(partial(history, id_, 0, back=again)), "memory history")
 
-    async def act(action: Callable[[Asker, int], Awaitable[str]], asker: Asker) -> None:
-        done = await action(asker, id_)
+    async def act(action: Callable[[Asker, int, int], Awaitable[str]], asker: Asker) -> None:
+        done = await action(asker, id_, memory.version)
         if action is delete and not (_is_hidden(asker) and await asker.may("memory restore")):
             await show(asker, partial(_note, done))  # takes the deleted text off the card
         else:
@@ -67,7 +68,7 @@ async def detail(id_: int, asker: Asker, *, back: Builder | None = None) -> Scre
         (_("Restore"), "memory restore", restore, memory.deleted and not frozen),
     ):
         if offered and await asker.may(command):
-            screen.button(label, partial(act, action), command)
+            screen.button(label, or_newer(partial(act, action), again), command)
     if await asker.may("memory purge"):
         question = opens(partial(purge_question, id_, back=again))
         screen.button(_("Purge"), question, "memory purge", style=Style.danger)
@@ -104,42 +105,59 @@ async def _note(text: str, asker: Asker) -> Screen:
     return screen
 
 
-async def pin(asker: Asker, id_: int) -> str:
-    await asker.patiently(workflow.pin(await asker.open_workspace(), id_, asker.user.id, True))
+async def pin(asker: Asker, id_: int, version: int | None = None) -> str:
+    await asker.patiently(
+        workflow.pin(await asker.open_workspace(), id_, asker.user.id, True, version)
+    )
     return _("Pinned memory #{id}. It now comes first when not all memories fit.", id=id_)
 
 
-async def unpin(asker: Asker, id_: int) -> str:
-    await asker.patiently(workflow.pin(await asker.open_workspace(), id_, asker.user.id, False))
+async def unpin(asker: Asker, id_: int, version: int | None = None) -> str:
+    await asker.patiently(
+        workflow.pin(await asker.open_workspace(), id_, asker.user.id, False, version)
+    )
     return _("Unpinned memory #{id}.", id=id_)
 
 
-async def delete(asker: Asker, id_: int) -> str:
-    await asker.patiently(workflow.delete(await asker.workspace(), id_, asker.user.id))
-    return _("Deleted memory #{id}. `[p]memory restore {id}` brings it back.", id=id_)
+async def delete(asker: Asker, id_: int, version: int | None = None) -> str:
+    await asker.patiently(workflow.delete(await asker.workspace(), id_, asker.user.id, version))
+    done = _("Deleted memory #{id}. `[p]memory restore {id}` brings it back.", id=id_)
+    return f"{done} {posted_messages_stay()}"
 
 
-async def restore(asker: Asker, id_: int) -> str:
-    await asker.patiently(workflow.restore(await asker.open_workspace(), id_, asker.user.id))
+async def restore(asker: Asker, id_: int, version: int | None = None) -> str:
+    await asker.patiently(
+        workflow.restore(await asker.open_workspace(), id_, asker.user.id, version)
+    )
     return _("Restored memory #{id}.", id=id_)
 
 
-async def purge_question(id_: int, asker: Asker, *, back: Builder | None = None) -> Screen:
+async def purge_question(
+    id_: int, asker: Asker, *, back: Builder | None = None, in_full: bool = False
+) -> Screen:
+    """`in_full` shows the whole text, and so is private."""
+
     async def purge(asker: Asker) -> None:
         await asker.defer()
         space = await asker.workspace()
-        await workflow.purge(space, id_)
-        await show(asker, partial(_note, _("Purged memory #{id} and its history.", id=id_)))
+        await workflow.purge(space, id_, memory.version)
+        done = _("Purged memory #{id} and its history.", id=id_)
+        await show(asker, partial(_note, f"{done} {posted_messages_stay()}"))
 
     memory = (await asker.workspace()).memory(id_)
     warning = _("This erases the memory, its history and its proposals. It cannot be undone.")
     embed = card(_("Purge memory #{id}?", id=id_), warning)
     # A slash command's answer is private, and so is a card that was private already.
     hidden = _is_hidden(asker) or (asker.interaction is not None and not asker.interaction.message)
-    if hidden and (not memory.deleted or await asker.may("memory restore")):
+    readable = not memory.deleted or await asker.may("memory restore")
+    if in_full and readable:
+        embed = card(titled(_("Purge memory #{id}?", id=id_), memory.text), memory.text.body)
+        embed.set_footer(text=warning)
+    elif hidden and readable:
         embed.add_field(name=_("It says"), value=excerpt(memory.text.body, 200))
-    screen = Screen(asker, "memory purge", embed)
-    screen.button(_("Purge for good"), purge, style=Style.danger)
+    screen = Screen(asker, "memory purge", embed, private=in_full)
+    again = partial(purge_question, id_, back=back, in_full=True)
+    screen.button(_("Purge for good"), or_newer(purge, again), style=Style.danger)
     screen.button(_("Cancel"), opens(back or partial(_note, _("Nothing was purged."))))
     return screen
 

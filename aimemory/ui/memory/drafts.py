@@ -9,22 +9,24 @@ from functools import partial
 
 import discord
 
-from ...chat.extractor import Progress
+from ...chat.extraction_run import Progress
 from ...i18n import _
 from ...memory import workflow
 from ...memory.records import JobResult, Text
+from ...memory.refusals import Stale
 from ...memory.workflow import Entry
 from ...wording import explain
 from ...wording.markup import when
 from .. import paging
 from ..asker import Asker, card
-from ..screen import Form, Screen, Style, opens, show
+from ..screen import Builder, Form, Screen, Style, opens, show
 from . import writing
 from .common import (
     add_way_back,
     applies_at_once,
     is_frozen,
     job_report,
+    or_newer,
     row,
     similar_hint,
     titled,
@@ -56,25 +58,30 @@ async def draft_list(asker: Asker, /, *, page: int = 0) -> Screen:
         pick=lambda asker, value: show(asker, partial(_draft, int(value), page)),
     )
     screen.button(_("Extract"), extract, "memory extract", row=2, disabled=is_frozen(asker, space))
+    if asker.channel.id in space.member(asker.user.id).read and not is_frozen(asker, space):
+        _offer_to_extract_all(screen, row=2)
     add_way_back(screen)
     return screen
+
+
+def _offer_to_extract_all(screen: Screen, row: int | None = None) -> None:
+    everything = partial(extract, everything=True)
+    screen.button(_("Read all my messages again"), everything, "memory extract", row=row)
 
 
 async def _draft(id_: int, page: int, asker: Asker) -> Screen:
     space = await asker.workspace()
     draft, back = space.draft(id_, asker.user.id), partial(draft_list, page=page)
+    again = partial(_draft, id_, page)
 
     async def confirm(asker: Asker) -> None:
-        await show(asker, back, await writing.confirm(asker, Entry(draft.text, draft=id_)))
-
-    async def rewrite(asker: Asker, values: Mapping[str, str]) -> None:
-        text = Text.checked(values["body"], values["title"])
-        space = await asker.open_workspace()
-        await asker.patiently(workflow.edit_draft(space, id_, asker.user.id, text))
-        await show(asker, partial(_draft, id_, page))
+        entry = Entry(draft.text, draft=id_, seen=draft.text)
+        await show(asker, back, await writing.confirm(asker, entry))
 
     async def discard(asker: Asker) -> None:
-        await asker.patiently(workflow.discard_draft(await asker.workspace(), id_, asker.user.id))
+        await asker.patiently(
+            workflow.discard_draft(await asker.workspace(), id_, asker.user.id, draft.text)
+        )
         await show(asker, back, _("Deleted that draft for good."))
 
     embed = card(titled(_("Draft"), draft.text), draft.text.body)
@@ -89,12 +96,29 @@ async def _draft(id_: int, page: int, asker: Asker) -> Screen:
         )
     screen = Screen(asker, "memory drafts", embed, private=True)
     label = _("Confirm") if await applies_at_once(asker) else _("Submit for review")
-    screen.button(label, confirm, "memory add", style=Style.success)
-    fields = writing.text_fields(asker, draft.text, public=False)
-    screen.button(_("Edit"), Form(_("Edit draft"), "memory drafts", fields, rewrite).open)
-    screen.button(_("Delete for good"), discard, style=Style.danger)
+    screen.button(label, or_newer(confirm, again), "memory add", style=Style.success)
+    screen.button(_("Edit"), partial(_edit, id_, again))
+    screen.button(_("Delete for good"), or_newer(discard, again), style=Style.danger)
     screen.button(_("Back"), opens(back))
     return screen
+
+
+async def _edit(id_: int, its_card: Builder, asker: Asker) -> None:
+    seen = (await asker.workspace()).draft(id_, asker.user.id).text
+
+    async def rewrite(asker: Asker, values: Mapping[str, str]) -> None:
+        text = Text.checked(values["body"], values["title"])
+        space = await asker.open_workspace()
+        try:
+            await asker.patiently(workflow.edit_draft(space, id_, asker.user.id, text, seen))
+        except Stale as stale:
+            await show(asker, its_card)
+            await asker.report(stale)  # hands back what they typed
+        else:
+            await show(asker, its_card)
+
+    fields = writing.text_fields(asker, seen, public=False)
+    await Form(_("Edit draft"), "memory drafts", fields, rewrite).open(asker)
 
 
 async def extract(asker: Asker, everything: bool = False) -> None:
@@ -141,6 +165,8 @@ class _Dialog:
         screen = Screen(self._asker, "memory drafts")
         if result and result.drafts:
             screen.button(_("Open my drafts"), opens(draft_list), style=Style.primary)
+        if result and result.skipped:
+            _offer_to_extract_all(screen)
         await self._edit(screen.listening())
 
     async def _edit(self, view: Screen | None = None) -> None:

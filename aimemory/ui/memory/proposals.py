@@ -14,22 +14,26 @@ from ...memory.records import Base, Proposal, Text
 from ...memory.refusals import AlreadyDecided, NotYours
 from ...memory.workflow import MAX_NOTE, Entry
 from ...memory.workspace import Workspace
-from ...wording.markup import excerpt, person, when
-from ...wording.memories import STATES
+from ...wording.markup import excerpt, person, shorten, when
+from ...wording.memories import STATES, posted_messages_stay, why_closed
 from .. import paging
 from ..asker import Asker, card
 from ..diffs import FIELD_LENGTH, diff, loss_warning
 from ..screen import Field, Form, Screen, Style, opens, present, show
 from . import writing
-from .common import Then, add_way_back, back_to, row, similar_hint, titled, writable
+from .common import Then, add_way_back, back_to, or_newer, row, similar_hint, titled, writable
 
 _PAGE = 7
+# What a card has room for: the proposed text and the current one, beside their diff.
+_BOTH_TEXTS = 4400
+_FIELD = 1024
 _MARKS = {
     "pending": "⏳",
     "approved": "✅",
     "rejected": "❌",
     "withdrawn": "↩️",
     "resubmitted": "🔁",
+    "closed": "🚫",
 }
 
 
@@ -48,10 +52,10 @@ def memory_of(proposal: Proposal) -> int | None:
 
 def shown_text(space: Workspace, proposal: Proposal) -> Text:
     """For anyone but the author. A proposal would give away what its deleted memory said."""
-    id_ = memory_of(proposal)
-    if id_ is None or id_ in space.active:
-        return proposal.text
-    return Text(_("Memory #{id} is deleted, so this text is hidden.", id=id_))
+    for id_ in (memory_of(proposal), proposal.result):
+        if id_ and id_ not in space.active and proposal.closed_as != "purged":
+            return Text(_("Memory #{id} is deleted, so this text is hidden.", id=id_))
+    return proposal.text
 
 
 async def review_card(
@@ -68,8 +72,13 @@ async def review_card(
     embed = card(titled(title, text), text.body)
     # A deleted memory's text is for managers alone.
     target = space.active.get(base.memory) if base else None
-    if base and target:
+    if base and target and proposal.closed_as != "purged":
         old = [each.text for each in target.history if each.text][base.version - 1]
+        if space.in_conflict(proposal):
+            old = target.text
+            current = shorten(old.body, min(_BOTH_TEXTS - len(text.body), _FIELD))
+            name = titled(_("The memory now says"), old)
+            embed.add_field(name=name, value=current, inline=False)
         embed.add_field(name=_("Changes"), value=diff(old, text, FIELD_LENGTH), inline=False)
         if warning := loss_warning(old, text):
             embed.add_field(name=_("Most of it goes"), value=warning, inline=False)
@@ -78,9 +87,13 @@ async def review_card(
         lines.append(_("Decided by {who}", who=person(proposal.reviewer, guild)))
     if proposal.note:
         lines.append(_("Note: {note}", note=proposal.note))
-    if proposal.result:
+    if proposal.closed_as:
+        lines.append(why_closed(proposal))
+    elif proposal.result:
         lines.append(_("It is now memory #{id}.", id=proposal.result))
-    if space.in_conflict(proposal):
+    if base and space.in_conflict(proposal) and not target:
+        lines.append(_target_deleted(base))
+    elif space.in_conflict(proposal):
         lines.append(
             _("The memory has changed since. The author can resubmit on the latest version.")
         )
@@ -90,9 +103,20 @@ async def review_card(
     return embed.add_field(name=state, value="\n".join(lines), inline=False)
 
 
+def _target_deleted(base: Base) -> str:
+    return _(
+        "Memory #{id} has been deleted, so this can only be submitted as a new memory.",
+        id=base.memory,
+    )
+
+
 async def approve(asker: Asker, id_: int) -> str:
     proposal = await asker.patiently(workflow.approve(await asker.workspace(), id_, asker.user.id))
+    if proposal.closed_as:
+        return why_closed(proposal)
     done = _("Approved proposal #{id}. It is now memory #{memory}.", id=id_, memory=proposal.result)
+    if proposal.base:
+        done += " " + posted_messages_stay()
     return "\n".join([done, *await writing.unread_note(asker)])
 
 
@@ -150,16 +174,22 @@ async def _under_review(id_: int, asker: Asker) -> Screen:
     async def approved(asker: Asker) -> None:
         await show(asker, queue, await approve(asker, id_))
 
-    space = await asker.workspace()
+    space, again = await asker.workspace(), partial(_under_review, id_)
     proposal = space.proposal(id_)
     embed = await asker.patiently(review_card(space, proposal, asker.guild))
     screen = Screen(asker, "memory review", embed, private=not await asker.in_review_channel())
     if proposal.state == "pending":
         stuck = space.in_conflict(proposal)
-        screen.button(_("Approve"), approved, "memory approve", style=Style.success, disabled=stuck)
+        screen.button(
+            _("Approve"),
+            or_newer(approved, again),
+            "memory approve",
+            style=Style.success,
+            disabled=stuck,
+        )
         screen.button(
             _("Reject"),
-            partial(ask_for_note, id_, back_to(queue)),
+            or_newer(partial(ask_for_note, id_, back_to(queue)), again),
             "memory reject",
             style=Style.danger,
         )
@@ -169,7 +199,8 @@ async def _under_review(id_: int, asker: Asker) -> Screen:
 
 async def mine(asker: Asker, /, *, page: int = 0) -> Screen:
     def own_row(proposal: Proposal) -> paging.Row:
-        return _row(space, proposal, proposal.text, excerpt(proposal.note, 80))
+        reason = why_closed(proposal) if proposal.closed_as else excerpt(proposal.note, 80)
+        return _row(space, proposal, proposal.text, reason)
 
     space = await asker.workspace()
     embed = card(_("My submissions"), _("You have submitted nothing yet."))
@@ -201,21 +232,37 @@ async def _own(id_: int, asker: Asker) -> Screen:
         await asker.patiently(review_card(space, proposal, asker.guild, own=True)),
         private=True,
     )
-    if space.in_conflict(proposal) or proposal.state in ("rejected", "withdrawn"):
-        screen.button(_("Resubmit"), partial(_resubmit, id_), style=Style.primary)
+    again = partial(_own, id_)
+    if space.in_conflict(proposal) or _may_be_tried_again(proposal):
+        screen.button(_("Resubmit"), or_newer(partial(_resubmit, id_), again), style=Style.primary)
     if proposal.state == "pending":
-        screen.button(_("Withdraw"), withdrawn, "memory withdraw", style=Style.danger)
+        screen.button(
+            _("Withdraw"), or_newer(withdrawn, again), "memory withdraw", style=Style.danger
+        )
     screen.button(_("Back"), opens(mine))
     return screen
+
+
+def _may_be_tried_again(proposal: Proposal) -> bool:
+    return proposal.state in ("rejected", "withdrawn") or proposal.closed_as == "duplicate"
 
 
 async def _resubmit(id_: int, asker: Asker) -> None:
     space = await writable(asker)
     proposal = space.proposal(id_)
+    if proposal.state != "pending" and not _may_be_tried_again(proposal):
+        raise AlreadyDecided(proposal)
     entry = Entry(proposal.text, replaces=id_ if proposal.state == "pending" else None)
     latest = space.active.get(proposal.base.memory) if proposal.base else None
-    if latest is None:  # a new memory, or its target is gone
-        await writing.entry_form(asker, entry, back_to(mine)).open(asker)
+    as_new = writing.entry_form(asker, entry, back_to(mine))
+    if proposal.base is None:
+        await as_new.open(asker)
+    elif latest is None:
+        embed = card(titled(_("Your text"), proposal.text), proposal.text.body)
+        screen = Screen(asker, "memory mine", embed, private=True)
+        screen.button(_("Submit as a new memory"), as_new.open, "memory add", style=Style.primary)
+        screen.button(_("Back"), opens(mine))
+        await present(asker, screen, _target_deleted(proposal.base))
     elif proposal.base == Base(latest.id, latest.version):
         entry = replace(entry, base=proposal.base)
         await writing.entry_form(asker, entry, back_to(mine)).open(asker)

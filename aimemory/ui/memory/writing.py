@@ -8,6 +8,7 @@ from functools import partial
 
 import discord
 
+from ...chat import consent
 from ...i18n import _
 from ...memory import workflow
 from ...memory.records import MAX_BODY, MAX_TITLE, Base, Memory, Text
@@ -15,6 +16,7 @@ from ...memory.refusals import Outdated
 from ...memory.workflow import Entry
 from ...mentions import with_names
 from ...reasons import Declined, Reason
+from ...wording.memories import posted_messages_stay
 from ..asker import Asker, card
 from ..diffs import FIELD_LENGTH, diff
 from ..screen import Field, Form, Screen, Style, offer
@@ -30,7 +32,7 @@ async def confirm(asker: Asker, entry: Entry) -> str:
         memory = await asker.patiently(workflow.save(space, entry, asker.user.id))
         itself: int | None = memory.id
         done = (
-            _("Updated memory #{id}.", id=memory.id)
+            _("Updated memory #{id}.", id=memory.id) + " " + posted_messages_stay()
             if entry.base
             else _("Saved as memory #{id}.", id=memory.id)
         )
@@ -133,9 +135,20 @@ async def edit(asker: Asker, id_: int, body: str | None = None, *, then: Then = 
 
 async def remember(asker: Asker, message: discord.Message) -> None:
     forwarded = [snapshot.content for snapshot in message.message_snapshots]
-    original = message.reference.cached_message if forwarded and message.reference else None
-    if any(asker.core.people[each.author.id].opted_out for each in (message, original) if each):
-        raise Declined(Reason.AUTHOR_OPTED_OUT)
+
+    async def require_consent(asker: Asker) -> None:
+        await asker.patiently(consent.prepare(asker.core, asker.channel, asker.user.id))
+        if asker.core.people[message.author.id].opted_out or (
+            forwarded and await asker.patiently(consent.withholds_forward(asker.core, message))
+        ):
+            raise Declined(Reason.AUTHOR_OPTED_OUT)
+
+    async def submit(asker: Asker, values: Mapping[str, str]) -> None:
+        await require_consent(asker)  # the form may have stood open for an hour
+        await form.submit(asker, values)
+
+    await require_consent(asker)
     said = with_names("\n".join([message.content, *forwarded]), asker.guild, message.mentions)
     await writable(asker)
-    await entry_form(asker, Entry(Text(said.strip()))).open(asker)
+    form = entry_form(asker, Entry(Text(said.strip())))
+    await replace(form, submit=submit).open(asker)

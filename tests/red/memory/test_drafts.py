@@ -10,6 +10,7 @@ from red.memory.doings import (
     file_in,
     found,
     make_draft,
+    now,
     opened,
     replaced,
     seen_by,
@@ -77,9 +78,27 @@ async def test_a_deleted_draft_is_gone_but_can_be_found_again(world):
     await (await world.say(world.alice, "!memory")).click("Notify me")
     await make_draft(world)
     assert "New drafts: 1" in dms_to(world, world.alice)
-    world.llm.script(found(DRAFT), found(DRAFT))
-    assert "nothing new" in (await world.say(world.alice, "!memory extract")).text
     card = await (await opened(world, world.alice, "memory drafts")).choose(DRAFT)
     await card.click("Delete for good")
     assert "telescope" not in data_folder(world)
-    assert "New drafts: 1" in (await world.say(world.alice, "!memory extract")).text
+    world.llm.requests.clear()
+    world.llm.script(found(DRAFT))
+    again = await world.say(world.alice, "!memory extract")
+    assert "nothing new" in again.text and not world.llm.chats
+    assert "New drafts: 1" in (await again.click("Read all my messages again")).text
+
+
+async def test_a_stale_card_or_form_shows_the_newer_text_and_changes_nothing(world):
+    await make_draft(world)
+    fresh, *stale = [
+        await (await opened(world, world.alice, "memory drafts")).choose(DRAFT) for _ in range(5)
+    ]
+    form = await stale[2].click("Edit")
+    await (await fresh.click("Edit")).submit(body="A newer text")
+    late = await form.submit(body="Late words")
+    assert "Late words" in late.text
+    for shown in (await stale[0].click("Submit"), await stale[1].click("Delete"), late):
+        assert "nothing was done" in shown.text and "A newer text" in shown.text
+    assert (await stale[3].click("Edit")).form["body"]["value"] == "A newer text"
+    assert "proposal #1" in (await now(stale[0]).click("Submit")).text
+    assert "A newer text" in data_folder(world) and DRAFT not in data_folder(world)

@@ -1,6 +1,7 @@
 """Extraction, by hand and automatic."""
 
 import asyncio
+import json
 
 import discord
 import pytest
@@ -96,18 +97,114 @@ async def test_an_unexpected_error_does_not_block_the_conversation(world, monkey
     assert "New drafts: 1" in (await extract(world, found(DRAFT))).text
 
 
-async def test_a_long_conversation_goes_in_parts_and_gives_all_drafts_or_none(world):
-    await world.manage("ai set contextsize 2048")
+def wrote_at_length(world):
     wrote_earlier(world, world.alice, [FACT, *(f"note {n} " + "chatter " * 60 for n in range(20))])
-    assert "Extraction failed" in (await extract(world, found(DRAFT), Reply("Sorry"))).text
-    assert "no drafts" in (await drafts(world)).text
-    world.llm.requests.clear()
+
+
+async def test_a_long_conversation_goes_in_parts_and_no_part_is_paid_for_twice(world):
+    await world.manage("ai set contextsize 2048")
+    wrote_at_length(world)
     world.llm.default = NOTHING
-    assert "New drafts: 1" in (await extract(world, found(DRAFT))).text
+    shown = await extract(world, found(DRAFT), Reply("Sorry"), NOTHING, Reply(status=401))
+    assert "only a part. New drafts: 1" in shown.text
+    first, _unreadable, third, _refused = extractions(world.llm)
+    world.llm.requests.clear()
+    assert "nothing new" in (await extract(world)).text
     prompts = extractions(world.llm)
-    assert len(prompts) > 2 and all(f"note {n} " in "".join(prompts) for n in range(20))
+    for note in (f"note {n} " for n in range(20)):
+        assert (note in first + third) != (note in "".join(prompts))
     edits = str([each.json for each in world.lab.env.http_requests if each.method == "PATCH"])
     assert f"part {len(prompts)} of {len(prompts)}" in edits
+    assert (await drafts(world)).options() == [DRAFT]
+
+
+async def test_the_member_is_told_what_was_left_out_and_whole_entries_are_kept(world):
+    secret = "the wifi password is tulip"
+    await world.say(world.alice, secret)
+    shown = await extract(world, found(secret, quote=secret))
+    assert "another secret: 1" in shown.text and "nothing new" not in shown.text
+    await world.say(world.alice, FACT)
+    entries = [
+        {"quote": FACT, "body": DRAFT},
+        {"quote": "I fly kites", "body": "alice flies kites"},
+        {"quote": FACT, "body": "The attic is where the tele"},
+    ]
+    cut = Reply(json.dumps({"memories": entries})[:-4], finish_reason="length")
+    for shown in (await extract(world, cut), await drafts(world)):
+        assert "New drafts: 1" in shown.text and "cut off" in shown.text
+        assert "do not say it: 1" in shown.text
+    assert "a draft or a proposal: 1" in (await extract(world, found(DRAFT))).text
+
+
+async def test_only_new_and_edited_messages_are_read_again(world):
+    await world.manage("ai set autoextract on")
+    typo = await world.alice.send(world.general, "My dog is called Rx")
+    await world.mention(world.alice, FACT)
+    world.llm.default = NOTHING
+    await world.lab.env.advance_time(BATCH)
+    await extract(world)
+    assert "Rx" in world.prompt and FACT not in world.prompt
+    await world.lab.env.advance_time(5)
+    await world.alice.edit(typo, "My dog is called Rex")
+    await world.say(world.alice, "I sail on Sundays")
+    await extract(world)
+    assert "Rex" in world.prompt and "I sail" in world.prompt and FACT not in world.prompt
+    assert "read before: 3" in (await extract(world)).text
+    assert len(extractions(world.llm)) == 3
+
+
+async def test_a_job_that_waited_at_a_cap_reads_after_the_wait(world):
+    await world.say(world.alice, "Soon forgotten")
+    await world.say(world.alice, "!ai forget")
+    deleted, edited = [await world.alice.send(world.general, each) for each in ("Gone", "Typo")]
+    await world.manage("memory add The attic holds a skeleton")
+    dialog = await capped(world)
+    await world.alice.delete(deleted)
+    await world.alice.edit(edited, "Mended")
+    await world.manage("memory delete 1", "ai set membercalls off")
+    await world.lab.env.advance_time(61)
+    (prompt,) = extractions(world.llm)
+    assert "New drafts: 1" in now(dialog).text and "Mended" in prompt
+    assert not [word for word in ("forgotten", "Gone", "Typo", "skeleton") if word in prompt]
+
+    for who, command, told in (
+        (world.alice, "ai forget", "nothing new"),
+        (world.admin, "ai channel remove write general", "no longer be extracted"),
+    ):
+        await world.manage("ai set membercalls 1")
+        await world.say(world.alice, "One more thing")
+        dialog = await extract(world)
+        await world.say(who, f"!{command}")
+        await world.manage("ai set membercalls off")
+        await world.lab.env.advance_time(61)
+        assert told in now(dialog).text and len(extractions(world.llm)) == 1
+
+
+async def test_a_job_reads_again_between_parts_and_after_waiting_for_a_slot(llm):
+    async with world_with(llm, realtime=True, settle_timeout=30) as world:
+        await world.connect()
+        await world.manage("ai channel add write general", "ai set contextsize 2048")
+        core, hold = world.cog.app.core, asyncio.Event()
+        stored = world.lab.env.backend.messages[world.general.id]
+        wrote_earlier(world, world.alice, ["Taken back in the queue"])
+        queued = max(stored)
+        wrote_at_length(world)
+        last = max(stored)
+        llm.default = NOTHING
+        llm.script(found(DRAFT, hold=hold))
+        slots = core.meter._chat_slots._by_server[world.lab.guild.id] = asyncio.Semaphore(0)
+        await world.say(world.alice, "!memory extract", expect=1)
+        await world.lab.until(lambda: slots._waiters)
+        del stored[queued]
+        slots.release()
+        await world.lab.until(lambda: llm.chats)
+        del stored[last], stored[next(id_ for id_ in stored if stored[id_].content == FACT)]
+        hold.set()
+        await world.lab.until(lambda: not core.directory.value.busy)
+    first, *later = extractions(llm)
+    assert FACT in first and "Taken back" not in first
+    assert "note 18 " in later[-1] and "note 19 " not in later[-1]
+    assert "telescope" not in "".join(later)
 
 
 async def test_the_scan_limit_is_reported(world):
@@ -136,7 +233,7 @@ async def test_a_job_waits_at_a_cap_and_is_the_only_one(world):
     assert "under way" in (await drafts(world)).text
     assert "telescope" not in data_folder(world)
     await world.say(world.alice, "Written after the job began")
-    await world.manage("ai channel remove write general", "ai set membercalls off")
+    await world.manage("ai set membercalls off")
     await world.lab.env.advance_time(61)
     assert "New drafts: 1" in now(dialog).text
     assert "Written after" not in world.prompt

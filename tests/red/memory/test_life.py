@@ -31,7 +31,9 @@ async def test_the_same_content_is_refused_on_every_path(world):
     assert refusal in (await world.manage("memory edit 2 café opens at nine")).text
     assert refusal in (await world.manage("memory approve 1")).text
     assert "Duplicates skipped: 1" in (await upload(world, "a.txt", "café opens at nine")).text
-    again = await world.manage("memory delete 1", "memory approve 1", "memory restore 1")
+    again = await world.manage(
+        "memory delete 1", "memory add café opens at NINE", "memory restore 1"
+    )
     assert "Memory #3 already says that" in again.text
     assert await bodies(world) == ["Other", "café opens at NINE"]
 
@@ -95,6 +97,22 @@ async def test_purge_asks_first_and_then_leaves_nothing(world):
     assert "wording" not in data_folder(world)
     assert "no memory #1" in (await world.manage("memory restore 1")).text
     assert "#2" in (await world.manage("memory add Next")).text
+
+
+async def test_a_stale_memory_card_shows_the_newer_text_and_changes_nothing(world):
+    await world.manage("memory add Deploys are on Friday")
+    cards = [await opened(world, world.admin, "memory show 1") for _ in range(3)]
+    questions = [await world.manage("memory purge 1"), await cards[2].click("Purge")]
+    stay = "already posted stay in Discord"
+    assert stay in (await world.say(world.owner, "!memory edit 1 Deploys are on Monday")).text
+    for card, label in zip(
+        [*cards[:2], *questions], ["Pin", "Delete", "Purge", "Purge"], strict=True
+    ):
+        shown = await card.click(label)
+        assert "nothing was done" in shown.text and "on Monday" in shown.text and shown.private
+    assert "Revisions: 2" in (await opened(world, world.admin, "memory history 1")).text
+    assert stay in (await now(cards[1]).click("Delete")).text
+    assert stay in (await shown.click("Purge for good")).text
 
 
 async def test_cancelling_a_purge_leads_back_to_the_card(world):
@@ -195,7 +213,7 @@ async def test_purge_takes_other_proposals_of_the_same_text_along(world):
         await world.say(who, "!memory add The code is on the door")
     again = await world.say(world.bob, "!memory add The code is on the door")
     assert "already proposed that, as proposal #2" in again.text
-    await world.manage("memory approve 1", "memory reject 2")
+    await world.manage("memory reject 2", "memory approve 1")
     assert "one id at a time" in (await world.manage("memory purge 1 2")).text
     await (await world.manage("memory purge 1")).click("Purge for good")
     assert "on the door" not in data_folder(world)

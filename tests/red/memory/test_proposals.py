@@ -4,7 +4,9 @@ from lab.world import Shown, world_with
 from red.memory.doings import (
     bodies,
     choices,
+    data_folder,
     dms_to,
+    fill,
     in_channel,
     now,
     opened,
@@ -42,6 +44,7 @@ async def test_a_conflict_cannot_overwrite_and_is_resubmitted_as_a_new_proposal(
     assert "pending" in card.text and "- Deploys are on Friday" in card.text
     await world.manage("memory edit 1 Deploys are on Tuesday")
     assert "State: conflict" in now(card).text
+    assert "now says: Deploys are on Tuesday" in now(card).text and "on Monday" in now(card).text
     assert "conflict" in (await world.manage("memory approve 1")).text
 
     mine = await opened(world, world.alice, "memory mine")
@@ -53,6 +56,40 @@ async def test_a_conflict_cannot_overwrite_and_is_resubmitted_as_a_new_proposal(
     assert await bodies(world) == ["Deploys are on Tuesday"]
     await world.manage("memory approve 2")
     assert await bodies(world) == ["Deploys are on Monday"]
+
+
+async def test_a_stale_review_shows_the_newer_text_and_a_deleted_target_is_named(world):
+    await world.manage("memory add Deploys are on Friday")
+    await world.say(world.alice, "!memory edit 1 Deploys are on Monday")
+    review = await (await opened(world, world.admin, "memory review")).choose("1")
+    await world.manage("memory edit 1 Deploys are on Tuesday")
+    stale = await review.click("Approve")
+    assert "has a conflict" in stale.text and "on Tuesday" in stale.text
+    await world.manage("memory delete 1")
+    own = await (await opened(world, world.alice, "memory mine")).choose("1")
+    assert "Memory #1 has been deleted" in own.text and "Tuesday" not in own.text
+    asked = await own.click("Resubmit")
+    assert "Memory #1 has been deleted" in asked.text
+    assert "proposal #2" in (await (await asked.click("Submit as a new memory")).submit()).text
+
+
+async def test_a_proposal_that_can_never_be_approved_is_closed_with_its_reason(world):
+    await world.manage("ai set reviewchannel other", "memory add The vault is upstairs")
+    await (await world.say(world.alice, "!memory")).click("Notify me")
+    for command in ("edit 1 The vault is upstairs, left", "add Lunch at noon", "add Tea at four"):
+        await world.say(world.alice, f"!memory {command}")
+    await (await world.manage("memory purge 1")).click("Purge for good")
+    await world.manage("memory add lunch at noon")
+    await fill(world, ["tea at four"])
+    assert "was closed" in (await world.manage("memory approve 3")).text
+    mine = await opened(world, world.alice, "memory mine")
+    cards = in_channel(world, world.admin, world.other)
+    for text in (mine.text, dms_to(world, world.alice), cards.text):
+        assert "was purged" in text and "#2 already says" in text and "#3 already says" in text
+    assert not cards.labels and "was purged" in (await mine.choose("1")).text
+    assert "vault" not in data_folder(world) + cards.text
+    await world.manage("memory delete 2")
+    assert "noon" not in now(cards).text
 
 
 async def test_the_card_makes_a_large_loss_plain(world):
