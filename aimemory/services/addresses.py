@@ -7,13 +7,12 @@ import re
 from yarl import URL
 
 from .failures import Cause, ServiceError
-from .guard import is_private_literal
+from .guard import looks_local
 from .presets import preset_for, vendor_of
 
 _LONGEST_URL = 500
 _HOST = re.compile(r"[\w-]{1,63}(\.[\w-]{1,63})*\.?|[0-9a-f:.]*:[0-9a-f:.]*", re.ASCII)
 _VERSION = re.compile(r"v\d+[a-z\d]*")
-_LOCAL_SUFFIXES = (".local", ".localhost", ".lan", ".internal", ".home.arpa")
 _VENDOR_PATHS = {"openrouter": "/api/v1", "google": "/v1beta/openai"}
 
 
@@ -90,7 +89,4 @@ def _likely_scheme(text: str) -> str:
     if re.match(r"[^/\[]*:(/|$)", text):  # `http:/host`, which would read as a host named http
         raise ServiceError(Cause.BAD_URL, sent=False)
     url = parse_url(f"http://{text}")
-    host = url.raw_host or ""
-    is_local = is_private_literal(host) or host.endswith(_LOCAL_SUFFIXES)
-    is_bare_name = not re.search(r"[.:]", host)
-    return "http" if (is_local or is_bare_name) and url.port != 443 else "https"
+    return "http" if looks_local(url.raw_host or "") and url.port != 443 else "https"

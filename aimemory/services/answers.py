@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Annotated
+import json
+import secrets
+from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, FiniteFloat
 
-from .calls import Citation, Completion, Embeddings, Endpoint, Usage
+from .calls import Citation, Completion, Embeddings, Endpoint, ToolCall, Usage
 from .failures import Cause, ServiceError
 from .links import LONGEST_TITLE, flattened, plain_line, web_link
 from .payloads import Maybe, Text, shaped
@@ -14,6 +16,8 @@ from .presets import vendor_of
 
 MOST_CITATIONS = 10
 LONGEST_MODEL_NAME = 200
+
+_ECHOED = ("reasoning", "reasoning_content", "reasoning_details", "extra_content")
 
 _Count = Annotated[int, Field(ge=0, le=10**9)]
 _Dollars = Annotated[FiniteFloat, Field(ge=0)]
@@ -52,13 +56,34 @@ class _Annotation(BaseModel):
     url_citation: _Link
 
 
-class _Message(BaseModel):
+class _Function(BaseModel):
+    name: Maybe[Text] = None
+    arguments: Maybe[Text | dict[str, Any]] = None
+
+
+class WireCall(BaseModel):
+    """A tool call as servers send it, or a streamed piece of one."""
+
+    index: Maybe[int] = None
+    id: Maybe[Text] = None
+    function: _Function = _Function()
+    extra_content: Any = None
+
+
+class WireMessage(BaseModel):
+    """The model's message as servers send it, or a streamed piece of one."""
+
     content: Text | list[Text | _Part] | None = None
     annotations: Maybe[list[Maybe[_Annotation]]] = None
+    tool_calls: Maybe[list[Maybe[WireCall]]] = None
+    reasoning: Maybe[str] = None
+    reasoning_content: Maybe[str] = None
+    reasoning_details: Maybe[list[dict[str, Any]]] = None
+    extra_content: Any = None
 
 
 class _Choice(BaseModel):
-    message: _Message | None = None
+    message: WireMessage | None = None
     finish_reason: Maybe[str] = None
 
 
@@ -91,13 +116,15 @@ class _Listing(BaseModel):
 def read_completion(payload: object, status: int, endpoint: Endpoint) -> Completion:
     chat = shaped(_Chat, payload, status)
     choice = chat.choices[0] if chat.choices else _Choice()
-    message = choice.message or _Message()
+    message = choice.message or WireMessage()
     return Completion(
-        text=_text(message),
+        text=text_of(message),
         finish_reason=choice.finish_reason or "",
         model=_model(chat, endpoint),
         usage=_usage(chat, endpoint),
         citations=_citations(message),
+        tool_calls=tuple(_tool_call(call) for call in message.tool_calls or () if call),
+        echo={name: value for name in _ECHOED if (value := getattr(message, name))},
     )
 
 
@@ -119,14 +146,32 @@ def read_model_names(payload: object, status: int) -> list[str]:
     return sorted(name for name in names if 0 < len(name) <= LONGEST_MODEL_NAME)
 
 
-def _text(message: _Message) -> str:
+def text_of(message: WireMessage) -> str:
     if not isinstance(message.content, list):
         return message.content or ""
     parts = [_Part(text=part) if isinstance(part, str) else part for part in message.content]
     return "".join(part.text or "" for part in parts if part.type in ("text", "output_text"))
 
 
-def _citations(message: _Message) -> tuple[Citation, ...]:
+def arguments_of(call: WireCall) -> str:
+    arguments = call.function.arguments
+    return (
+        json.dumps(arguments, ensure_ascii=False)
+        if isinstance(arguments, dict)
+        else arguments or ""
+    )
+
+
+def _tool_call(call: WireCall) -> ToolCall:
+    return ToolCall(
+        id=call.id or secrets.token_hex(5)[:9],  # Mistral's templates insist on nine characters
+        name=call.function.name or "",
+        arguments=arguments_of(call) or "{}",
+        echo={"extra_content": call.extra_content} if call.extra_content else {},
+    )
+
+
+def _citations(message: WireMessage) -> tuple[Citation, ...]:
     found: dict[str, Citation] = {}
     for annotation in filter(None, message.annotations or ()):
         cited = annotation.url_citation

@@ -28,7 +28,7 @@ class Tool:
 
 @dataclass(frozen=True)
 class ToolCall:
-    """The model's wish to run a tool. `arguments` is JSON as the model wrote it, so maybe broken."""
+    """The model's wish to run a tool. `arguments` is its own JSON, which may be broken."""
 
     id: str
     name: str

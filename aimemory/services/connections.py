@@ -1,7 +1,4 @@
-"""The one way out to the network: guarded, bounded in time and size, with no redirect or cookie.
-
-Proxy variables in the environment are ignored, since a proxy would dial addresses unchecked.
-"""
+"""The one way out to the network: guarded, bounded in time and size, with no redirect or cookie."""
 
 from __future__ import annotations
 
@@ -10,6 +7,7 @@ import math
 import ssl
 import zlib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -18,6 +16,7 @@ from yarl import URL
 
 from .failures import Cause, ServiceError
 from .guard import GuardedResolver, is_private_literal
+from .proxies import Proxies, Route
 
 CONNECT_SECONDS = 10.0
 KEEP_ALIVE_SECONDS = 30.0
@@ -25,11 +24,21 @@ ERROR_BYTES = 64 << 10
 
 _HEADERS = {"Accept": "application/json", "Accept-Encoding": "gzip", "User-Agent": "aimemory"}
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
+_FAULTS = (
+    aiohttp.ClientError,
+    aiohttp.http.HttpProcessingError,
+    asyncio.TimeoutError,
+    OSError,
+    UnicodeError,
+    zlib.error,
+)
 _tls_context = cache(ssl.create_default_context)
 
 
 @dataclass(frozen=True)
 class Response:
+    """An answer that has been read to its end."""
+
     status: int
     body: bytes = field(repr=False)
     retry_after: str = ""
@@ -43,12 +52,59 @@ def key_header(name: str, key: str, prefix: str = "") -> dict[str, str]:
     return {name: prefix + key} if key else {}
 
 
+class Incoming:
+    """An answer whose body is still arriving, under the request's bounds. Use it in a `with`."""
+
+    def __init__(self, response: aiohttp.ClientResponse, max_bytes: int) -> None:
+        self.status = response.status
+        self._response = response
+        self._limit = ERROR_BYTES if self.status >= 400 else max_bytes
+        self._received = self._inflated = 0
+        packed = response.headers.get("Content-Encoding", "").lower() in ("gzip", "deflate")
+        self._inflater = zlib.decompressobj(_GZIP_OR_ZLIB) if packed else None
+
+    def __enter__(self) -> Incoming:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._response.close()  # hangs up, unless the body was read to its end
+
+    async def read(self) -> bytes:
+        """The next bytes, or none at the end."""
+        try:
+            while chunk := await self._response.content.readany():
+                self._received += len(chunk)
+                if self._inflater:
+                    chunk = self._inflater.decompress(chunk, self._limit + 1 - self._inflated)
+                    self._inflated += len(chunk)
+                if max(self._received, self._inflated) > self._limit:
+                    if self.status < 400:
+                        raise ServiceError(Cause.TOO_LARGE, self.status)
+                    break  # the status of an error names its cause well enough
+                if chunk:
+                    return chunk
+            return b""
+        except _FAULTS as error:
+            failure = _failure(error)
+        raise failure
+
+    async def whole(self) -> Response:
+        body = bytearray()
+        while chunk := await self.read():
+            body += chunk
+        return Response(self.status, bytes(body), self._response.headers.get("Retry-After", ""))
+
+
 class Connections:
-    """Two pools, so that a connection opened with `allow_private` is never reused without it."""
+    """Makes HTTP requests.
+
+    It has two pools, so that a connection opened with `allow_private` is never reused without it.
+    """
 
     def __init__(self) -> None:
         self._sessions: dict[bool, aiohttp.ClientSession] = {}
         self._tls: ssl.SSLContext | None = None
+        self._proxies = Proxies()
         self._closed = False
 
     async def fetch(
@@ -62,39 +118,73 @@ class Connections:
         max_bytes: int,
     ) -> Response:
         """POST `json_body`, or GET without one. An error status is returned, not raised."""
+        with await self.open(
+            url,
+            headers=headers,
+            body=json_body,
+            allow_private=allow_private,
+            timeout=timeout,
+            max_bytes=max_bytes,
+        ) as incoming:
+            return await incoming.whole()
+
+    async def open(
+        self,
+        url: URL,
+        *,
+        headers: Mapping[str, str],
+        body: bytes = b"",
+        allow_private: bool,
+        timeout: float,
+        max_bytes: int,
+    ) -> Incoming:
+        """Like `fetch`, up to the answer's headers. `timeout` runs on while the body is read."""
         if not allow_private and is_private_literal(url.raw_host or ""):
             raise ServiceError(Cause.PRIVATE_ADDRESS, sent=False)
-        if timeout <= 0:  # aiohttp would take it for no limit
-            raise ServiceError(Cause.TIMEOUT, sent=False)
+        now = asyncio.get_running_loop().time
+        deadline = now() + timeout
         if url.scheme == "https" and self._tls is None:
             self._tls = await asyncio.to_thread(_tls_context)
+        route = await self._route(url, allow_private, timeout)
+        if (left := deadline - now()) <= 0:  # aiohttp would take it for no limit
+            raise ServiceError(Cause.TIMEOUT, sent=False)
+        content_type = {"Content-Type": "application/json"} if body else {}
         try:
-            async with self._session(allow_private).request(
-                "POST" if json_body else "GET",
-                url,
-                headers={**headers, "Content-Type": "application/json"} if json_body else headers,
-                data=json_body or None,
+            # A proxy is the host's own choice, and is usually at a private address.
+            response = await self._session(allow_private or route.proxy is not None).request(
+                "POST" if body else "GET",
+                route.url,
+                headers={**content_type, **headers, **route.headers},
+                data=body or None,
+                proxy=route.proxy,
                 allow_redirects=False,
                 ssl=self._tls if self._tls and url.scheme == "https" else True,
-                timeout=aiohttp.ClientTimeout(timeout, CONNECT_SECONDS, ceil_threshold=math.inf),
-            ) as response:
-                return await _read(response, max_bytes)
-        except (aiohttp.ClientConnectorError, aiohttp.ServerTimeoutError):
-            failure = ServiceError(Cause.UNREACHABLE, sent=False)
-        except asyncio.TimeoutError:
-            failure = ServiceError(Cause.TIMEOUT)
-        except (aiohttp.InvalidURL, UnicodeError):
-            failure = ServiceError(Cause.BAD_URL, sent=False)
-        except (aiohttp.ClientResponseError, aiohttp.http.HttpProcessingError, zlib.error):
-            failure = ServiceError(Cause.NOT_AN_API)
-        except (aiohttp.ClientError, OSError):
-            failure = ServiceError(Cause.UNREACHABLE)
-        raise failure from None  # out here, because aiohttp's errors hold the request's headers
+                timeout=aiohttp.ClientTimeout(left, CONNECT_SECONDS, ceil_threshold=math.inf),
+            )
+        except _FAULTS as error:
+            failure = _failure(error)
+        else:
+            if route.proxy and response.status == 407:
+                failure = ServiceError(Cause.PROXY, response.status, sent=False)
+            elif 300 <= response.status < 400:
+                failure = ServiceError(Cause.REDIRECT, response.status)
+            else:
+                return Incoming(response, max_bytes)
+            response.close()
+        raise failure  # out here, because aiohttp's errors hold the request's headers
 
     async def close(self) -> None:
         self._closed = True
         while self._sessions:
             await self._sessions.popitem()[1].close()
+
+    async def _route(self, url: URL, allow_private: bool, timeout: float) -> Route:
+        if not self._proxies.covers(url):
+            return Route(url)
+        routing = self._proxies.route(url, allow_private=allow_private)
+        with suppress(asyncio.TimeoutError, UnicodeError):
+            return await asyncio.wait_for(routing, min(timeout, CONNECT_SECONDS))
+        raise ServiceError(Cause.UNREACHABLE, sent=False)
 
     def _session(self, allow_private: bool) -> aiohttp.ClientSession:
         if self._closed:  # a straggler must not open a pool that nobody will close
@@ -115,20 +205,18 @@ class Connections:
         return self._sessions[allow_private]
 
 
-async def _read(response: aiohttp.ClientResponse, max_bytes: int) -> Response:
-    status = response.status
-    if 300 <= status < 400:
-        raise ServiceError(Cause.REDIRECT, status)
-    limit = ERROR_BYTES if status >= 400 else max_bytes
-    packed = response.headers.get("Content-Encoding", "").lower() in ("gzip", "deflate")
-    inflater = zlib.decompressobj(_GZIP_OR_ZLIB) if packed else None
-    body, received = bytearray(), 0
-    async for chunk in response.content.iter_any():
-        received += len(chunk)
-        body += inflater.decompress(chunk, limit + 1 - len(body)) if inflater else chunk
-        if max(received, len(body)) > limit:
-            response.close()
-            if status < 400:
-                raise ServiceError(Cause.TOO_LARGE, status)
-            break  # the status of an error names its cause well enough
-    return Response(status, bytes(body), response.headers.get("Retry-After", ""))
+def _failure(error: Exception) -> ServiceError:
+    match error:
+        case aiohttp.ClientHttpProxyError():
+            return ServiceError(Cause.PROXY, error.status, sent=False)
+        case aiohttp.ClientProxyConnectionError():
+            return ServiceError(Cause.PROXY, sent=False)
+        case aiohttp.ClientConnectorError() | aiohttp.ServerTimeoutError():  # while connecting
+            return ServiceError(Cause.UNREACHABLE, sent=False)
+        case asyncio.TimeoutError():
+            return ServiceError(Cause.TIMEOUT)
+        case aiohttp.InvalidURL() | UnicodeError():
+            return ServiceError(Cause.BAD_URL, sent=False)
+        case aiohttp.ClientResponseError() | aiohttp.http.HttpProcessingError() | zlib.error():
+            return ServiceError(Cause.NOT_AN_API)
+    return ServiceError(Cause.UNREACHABLE)

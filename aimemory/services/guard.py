@@ -15,6 +15,7 @@ from aiohttp.abc import AbstractResolver
 
 from .failures import Cause, ServiceError
 
+_LOCAL_SUFFIXES = (".local", ".localhost", ".lan", ".internal", ".home.arpa")
 _GLOBAL_UNICAST = ip_network("2000::/3")
 _NAT64 = ip_network("64:ff9b::/96")
 _PROTOCOL_ASSIGNMENTS = ip_network("192.0.0.0/24")  # older Pythons call most of it global
@@ -46,7 +47,15 @@ def is_private_literal(host: str) -> bool:
     return numeric and not is_public(host)
 
 
+def looks_local(host: str) -> bool:
+    """Whether the name alone shows that the host is on this machine or its network."""
+    is_bare_name = "." not in host and ":" not in host
+    return is_bare_name or is_private_literal(host) or host.endswith(_LOCAL_SUFFIXES)
+
+
 class GuardedResolver(AbstractResolver):
+    """Gives aiohttp only the addresses that it may dial."""
+
     def __init__(self, *, allow_private: bool) -> None:
         self._allow_private = allow_private
 

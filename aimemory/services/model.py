@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import asyncio
-from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
+from cachetools import LRUCache
+
 from .answers import read_completion, read_embeddings, read_model_names
-from .calls import Citation, Completion, Embeddings, Endpoint, Message, Request, Usage
+from .bodies import Quirk, chat_body, quirk_behind, search_fields
+from .calls import Citation, Completion, Embeddings, Endpoint, Request, Usage
 from .complaints import Complaint
 from .connections import Connections, Response
-from .failures import Cause
-from .payloads import decode, encode, off_loop_if_large
-from .presets import vendor_of
+from .failures import Cause, ServiceError
+from .payloads import decode, off_loop_if_large
 from .sdk import Client
+from .streams import StreamedAnswer
 
 __all__ = [
     "Citation",
@@ -29,75 +31,82 @@ __all__ = [
     "supports_native_search",
 ]
 
-MAX_TOKENS = 4000
 LONGEST_RETRY_WAIT = 3.0
 MOST_CLIENTS = 128
-MOST_REMEMBERED_CAPS = 1024
+MOST_REMEMBERED_MODELS = 1024
 
 _T = TypeVar("_T")
-_OTHER_CAP = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
-_OPENAI_SEARCH = {"web_search_options": {"search_context_size": "low"}}
-# Only Exa keeps to these limits, and without `max_tool_calls` a model may search 30 times.
-_EXA = {"engine": "exa", "max_results": 3, "max_uses": 1, "max_characters": 800}
-_OPENROUTER_SEARCH = {
-    "tools": [{"type": "openrouter:web_search", "parameters": _EXA}],
-    "max_tool_calls": 1,
-}
 
 
 def supports_native_search(endpoint: Endpoint) -> bool:
-    return bool(_search_fields(endpoint))
+    return bool(search_fields(endpoint))
 
 
 class Models:
-    """Every method raises `ServiceError`, and its `timeout` covers all of its attempts."""
+    """The client of every model server.
+
+    Each method raises `ServiceError`, and its `timeout` covers all of its attempts.
+    """
 
     def __init__(self) -> None:
         self._connections = Connections()
-        self._clients: OrderedDict[Endpoint, Client] = OrderedDict()
+        self._clients: LRUCache[Endpoint, Client] = LRUCache(MOST_CLIENTS)
         self._building = asyncio.Lock()
-        self._learned_caps: OrderedDict[tuple[str, str], str] = OrderedDict()
+        self._quirks: LRUCache[Endpoint, frozenset[Quirk]] = LRUCache(MOST_REMEMBERED_MODELS)
 
-    async def complete(self, endpoint: Endpoint, request: Request, *, timeout: float) -> Completion:
-        search = _search_fields(endpoint) if request.native_search else {}
-        body = {"model": endpoint.model, "messages": [*map(_message, request.messages)], **search}
-        cap = max(1, min(request.max_tokens, MAX_TOKENS))
-        call = _Call(await self._client(endpoint), timeout, may_retry=not search)
+    async def complete(
+        self,
+        endpoint: Endpoint,
+        request: Request,
+        *,
+        timeout: float,
+        on_text: Callable[[str], None] | None = None,
+    ) -> Completion:
+        """Ask the model. A request that is refused for its form is sent again in another.
+
+        Passing `on_text` streams. It gets each new piece of text, and the pieces add up to the
+        completion's text, even from a server that does not stream. A call can fail after some.
+        """
+        searches = request.native_search and supports_native_search(endpoint)
+        call = _Call(await self._client(endpoint), endpoint, timeout, may_retry=not searches)
         read = partial(read_completion, endpoint=endpoint)
-
-        field = self._cap_field(endpoint)
-        outcome = await call.send("chat/completions", {**body, field: cap}, read)
-        if isinstance(outcome, Complaint) and outcome.refuses_field(field):
-            field = _OTHER_CAP[field]
-            outcome = await call.send("chat/completions", {**body, field: cap}, read)
-            # Only a success teaches: a wrong lesson could leave later calls without a cap.
+        quirks, tried = self._quirks.get(endpoint, frozenset()), set()
+        while True:
+            body = chat_body(endpoint, request, quirks, stream=on_text is not None)
+            stream = StreamedAnswer(on_text)
+            outcome = await call.send("chat/completions", body, read, stream)
             if not isinstance(outcome, Complaint):
-                self._learned_caps[endpoint.url, endpoint.model] = field
-                _trim(self._learned_caps, MOST_REMEMBERED_CAPS)
-        return _or_raise(outcome)
+                break
+            outcome = replace(outcome, had_images=any(each.images for each in request.messages))
+            quirk = None if stream.length else quirk_behind(outcome, body)
+            if quirk is None or quirk in tried:
+                raise call.failure(outcome)
+            tried.add(quirk)
+            quirks ^= {quirk}
+        if tried:  # only a success teaches: a wrong lesson could leave later calls without a cap
+            self._quirks[endpoint] = quirks
+        if on_text and outcome.text and not stream.began:
+            on_text(outcome.text)
+        return replace(outcome, attempts=call.attempts)
 
     async def embed(
         self, endpoint: Endpoint, texts: Sequence[str], *, timeout: float
     ) -> Embeddings:
         if not texts:
-            return Embeddings([], endpoint.model, Usage(0, 0))
+            return Embeddings([], endpoint.model, Usage(0, 0), attempts=0)
         body = {"model": endpoint.model, "input": list(texts), "encoding_format": "float"}
         read = partial(read_embeddings, endpoint=endpoint, count=len(texts))
-        call = _Call(await self._client(endpoint), timeout)
-        return _or_raise(await call.send("embeddings", body, read))
+        call = _Call(await self._client(endpoint), endpoint, timeout)
+        return replace(await call.result("embeddings", body, read), attempts=call.attempts)
 
     async def list_models(self, endpoint: Endpoint, *, timeout: float) -> list[str]:
         """Sorted, and with models of every kind. Success proves nothing about the key."""
-        call = _Call(await self._client(endpoint), timeout)
-        return _or_raise(await call.send("models", None, read_model_names))
+        call = _Call(await self._client(endpoint), endpoint, timeout)
+        return await call.result("models", None, read_model_names)
 
     async def close(self) -> None:
         self._clients.clear()
         await self._connections.close()
-
-    def _cap_field(self, endpoint: Endpoint) -> str:
-        usual = "max_completion_tokens" if vendor_of(endpoint.url) == "openai" else "max_tokens"
-        return self._learned_caps.get((endpoint.url, endpoint.model), usual)
 
     async def _client(self, endpoint: Endpoint) -> Client:
         server = replace(endpoint, model="")
@@ -106,27 +115,51 @@ class Models:
                 if server not in self._clients:
                     client = await asyncio.to_thread(Client, self._connections, server)
                     self._clients[server] = client
-                    _trim(self._clients, MOST_CLIENTS)
-        self._clients.move_to_end(server)
         return self._clients[server]
 
 
 class _Call:
     """The attempts of one call, which share a deadline and a single retry."""
 
-    def __init__(self, client: Client, timeout: float, *, may_retry: bool = True) -> None:
+    def __init__(
+        self, client: Client, endpoint: Endpoint, timeout: float, *, may_retry: bool = True
+    ) -> None:
+        self.attempts = 0
         self._client = client
+        self._url = endpoint.url
         self._now = asyncio.get_running_loop().time
         self._deadline = self._now() + timeout
         self._may_retry = may_retry
 
+    async def result(
+        self, path: str, body: Mapping[str, Any] | None, read: Callable[[object, int], _T]
+    ) -> _T:
+        outcome = await self.send(path, body, read)
+        if isinstance(outcome, Complaint):
+            raise self.failure(outcome)
+        return outcome
+
     async def send(
-        self, path: str, body: object, read: Callable[[object, int], _T]
+        self,
+        path: str,
+        body: Mapping[str, Any] | None,
+        read: Callable[[object, int], _T],
+        stream: StreamedAnswer | None = None,
     ) -> _T | Complaint:
-        content = None if body is None else encode(body)
+        def outcome_of(response: Response) -> _T | Complaint:
+            payload = stream.payload() if stream and stream.began else decode(response.body)
+            status = response.status
+            return Complaint.read(status, payload, self._url) or read(payload, status)
+
         while True:
-            response = await self._client.request(path, content, self._deadline - self._now())
-            outcome = await off_loop_if_large(partial(_outcome, response, read), response.body)
+            self.attempts += 1
+            try:
+                response = await self._request(path, body, stream)
+                outcome = await off_loop_if_large(partial(outcome_of, response), response.body)
+            except ServiceError as error:
+                error.attempts = self.attempts if error.sent else self.attempts - 1
+                error.sent = error.attempts > 0
+                raise
             if not isinstance(outcome, Complaint):
                 return outcome
             wait = _retry_wait(outcome, response.retry_after) if self._may_retry else None
@@ -135,16 +168,21 @@ class _Call:
             self._may_retry = False
             await asyncio.sleep(wait)
 
+    def failure(self, complaint: Complaint) -> ServiceError:
+        return ServiceError(complaint.cause, complaint.code, attempts=self.attempts)
 
-def _outcome(response: Response, read: Callable[[object, int], _T]) -> _T | Complaint:
-    payload = decode(response.body)
-    return Complaint.read(response.status, payload) or read(payload, response.status)
-
-
-def _or_raise(outcome: _T | Complaint) -> _T:
-    if isinstance(outcome, Complaint):
-        raise outcome.as_error()
-    return outcome
+    async def _request(
+        self, path: str, body: Mapping[str, Any] | None, stream: StreamedAnswer | None
+    ) -> Response:
+        left, on_event = self._deadline - self._now(), stream.add if stream else None
+        try:
+            return await self._client.request(path, body, left, on_event=on_event)
+        except ServiceError as error:
+            if stream and stream.finish_reason:  # the answer is whole, and only its usage is lost
+                return Response(200, b"")
+            if stream and stream.began and error.cause is Cause.UNREACHABLE:
+                error.cause = Cause.INTERRUPTED
+            raise
 
 
 def _retry_wait(complaint: Complaint, retry_after: str) -> float | None:
@@ -156,22 +194,3 @@ def _retry_wait(complaint: Complaint, retry_after: str) -> float | None:
     except ValueError:
         return None
     return wait if 0 <= wait <= LONGEST_RETRY_WAIT else None
-
-
-def _message(message: Message) -> dict[str, Any]:
-    parts = [{"type": "image_url", "image_url": {"url": image}} for image in message.images]
-    # Without images, a plain string: some servers take nothing else.
-    content = [*parts, {"type": "text", "text": message.text}] if parts else message.text
-    return {"role": message.role, "content": content}
-
-
-def _search_fields(endpoint: Endpoint) -> dict[str, Any]:
-    vendor = vendor_of(endpoint.url)
-    if vendor == "openrouter":
-        return _OPENROUTER_SEARCH
-    return _OPENAI_SEARCH if vendor == "openai" and "search" in endpoint.model.split("-") else {}
-
-
-def _trim(oldest_first: OrderedDict[Any, Any], size: int) -> None:
-    while len(oldest_first) > size:
-        oldest_first.popitem(last=False)

@@ -26,6 +26,8 @@ PRESETS: dict[str, Preset] = {
 VENDORS: dict[str, str] = {
     "api.openai.com": "openai",
     "openrouter.ai": "openrouter",
+    "eu.openrouter.ai": "openrouter",
+    "us.openrouter.ai": "openrouter",
     "api.anthropic.com": "anthropic",
     "generativelanguage.googleapis.com": "google",
 }

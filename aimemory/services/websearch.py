@@ -141,6 +141,8 @@ def _cause(service: SearchService, status: int, payload: object) -> Cause:
     match service.name, status, payload:
         case "searxng", 403, _:
             return Cause.JSON_DISABLED
+        case "searxng", 429, _:
+            return Cause.LIMITER
         case "searxng", 401, _:  # behind a login; there is no key to blame
             return Cause.REJECTED
         case "brave", _, {"error": {"code": "SUBSCRIPTION_TOKEN_INVALID"}}:

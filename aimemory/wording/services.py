@@ -10,12 +10,18 @@ _PRIVATE = N_(
     "or allow it with `[p]ai owner set privatehosts`."
 )
 
+_PROXY = N_(
+    "The proxy of the bot's host refused, or could not be reached. The bot owner can check "
+    "`HTTPS_PROXY` and `HTTP_PROXY`, which must name an HTTP proxy, or add the host to `NO_PROXY`."
+)
+
 MODEL_CAUSES = {
     Cause.BAD_URL: N_(
         "That is not a usable URL. It should look like `https://api.openai.com/v1`, with no key "
         "or query in it."
     ),
     Cause.PRIVATE_ADDRESS: _PRIVATE,
+    Cause.PROXY: _PROXY,
     Cause.UNREACHABLE: N_(
         "I could not reach the model's server. Check that it is running, and its URL in "
         "`[p]ai endpoint`."
@@ -34,14 +40,35 @@ MODEL_CAUSES = {
     ),
     Cause.QUOTA: N_("The provider's quota or credit is used up. Top up the account there."),
     Cause.RATE: N_("The provider's rate limit was hit. Please try again shortly."),
+    Cause.OVER_RATE: N_(
+        "The prompt is larger than the account may send in a minute, so waiting won't help. Lower "
+        "`[p]ai set contextsize`, or raise the limit at the provider."
+    ),
+    Cause.NOT_IN_PLAN: N_(
+        "The account's plan has no quota for that model, so waiting won't help. Change the plan "
+        "at the provider, or pick another model in `[p]ai setup`."
+    ),
+    Cause.DATA_POLICY: N_(
+        "The account's privacy policy rules out every provider of that model. Change the privacy "
+        "settings there, or pick another model in `[p]ai setup`."
+    ),
+    Cause.BLOCKED: N_(
+        "The provider blocked the request, by a guardrail on the account or for the bot's region. "
+        "Check the account's restrictions, or pick another model in `[p]ai setup`."
+    ),
     Cause.MODEL: N_(
-        "The provider does not know that model. A manager can pick one in `[p]ai setup`."
+        "The provider does not know that model, or has retired it. A manager can pick one in "
+        "`[p]ai setup`."
     ),
     Cause.CONTEXT: N_(
         "The prompt was too long for the model's context. Lower `[p]ai set contextsize`."
     ),
     Cause.IMAGES: N_(
         "The model or its server refused an image. It may read no images, or not that format."
+    ),
+    Cause.TOOLS: N_("That model cannot use tools on this server."),
+    Cause.EMBEDDINGS: N_(
+        "That is not an embedding model, or its server was started without embeddings."
     ),
     Cause.MODERATION: N_("The provider's moderation refused that."),
     Cause.REJECTED: N_(
@@ -50,6 +77,7 @@ MODEL_CAUSES = {
     ),
     Cause.SERVER: N_("The provider had a server error. Please try again later."),
     Cause.TIMEOUT: N_("The model timed out. For a slow one, raise `[p]ai set timeout`."),
+    Cause.INTERRUPTED: N_("The model's answer broke off before its end. Please try again."),
     Cause.TOO_LARGE: N_("The model's response was too large, so I cut it off."),
 }
 
@@ -58,6 +86,7 @@ _SEARCH_CAUSES = {
         "That is not a usable URL. It should look like `https://search.example.org`."
     ),
     Cause.PRIVATE_ADDRESS: _PRIVATE,
+    Cause.PROXY: _PROXY,
     Cause.UNREACHABLE: N_("I could not reach the search service."),
     Cause.REDIRECT: N_("The search service redirects, and I don't follow redirects."),
     Cause.NOT_AN_API: N_("The search service did not answer with search results. Check its URL."),
@@ -68,6 +97,10 @@ _SEARCH_CAUSES = {
     Cause.TOO_LARGE: N_("The search service's response was too large."),
     Cause.JSON_DISABLED: N_(
         "That SearXNG instance refuses JSON. Add `json` to `search.formats` in its settings."
+    ),
+    Cause.LIMITER: N_(
+        "That SearXNG instance's limiter gives bots little or no quota. Whoever runs it can add "
+        "the bot's address to `pass_ip` in `limiter.toml`."
     ),
 }
 

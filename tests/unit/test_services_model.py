@@ -10,9 +10,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from cachetools import LRUCache
 from lab.provider import EMBEDDINGS, MODELS, FakeProvider, Reply
 
-from aimemory.services import model, presets
+from aimemory.services import presets
 from aimemory.services.failures import ServiceError
 from aimemory.services.model import (
     Citation,
@@ -63,7 +64,12 @@ def caps(llm):
 async def test_the_request_holds_only_what_every_server_takes(llm, ask):
     answer = await ask(system='{"a": 1} %s', user="안녕?", max_tokens=9000)
     messages = [{"role": "system", "content": '{"a": 1} %s'}, {"role": "user", "content": "안녕?"}]
-    assert llm.chats[0].json == {"model": "asked-model", "messages": messages, "max_tokens": 4000}
+    assert llm.chats[0].json == {
+        "model": "asked-model",
+        "messages": messages,
+        "max_tokens": 4000,
+        "stream": False,
+    }
     assert (answer.text, answer.model, answer.truncated) == ("ok", "lab-model", False)
 
 
@@ -234,8 +240,8 @@ async def test_every_model_is_listed(llm, models, endpoint):
     assert await models.list_models(endpoint, timeout=30) == ["a"]
 
 
-async def test_calls_overlap_and_clients_stay_bounded(llm, models, ask, endpoint, monkeypatch):
-    monkeypatch.setattr(model, "MOST_CLIENTS", 3)
+async def test_calls_overlap_and_clients_stay_bounded(llm, models, ask, endpoint):
+    models._clients = LRUCache(3)
     everyone_is_here = asyncio.Event()
 
     def echo_the_key(request):
