@@ -60,6 +60,7 @@ class Asker:
             self.app = source.extras.get(APP) or App.of(source.client)
             self.user, self.moment, self.command = source.user, source.id, ""
         self.core = self.app.core
+        self._space: Workspace | None = None
         self._impatient_at = asyncio.get_running_loop().time() + _PATIENCE
         self.guild = source.guild
         self.guild_id = source.guild.id if source.guild else None
@@ -87,7 +88,6 @@ class Asker:
 
     async def require(self, command: str) -> None:
         bot = self.core.bot
-        self.require_loaded()
         if self.guild and await bot.cog_disabled_in_guild_raw(COG_NAME, self.guild.id):
             raise Declined(Reason.DISABLED)
         if self.interaction and not (
@@ -125,7 +125,10 @@ class Asker:
         return await self.core.settings.of(self.guild_id)
 
     async def workspace(self) -> Workspace:
-        return await self.patiently(self.core.workspace(self.guild, self.user))
+        # A change that was saved just before a reload must still be shown as saved.
+        if self._space is None or not self.core.tasks.closed:
+            self._space = await self.patiently(self.core.workspace(self.guild, self.user))
+        return self._space
 
     async def open_workspace(self) -> Workspace:
         """To put something in. While DMs are off, a personal one is only read or emptied."""

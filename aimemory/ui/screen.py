@@ -40,6 +40,7 @@ async def handle(
     interaction.extras[_LIVE] = True
     async with Asker(interaction, typed=typed) as asker:
         asker.command = command
+        asker.require_loaded()
         await asker.require(command)
         try:
             await handler(asker)
