@@ -5,30 +5,26 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
-import discord
 from discord import app_commands
 from redbot.core import commands
 
 from ..chat.gate import place_of
 from ..i18n import _
 from ..reasons import Declined, Reason
-from ..settings.declared import LISTS, OWNER_SETTINGS, SERVER_SETTINGS, ListName, Setting, find
+from ..settings import kinds, reach
+from ..settings.declared import LISTS, OWNER_SETTINGS, SERVER_SETTINGS, Setting, find
 from ..ui.admin import changing, controls, usage
 from ..ui.admin.panel import panel
 from ..ui.asker import Asker, card
+from ..ui.memory.files import with_paste
 from ..ui.screen import show
 from ..usage.ledger import KEPT_DAYS
-from ..wording.markup import code
+from ..wording.markup import code, did_you_mean
 from . import options
-from .errors import hide_typed_key, not_a_channel
+from .errors import hide_typed_key
 from .groups import Groups, ai, manager
+from .options import Channel, ChannelList, MaybeChannel
 
-
-def _here(ctx: commands.Context) -> object:
-    return ctx.channel.parent if isinstance(ctx.channel, discord.Thread) else ctx.channel
-
-
-Listable = discord.TextChannel | discord.ForumChannel | discord.VoiceChannel | discord.StageChannel
 Days = commands.Range[int, 1, KEPT_DAYS]
 
 _setting_options = app_commands.describe(name="The setting", value="Its new value, or default")
@@ -38,7 +34,7 @@ _setting_choices = app_commands.autocomplete(
 _list_options = app_commands.describe(
     list="Which list", channel="The channel; without one, this one"
 )
-_HERE = commands.parameter(default=_here, displayed_default="this channel")
+_LIST_USAGE = f"<{'|'.join(LISTS)}> [channels...]"
 _days_option = app_commands.describe(days="How many days back")
 _PERSONA, _TRIGGERS = SERVER_SETTINGS["persona"], SERVER_SETTINGS["triggers"]
 
@@ -66,7 +62,7 @@ async def _set_typed(
         ):
             await hide_typed_key(ctx, asker)
             value = words[0]
-        await _set(asker, among, name, value)
+        await _set(asker, among, name, await with_paste(value, ctx.message))
 
 
 async def _set_in_dm(asker: Asker, setting: Setting, value: str | None) -> None:
@@ -79,32 +75,49 @@ async def _set_in_dm(asker: Asker, setting: Setting, value: str | None) -> None:
     await asker.say(_("`{name}` is {value}.", name=setting.name, value=shown))
 
 
-async def _set_list(asker: Asker, name: str, ids: list[int]) -> None:
+def _channels(asker: Asker, typed: str | None) -> tuple[int, ...]:
+    """The channels that were named, or this one."""
+    member = changing.member_of(asker)
+    if typed is None:
+        return (place_of(asker.channel),)
+    try:
+        return kinds.Channels().named(typed, member)
+    except kinds.Unfit as unfit:
+        text = _(
+            "{typed} is not a channel of this server that you can read. A thread follows its "
+            "parent.",
+            typed=code(typed),
+        )
+        raise commands.BadArgument(text + did_you_mean(unfit.suggestion)) from None
+
+
+def _persona_channel(asker: Asker, typed: str) -> int:
+    ids = _channels(asker, typed)
+    if len(ids) > 1:
+        raise commands.BadArgument(_("Name one channel at a time. Nothing changed."))
+    reach.check_channels(changing.member_of(asker), "ai persona", ids)
+    return ids[0]
+
+
+async def _set_list(asker: Asker, name: str, ids: list[int]) -> str:
     # A deleted channel can no longer be named, so it leaves with the next change.
     existing = tuple(filter(asker.server().get_channel, dict.fromkeys(ids)))
-    await asker.say(await changing.change(asker, SERVER_SETTINGS[name], existing) or "")
+    return await changing.change(asker, SERVER_SETTINGS[name], existing) or ""
 
 
-def _refuse_unread_channel(ctx: commands.Context, channel: Listable | None) -> None:
-    """A mistyped optional channel is passed over, and the command would act on the server."""
-    if channel is None and (typed := ctx.view.read_rest().strip()):
-        raise commands.BadArgument(not_a_channel(typed))
-
-
-async def _set_channel_persona(asker: Asker, channel: Listable, text: str) -> None:
+async def _set_channel_persona(asker: Asker, channel_id: int, text: str) -> None:
     await asker.core.settings.change(
         asker.server().id,
         lambda old: replace(
             old,
             personas={
-                id_: each for id_, each in {**old.personas, channel.id: text}.items() if each
+                id_: each for id_, each in {**old.personas, channel_id: text}.items() if each
             },
         ),
     )
-    done = _("Saved the persona for {channel}.", channel=channel.mention)
-    await asker.say(
-        done if text else _("{channel} uses the server's persona.", channel=channel.mention)
-    )
+    mention = f"<#{channel_id}>"
+    done = _("Saved the persona for {channel}.", channel=mention)
+    await asker.say(done if text else _("{channel} uses the server's persona.", channel=mention))
 
 
 class ConfiguringCommands:
@@ -135,32 +148,39 @@ class ConfiguringCommands:
             await asker.say(embed=await usage.report(asker, asker.server().id, days))
 
     @manager
-    @Groups.ai_channel.command(name="add")
+    @Groups.ai_channel.command(name="add", usage=_LIST_USAGE)
     @_list_options
     async def ai_channel_add(
-        self, ctx: commands.Context, list: ListName, *, channel: Listable = _HERE
+        self, ctx: commands.Context, list: ChannelList, *, channel: MaybeChannel = None
     ) -> None:
         """Add a channel to a list.
 
         Example: `[p]ai channel add read #general`
         """
         async with Asker(ctx) as asker:
-            await _set_list(asker, list, [*getattr(await asker.settings(), list), channel.id])
+            ids = [*getattr(await asker.settings(), list), *_channels(asker, channel)]
+            await asker.say(await _set_list(asker, list, ids))
 
     @manager
-    @Groups.ai_channel.command(name="remove")
+    @Groups.ai_channel.command(name="remove", usage=_LIST_USAGE)
     @_list_options
     async def ai_channel_remove(
-        self, ctx: commands.Context, list: ListName, *, channel: Listable = _HERE
+        self, ctx: commands.Context, list: ChannelList, *, channel: MaybeChannel = None
     ) -> None:
         """Take a channel off a list."""
         async with Asker(ctx) as asker:
-            listed = getattr(await asker.core.settings.of(asker.server().id), list)
-            if channel.id in listed:
-                await _set_list(asker, list, [id_ for id_ in listed if id_ != channel.id])
+            named, listed = _channels(asker, channel), getattr(await asker.settings(), list)
+            lines = [
+                _("{channel} is not in that list.", channel=f"<#{id_}>")
+                for id_ in named
+                if id_ not in listed
+            ]
+            if len(lines) == len(named):
+                lines.append(await changing.describe(asker, SERVER_SETTINGS[list]))
             else:
-                text = _("{channel} is not in that list.", channel=channel.mention)
-                await asker.say(f"{text} {await changing.describe(asker, SERVER_SETTINGS[list])}")
+                kept = [id_ for id_ in listed if id_ not in named]
+                lines.append(await _set_list(asker, list, kept))
+            await asker.say("\n".join(lines))
 
     @manager
     @Groups.ai_channel.command(name="list")
@@ -178,27 +198,29 @@ class ConfiguringCommands:
     async def ai_persona_set(self, ctx: commands.Context, *, text: str) -> None:
         """Set the server's persona."""
         async with Asker(ctx, typed=text) as asker:
-            await _set(asker, SERVER_SETTINGS, "persona", text)
+            await _set(asker, SERVER_SETTINGS, "persona", await with_paste(text, ctx.message))
 
     @manager
     @Groups.ai_persona.command(name="channel")
     @app_commands.describe(channel="The channel", text="Who the bot is there")
     async def ai_persona_channel(
-        self, ctx: commands.Context, channel: Listable, *, text: str
+        self, ctx: commands.Context, channel: Channel, *, text: str
     ) -> None:
         """Set a persona for one channel, in place of the server's."""
         async with Asker(ctx, typed=text) as asker:
-            await _set_channel_persona(asker, channel, await _PERSONA.parse(text, asker.guild))
+            channel_id = _persona_channel(asker, channel)
+            persona = await _PERSONA.parse(await with_paste(text, ctx.message) or "", None)
+            await _set_channel_persona(asker, channel_id, persona)
 
     @manager
     @Groups.ai_persona.command(name="show")
     @app_commands.describe(channel="A channel with its own persona")
-    async def ai_persona_show(self, ctx: commands.Context, channel: Listable | None = None) -> None:
+    async def ai_persona_show(self, ctx: commands.Context, channel: MaybeChannel = None) -> None:
         """Show the persona of this channel, or of another."""
         async with Asker(ctx) as asker:
-            _refuse_unread_channel(ctx, channel)
             personas = (await asker.core.settings.stored(asker.server().id)).personas
-            own = personas.get(channel.id if channel else place_of(asker.channel))
+            place = _persona_channel(asker, channel) if channel else place_of(asker.channel)
+            own = personas.get(place)
             title = _("Persona of that channel") if own else _("Persona of this server")
             text = own or (await asker.settings()).persona or _("not set")
             await asker.say(embed=card(title, text))
@@ -206,14 +228,11 @@ class ConfiguringCommands:
     @manager
     @Groups.ai_persona.command(name="reset")
     @app_commands.describe(channel="A channel with its own persona")
-    async def ai_persona_reset(
-        self, ctx: commands.Context, channel: Listable | None = None
-    ) -> None:
+    async def ai_persona_reset(self, ctx: commands.Context, channel: MaybeChannel = None) -> None:
         """Remove the server's persona, or a channel's."""
         async with Asker(ctx) as asker:
-            _refuse_unread_channel(ctx, channel)
             if channel:
-                await _set_channel_persona(asker, channel, "")
+                await _set_channel_persona(asker, _persona_channel(asker, channel), "")
             else:
                 await _set(asker, SERVER_SETTINGS, "persona", "default")
 

@@ -8,7 +8,7 @@ from discord import app_commands
 from redbot.core import commands
 
 from ..settings.store import Slot
-from ..ui.admin import connecting, wizard
+from ..ui.admin import connecting, keys, wizard
 from ..ui.asker import Asker
 from ..ui.screen import show
 from .errors import hide_typed_key
@@ -23,13 +23,13 @@ _endpoint_options = app_commands.describe(
 async def _endpoint(ctx: commands.Context, slot: Slot, url: str | None, model: str | None) -> None:
     async with Asker(ctx) as asker:
         await _warn_of_typed_key(ctx, asker)
-        await connecting.set_endpoint(asker, slot, url, model)
+        await keys.set_endpoint(asker, slot, url, model)
 
 
 async def _key(ctx: commands.Context, slot: Slot) -> None:
     async with Asker(ctx) as asker:
         await _warn_of_typed_key(ctx, asker)
-        await connecting.ask_for_key(asker, slot)
+        await keys.ask_for_key(asker, slot)
 
 
 async def _warn_of_typed_key(ctx: commands.Context, asker: Asker) -> None:

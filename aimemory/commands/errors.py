@@ -6,7 +6,7 @@ import contextlib
 import re
 
 import discord
-from discord.ext.commands import BadLiteralArgument, BadUnionArgument, MissingRequiredAttachment
+from discord.ext.commands import BadLiteralArgument, MissingRequiredAttachment
 from redbot.core import commands
 
 from ..i18n import _
@@ -40,6 +40,9 @@ async def check(ctx: commands.Context) -> bool:
 
 
 async def answer_error(ctx: commands.Context, error: commands.CommandError) -> None:
+    if ctx.command and _pasted_its_text(ctx, error):
+        await ctx.command.callback(*ctx.args, text="")
+        return
     refused = isinstance(error, commands.CheckFailure | commands.DisabledCommand)
     typed = ctx.interaction.namespace.text if ctx.interaction else None
     async with Asker(ctx, typed=typed or "") as asker:
@@ -58,11 +61,12 @@ async def answer_error(ctx: commands.Context, error: commands.CommandError) -> N
             await ctx.bot.on_command_error(ctx, error, unhandled_by_cog=True)  # type: ignore[call-arg]
 
 
-def not_a_channel(typed: str) -> str:
-    if typed.count("#") > 1:
-        return _("Name one channel at a time, or pick several in `[p]ai panel`. Nothing changed.")
-    return _(
-        "{typed} is not a channel of this server. A thread follows its parent.", typed=code(typed)
+def _pasted_its_text(ctx: commands.Context, error: commands.CommandError) -> bool:
+    """Discord moves a long paste into a file, and the command then seems to lack its text."""
+    return (
+        isinstance(error, commands.MissingRequiredArgument)
+        and error.param.name == "text"
+        and any(each.filename == "message.txt" for each in ctx.message.attachments)
     )
 
 
@@ -71,8 +75,6 @@ def _bad_argument(ctx: commands.Context, error: commands.CommandError) -> str | 
     if isinstance(error, BadLiteralArgument):
         options = ", ".join(f"`{each}`" for each in error.literals)
         return _("{typed} is not one of {options}.", typed=typed, options=options)
-    if isinstance(error, BadUnionArgument):
-        return not_a_channel(ctx.current_argument or "")
     bounds: object = ctx.current_parameter and ctx.current_parameter.converter
     if (
         isinstance(error, commands.BadArgument)

@@ -11,13 +11,15 @@ from typing import Annotated, Any, Literal
 import discord
 from discord import app_commands
 from discord.app_commands import Choice
+from discord.ext.commands import BadLiteralArgument
 from redbot.core import commands
 
 from ..errors import Refusal
 from ..i18n import _, speak_for
 from ..memory.records import Text
 from ..memory.workspace import Workspace
-from ..settings.declared import OWNER_SETTINGS, SERVER_SETTINGS, Setting
+from ..settings.declared import LISTS, OWNER_SETTINGS, SERVER_SETTINGS, Setting
+from ..ui.admin.controls import CHANNEL_TYPES
 from ..ui.asker import Asker
 from ..ui.memory.proposals import shown_text
 from ..wording.markup import code, one_line
@@ -25,7 +27,6 @@ from ..wording.markup import code, one_line
 _MAX_CHOICES = 25
 _MAX_SEARCHED = 200
 _AUTOCOMPLETE_SECONDS = 2
-OnOff = Literal["on", "off"]
 
 
 class _Id(commands.Converter[int], app_commands.Transformer[Any]):
@@ -46,7 +47,51 @@ class _Id(commands.Converter[int], app_commands.Transformer[Any]):
         return value
 
 
+class _OneOf(commands.Converter[str], app_commands.Transformer[Any]):
+    """One of a few words, typed in any case. `Literal` alone would refuse `ON`."""
+
+    def __init__(self, *words: str) -> None:
+        self._words = words
+
+    async def convert(self, ctx: Any, argument: str) -> str:
+        if argument.casefold() not in self._words:
+            raise BadLiteralArgument(ctx.current_parameter, self._words, [], argument)
+        return argument.casefold()
+
+    @property
+    def choices(self) -> list[Choice[str | int | float]]:
+        return [Choice(name=word, value=word) for word in self._words]
+
+    async def transform(self, interaction: discord.Interaction[Any], value: str, /) -> str:
+        return value
+
+
+class _Channel(commands.Converter[str], app_commands.Transformer[Any]):
+    """A picker by slash, and left as typed by prefix: the library would find hidden channels."""
+
+    async def convert(self, ctx: Any, argument: str) -> str:
+        return argument
+
+    @property
+    def type(self) -> discord.AppCommandOptionType:
+        return discord.AppCommandOptionType.channel
+
+    @property
+    def channel_types(self) -> list[discord.ChannelType]:
+        return CHANNEL_TYPES
+
+    async def transform(self, interaction: discord.Interaction[Any], value: Any, /) -> str:
+        return str(value.id)
+
+
 Id = Annotated[int, _Id]
+Channel = Annotated[str, _Channel]
+MaybeChannel = Annotated[str | None, _Channel]
+OnOff = Annotated[str, _OneOf("on", "off")]
+ChannelList = Annotated[str, _OneOf(*LISTS)]
+Format = Annotated[Literal["json", "csv"], _OneOf("json", "csv")]
+MineOrAll = Annotated[str, _OneOf("mine", "all")]
+NewOrAll = Annotated[str, _OneOf("new", "all")]
 
 
 async def ids(interaction: discord.Interaction, typed: str) -> list[Choice[int]]:

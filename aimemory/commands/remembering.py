@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import Literal
 
 import discord
 from discord import app_commands
@@ -15,7 +14,7 @@ from ..ui.memory import browsing, detail, drafts, files, panel, proposals, writi
 from ..ui.screen import privately, show
 from . import options
 from .groups import manager, memory, reviewer
-from .options import Id, OnOff
+from .options import Format, Id, NewOrAll, OnOff
 
 _memory_id = app_commands.describe(id="The memory's number")
 _proposal_id = app_commands.describe(id="The proposal's number")
@@ -162,13 +161,14 @@ class RememberingCommands:
         async with Asker(ctx) as asker:
             await show(asker, drafts.draft_list)
 
-    @memory.command(name="extract")
-    async def memory_extract(self, ctx: commands.Context) -> None:
+    @memory.command(name="extract", usage="[new|all]")
+    @app_commands.describe(scope="all: also the messages that were read before")
+    async def memory_extract(self, ctx: commands.Context, scope: NewOrAll = "new") -> None:
         """Turn what you wrote here into private drafts."""
         async with Asker(ctx) as asker:
-            await drafts.extract(asker)
+            await drafts.extract(asker, everything=scope == "all")
 
-    @memory.command(name="exclude")
+    @memory.command(name="exclude", usage="<on|off>")
     @app_commands.describe(state="on excludes it")
     async def memory_exclude(self, ctx: commands.Context, state: OnOff) -> None:
         """Keep your conversation here out of automatic extraction."""
@@ -188,17 +188,15 @@ class RememberingCommands:
             await files.import_file(asker, file, encoding)
 
     @manager
-    @memory.command(name="export")
+    @memory.command(name="export", usage="[json|csv]")
     @app_commands.describe(format="json keeps pins and history")
-    async def memory_export(
-        self, ctx: commands.Context, format: Literal["json", "csv"] = "json"
-    ) -> None:
+    async def memory_export(self, ctx: commands.Context, format: Format = "json") -> None:
         """Get this workspace's memories as a file."""
         async with Asker(ctx) as asker:
             await privately(asker, "memory export", partial(files.export, format))
 
     @manager
-    @memory.command(name="archive")
+    @memory.command(name="archive", usage="<on|off>")
     @app_commands.describe(state="on freezes it")
     async def memory_archive(self, ctx: commands.Context, state: OnOff) -> None:
         """Freeze this workspace, or use it again."""

@@ -6,7 +6,6 @@ import asyncio
 import gzip
 import io
 from dataclasses import replace
-from typing import Literal
 
 import discord
 from discord import app_commands
@@ -19,6 +18,7 @@ from ..ui.asker import UPLOAD_BYTES, Asker
 from ..ui.screen import privately
 from ..ui.why import why
 from .groups import ai
+from .options import MineOrAll
 
 _question_option = app_commands.describe(text="Your question")
 
@@ -63,11 +63,9 @@ class TalkingCommands:
         async with Asker(ctx) as asker:
             await asker.say(await why(asker))
 
-    @ai.command(name="forget")
+    @ai.command(name="forget", usage="[mine|all]")
     @app_commands.describe(scope="all: everyone's messages (managers only)")
-    async def ai_forget(
-        self, ctx: commands.Context, scope: Literal["mine", "all"] = "mine"
-    ) -> None:
+    async def ai_forget(self, ctx: commands.Context, scope: MineOrAll = "mine") -> None:
         """Leave your earlier messages here out of the bot's context.
 
         Managers can use `[p]ai forget all` for everyone's. Memories are not affected.

@@ -183,18 +183,18 @@ class Setting:
     group: str
     help: str
 
-    async def parse(self, typed: str, guild: discord.Guild | None) -> Any:
+    async def parse(self, typed: str, member: discord.Member | None) -> Any:
         if means_default(typed):
             return self.default
         try:
             # In a thread, because time zones are read from disk.
-            return await asyncio.to_thread(self.kind.parse, typed, guild)
+            return await asyncio.to_thread(self.kind.parse, typed, member)
         except Unfit as unfit:
             raise BadValue(self.name, self.kind.expected(), unfit.suggestion) from None
 
 
 def means_default(typed: str) -> bool:
-    return typed.strip().casefold() == "default"
+    return typed.strip().casefold() in ("default", "")
 
 
 def _declared_in(settings: type[ServerSettings | OwnerSettings]) -> dict[str, Setting]:

@@ -20,8 +20,9 @@ from ..memory.records import storable
 from ..services.addresses import host_entry
 from ..services.failures import ServiceError
 
-_OFF = ("off", "none", "no", "false", "disable", "disabled")
+OFF = ("off", "none", "no", "false", "disable", "disabled")
 _ON = ("on", "yes", "true", "enable", "enabled")
+_MENTION = re.compile(r"<(?:#|@&)(\d+)>|https://[\w.]*discord(?:app)?\.com/channels/\d+/(\d+)/?")
 _ROOM = 1200  # leaves a part of one message for the sentence around a value
 
 
@@ -46,6 +47,14 @@ def closest(typed: str, names: Iterable[str]) -> str | None:
     return match[0] if match else None
 
 
+def can_read(member: discord.Member, channel: discord.abc.GuildChannel) -> bool:
+    allowed = channel.permissions_for(member)
+    is_voice = isinstance(channel, discord.VoiceChannel | discord.StageChannel)
+    return (
+        allowed.view_channel and allowed.read_message_history and (allowed.connect or not is_voice)
+    )
+
+
 def _quoted(text: str) -> str:
     return f"`{text.replace('`', 'ˋ')}`"
 
@@ -63,13 +72,13 @@ class Kind:
     can_be_off = True
     off: object = ""
 
-    def parse(self, typed: str, guild: discord.Guild | None) -> Any:
+    def parse(self, typed: str, member: discord.Member | None) -> Any:
         typed = storable(typed).strip()
-        if self.can_be_off and typed.casefold() in (*_OFF, ""):
+        if self.can_be_off and typed.casefold() in (*OFF, ""):
             return self.off
-        return self._parse(typed, guild)
+        return self._parse(typed, member)
 
-    def _parse(self, typed: str, guild: discord.Guild | None) -> Any:
+    def _parse(self, typed: str, member: discord.Member | None) -> Any:
         if len(typed) > 200 or len(typed.split()) != 1:
             raise Unfit
         return typed
@@ -102,7 +111,7 @@ class Address(Kind):
 class Switch(Kind):
     off = False
 
-    def _parse(self, typed: str, guild: discord.Guild | None) -> bool:
+    def _parse(self, typed: str, member: discord.Member | None) -> bool:
         if typed.casefold() not in _ON:
             raise Unfit
         return True
@@ -122,7 +131,7 @@ class Choice(Kind):
     options: tuple[str, ...]
     off = "off"
 
-    def _parse(self, typed: str, guild: discord.Guild | None) -> str:
+    def _parse(self, typed: str, member: discord.Member | None) -> str:
         if typed.casefold() not in self.options:
             raise Unfit(closest(typed, self.options))
         return typed.casefold()
@@ -141,7 +150,7 @@ class Whole(Kind):
     can_be_off: bool = False
     off = None
 
-    def _parse(self, typed: str, guild: discord.Guild | None) -> int:
+    def _parse(self, typed: str, member: discord.Member | None) -> int:
         typed = re.sub(r"(?<=\d)[kK]\Z", "000", typed)  # model cards say "32k"
         # A separator counts only between thousands: "1,5" is not fifteen.
         if not re.fullmatch(r"\d{1,12}|\d{1,3}([,_ ]\d{3}){1,3}", typed):
@@ -164,7 +173,7 @@ class Seconds(Whole):
 
     off: Any = 0
 
-    def _parse(self, typed: str, guild: discord.Guild | None) -> int:
+    def _parse(self, typed: str, member: discord.Member | None) -> int:
         if re.fullmatch(r"\d{1,12}", typed):
             return self._bounded(int(typed))
         try:
@@ -187,7 +196,7 @@ class Seconds(Whole):
 class Money(Kind):
     off = None
 
-    def _parse(self, typed: str, guild: discord.Guild | None) -> float:
+    def _parse(self, typed: str, member: discord.Member | None) -> float:
         if not re.fullmatch(r"\$?(\d{1,6}(\.\d{1,8})?|\.\d{1,8})", typed):
             raise Unfit
         return float(typed.removeprefix("$"))
@@ -202,7 +211,7 @@ class Money(Kind):
 class Zone(Kind):
     can_be_off = False
 
-    def _parse(self, typed: str, guild: discord.Guild | None) -> str:
+    def _parse(self, typed: str, member: discord.Member | None) -> str:
         if offset := re.fullmatch(r"(?i)(?:utc|gmt) ?([+-])0?(\d\d?)(?::00)?", typed):
             # The zone database writes these with the opposite sign.
             typed = f"Etc/GMT{'-' if offset[1] == '+' else '+'}{offset[2]}"
@@ -232,7 +241,7 @@ class Zone(Kind):
 class Prose(Kind):
     most: int
 
-    def _parse(self, typed: str, guild: discord.Guild | None) -> str:
+    def _parse(self, typed: str, member: discord.Member | None) -> str:
         if len(typed) > self.most:
             raise Unfit
         return typed
@@ -256,7 +265,7 @@ class Words(Kind):
     longest: int
     off = ()
 
-    def _parse(self, typed: str, guild: discord.Guild | None) -> tuple[str, ...]:
+    def _parse(self, typed: str, member: discord.Member | None) -> tuple[str, ...]:
         words = (
             " ".join(word.casefold().split()).strip('"“”') for word in re.split(r"[,\n]", typed)
         )
@@ -282,9 +291,9 @@ class Words(Kind):
 class Servers(Words):
     """Server ids, or `all`."""
 
-    def _parse(self, typed: str, guild: discord.Guild | None) -> tuple[str, ...]:
-        words = super()._parse(",".join(typed.split()), guild)
-        here = {"here": str(guild.id)} if guild else {}
+    def _parse(self, typed: str, member: discord.Member | None) -> tuple[str, ...]:
+        words = super()._parse(",".join(typed.split()), member)
+        here = {"here": str(member.guild.id)} if member else {}
         words = tuple(dict.fromkeys(here.get(word, word) for word in words))
         if not all(word == "all" or word.isdecimal() for word in words):
             raise Unfit
@@ -297,8 +306,8 @@ class Servers(Words):
 class Hosts(Words):
     """A pasted URL counts as its host and port."""
 
-    def _parse(self, typed: str, guild: discord.Guild | None) -> tuple[str, ...]:
-        words = super()._parse(",".join(typed.split()), guild)
+    def _parse(self, typed: str, member: discord.Member | None) -> tuple[str, ...]:
+        words = super()._parse(",".join(typed.split()), member)
         try:
             return tuple(dict.fromkeys(map(host_entry, words)))
         except ServiceError:
@@ -326,17 +335,32 @@ class Mentions(Kind):
     def candidates(self, guild: discord.Guild) -> Iterable[_Named]:
         raise NotImplementedError
 
-    def _parse(self, typed: str, guild: discord.Guild | None) -> tuple[int, ...]:
-        candidates = list(self.candidates(guild)) if guild else []
-        known = {each.name.casefold(): each.id for each in candidates}
-        known |= {str(each.id): each.id for each in candidates}
+    def known_to(self, member: discord.Member) -> Iterable[_Named]:
+        """The candidates whose names this person may learn."""
+        return self.candidates(member.guild)
+
+    def _parse(self, typed: str, member: discord.Member | None) -> tuple[int, ...]:
+        if member is None:
+            raise Unfit
+        return self.named(typed, member)
+
+    def named(self, typed: str, member: discord.Member) -> tuple[int, ...]:
+        """Unlike `parse`, this reads `off` as a name."""
+        visible = list(self.known_to(member))[::-1]  # of two with one name, the first wins
+        known = {each.name.casefold(): each.id for each in visible}
+        known |= {each.name: each.id for each in visible}
+        known |= {str(each.id): each.id for each in self.candidates(member.guild)}
+
+        def find(word: str) -> int | None:
+            word = word.strip().lstrip("#@")
+            return known.get(word) or known.get(word.casefold())
+
         ids = []
-        for part in re.sub(r"<(?:#|@&)(\d+)>", r",\1,", typed).split(","):
-            name = part.strip().casefold().lstrip("#@")
-            for word in [name] if name in known else name.split():
-                if word.lstrip("#@") not in known:
-                    raise Unfit(closest(word, (each.name for each in candidates)))
-                ids.append(known[word.lstrip("#@")])
+        for part in _MENTION.sub(lambda found: f",{found[1] or found[2]},", typed).split(","):
+            for word in [part] if find(part) else part.split():
+                if (id_ := find(word)) is None:
+                    raise Unfit(closest(word, (each.name for each in visible)))
+                ids.append(id_)
         if not 0 < len(set(ids)) <= self.most:
             raise Unfit
         return tuple(dict.fromkeys(ids))
@@ -361,15 +385,18 @@ class Roles(Mentions):
 class Channels(Mentions):
     sigil = "#"
 
-    def candidates(self, guild: discord.Guild) -> Iterable[_Named]:
-        return (each for each in guild.channels if not isinstance(each, discord.CategoryChannel))
+    def candidates(self, guild: discord.Guild) -> Iterable[discord.abc.GuildChannel]:
+        return (*guild.text_channels, *guild.forums, *guild.voice_channels, *guild.stage_channels)
+
+    def known_to(self, member: discord.Member) -> Iterable[_Named]:
+        return (each for each in self.candidates(member.guild) if can_read(member, each))
 
     def expected(self) -> str:
         return _("channels of this server (a thread follows its parent), or `off`")
 
 
 class TextChannel(Channels):
-    def candidates(self, guild: discord.Guild) -> Iterable[_Named]:
+    def candidates(self, guild: discord.Guild) -> Iterable[discord.abc.GuildChannel]:
         return guild.text_channels
 
     def expected(self) -> str:

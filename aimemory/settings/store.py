@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, with_config
 from redbot.core.bot import Red
@@ -15,22 +15,13 @@ from ..services.model import Endpoint
 from ..services.presets import PRESETS, preset_for
 from ..services.websearch import SearchService
 from ..storage import KNOWN_FIELDS, MAIN, Cached, Damaged, Document, open_config, uninterrupted
+from .attempts import Attempts
+from .connection import Connection as Connection
+from .connection import Slot as Slot
 from .declared import OwnerSettings, ServerSettings
 
 T = TypeVar("T")
 TOKEN_SERVICE = "aimemory"
-Slot = Literal["main", "spontaneous", "owner"]
-
-
-@dataclass(frozen=True)
-class Connection:
-    """A key is stored with its URL and replaced with it, so it cannot reach another."""
-
-    url: str
-    model: str
-    key: str = field(default="", repr=False)
-    trusted: bool = False  # the bot owner chose this URL, so it may be a private address
-    directives: bool = True  # what the live test found
 
 
 @with_config(KNOWN_FIELDS)
@@ -83,6 +74,7 @@ class Settings:
         self.owner = _validated(_OWNER_SETTINGS, owner.value.chosen)
         # Each is called after a change is saved, with the server's id, or None for the owner's.
         self.observers: list[Callable[[int | None], None]] = []
+        self.attempts = Attempts()
 
     @classmethod
     async def load(cls, bot: Red, directory: Cached[Directory]) -> Settings:

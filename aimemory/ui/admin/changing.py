@@ -5,9 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
+import discord
+
 from ...i18n import _
 from ...reasons import Declined, Reason
 from ...services.model import supports_native_search
+from ...settings import kinds, reach
 from ...settings.declared import LISTS, OWNER, Setting, means_default
 from ...usage.ledger import Bill
 from ...wording import explain
@@ -15,6 +18,13 @@ from ...wording.markup import code
 from ..asker import Asker
 from ..screen import Builder
 from . import searching
+from .waiting import testing
+
+
+def member_of(asker: Asker) -> discord.Member:
+    if not isinstance(asker.user, discord.Member):
+        raise Declined(Reason.SERVER_ONLY)
+    return asker.user
 
 
 async def value_of(asker: Asker, setting: Setting) -> Any:
@@ -31,8 +41,19 @@ async def change_typed(
     asker: Asker, setting: Setting, typed: str, back: Builder | None = None
 ) -> str | None:
     """What to tell the person, or None if a dialog has taken over, which then leads `back`."""
-    value = await setting.parse(typed, asker.guild)
-    return await change(asker, setting, value, explicit=not means_default(typed), back=back)
+    value = await setting.parse(typed, member_of(asker) if asker.guild else None)
+    explicit, notes = not means_default(typed), []
+    # A select does not show a channel that the person cannot read, so they did not leave it out.
+    if isinstance(setting.kind, kinds.Channels) and (value or not typed.strip()):
+        listed = await value_of(asker, setting)
+        unseen = [id_ for id_ in reach.unreadable(member_of(asker), listed) if id_ not in value]
+        if unseen and len(value) + len(unseen) <= setting.kind.most:
+            value, explicit = (*value, *unseen), True
+            notes.append(_("Kept channels that you cannot read: {count}.", count=len(unseen)))
+        elif unseen:
+            notes.append(_("Removed channels that you cannot read: {count}.", count=len(unseen)))
+    done = await change(asker, setting, value, explicit=explicit, back=back)
+    return done and "\n".join([done, *notes])
 
 
 async def change(
@@ -44,6 +65,8 @@ async def change(
     back: Builder | None = None,
 ) -> str | None:
     settings, name = asker.core.settings, setting.name
+    if setting.group != OWNER:
+        reach.check_change(member_of(asker), await asker.settings(), name, value)
     if name == "search":
         asker.app.awaiting_search_url.discard(asker.server().id)
         if value not in ("off", "native"):
@@ -72,9 +95,9 @@ async def _test_embedder(asker: Asker, model: str, *, on_owner: bool) -> None:
     if connection is None:
         borrowed = not on_owner and await core.settings.route(guild_id)
         raise Declined(Reason.OWNERS_EMBEDDINGS if borrowed else Reason.NO_ENDPOINT)
-    await asker.defer()
     bill = Bill("test", guild_id, None, await core.settings.of(guild_id), on_owner=False)
-    await core.meter.embed(bill, core.settings.endpoint(replace(connection, model=model)), ["test"])
+    endpoint = core.settings.endpoint(replace(connection, model=model))
+    await testing(asker, core.meter.embed(bill, endpoint, ["test"]))
 
 
 async def after_model_change(asker: Asker) -> list[str]:

@@ -2,32 +2,30 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from ... import clock
 from ...chat.probe import probe
-from ...errors import Refusal
 from ...i18n import _
 from ...reasons import Declined, Reason
-from ...services.addresses import host_of, url_candidates
+from ...services.addresses import base_url, origin_of, url_candidates
 from ...services.failures import Cause, ServiceError
-from ...services.presets import PRESETS, preset_for
-from ...settings.kinds import closest
+from ...services.presets import preset_for
+from ...settings import reach
+from ...settings.attempts import Attempt
 from ...settings.store import Connection, Slot
 from ...wording import explain
-from ...wording.markup import code, did_you_mean
+from ...wording.markup import code
 from ..asker import Asker
-from ..screen import Field, Form, offer
-from .changing import after_model_change, cost_warnings
+from ..screen import Field
+from .changing import after_model_change, cost_warnings, member_of
+from .waiting import testing
 
 T = TypeVar("T")
-_GROUPS: dict[Slot, str] = {"main": "ai", "spontaneous": "ai spontaneous", "owner": "ai owner"}
+GROUPS: dict[Slot, str] = {"main": "ai", "spontaneous": "ai spontaneous", "owner": "ai owner"}
 _LIST_SECONDS = 15
-# After this, `ai key` is for the working endpoint again, not for one that was given up.
-_HOLD_SECONDS = 900
+_HOST_ROOM = 30  # a form's label holds 45 characters
 # Signs that the API may live under another path of the same server.
 _WRONG_PATH = (Cause.NOT_AN_API, Cause.REDIRECT, Cause.MODEL)
 
@@ -66,7 +64,36 @@ class Target:
             candidates.insert(0 if same else len(candidates), known)
         return candidates
 
-    async def first_that_works(
+    async def awaiting_key(self) -> list[tuple[Slot, Connection]]:
+        """The endpoints that this person's next key may be for. With several, they must say."""
+        user_id = self.asker.user.id
+        attempts = self.asker.core.settings.attempts.meant_by(user_id, self.guild_id, self.slot)
+        last = attempts[-1] if attempts else None
+        if last and last.needs_key and (last.user_id, last.slot) == (user_id, self.slot):
+            return [(last.slot, last.wanted)]
+        current = await self.current()
+        meant = [(self.slot, current)] if current else []
+        meant += [(each.slot, each.wanted) for each in attempts]
+        return list({(slot, each.url): (slot, each) for slot, each in meant}.values())
+
+    async def _test(self, wanted: Connection, attempt: Callable[[Connection], Awaitable[T]]) -> T:
+        asker, core = self.asker, self.asker.core
+        base_url(wanted.url)  # what is no URL is not worth remembering
+        is_owner = await core.bot.is_owner(asker.user)
+        current = await self.current()
+        if not is_owner and not (current and same_host(current.url, wanted.url)):
+            command = f"{GROUPS[self.slot]} endpoint"
+            reach.check_new_host(member_of(asker), await asker.settings(), command)
+        held = replace(wanted, key="", trusted=wanted.trusted or is_owner)
+        noted = Attempt(asker.user.id, self.guild_id, self.slot, held, needs_key=False)
+        core.settings.attempts.add(noted)
+        try:
+            return await testing(asker, self._first_that_works(wanted, attempt))
+        except ServiceError as error:
+            core.settings.attempts.add(replace(noted, needs_key=error.cause is Cause.KEY))
+            raise
+
+    async def _first_that_works(
         self, wanted: Connection, attempt: Callable[[Connection], Awaitable[T]]
     ) -> T:
         errors: list[ServiceError] = []
@@ -84,7 +111,7 @@ class Target:
 
     async def models(self, wanted: Connection) -> list[str]:
         core = self.asker.core
-        return await self.first_that_works(
+        return await self._test(
             wanted,
             lambda each: core.meter.models.list_models(
                 core.settings.endpoint(each), timeout=_LIST_SECONDS
@@ -94,11 +121,11 @@ class Target:
     async def connect(self, wanted: Connection) -> str:
         """Raises, and changes nothing, unless the live test passes."""
         asker, core = self.asker, self.asker.core
-        await asker.defer()
-        probed = await self.first_that_works(wanted, lambda each: probe(core, self.guild_id, each))
+        probed = await self._test(wanted, lambda each: probe(core, self.guild_id, each))
         tested = probed.connection
         await core.settings.connect(self.guild_id, self.slot, tested)
-        asker.app.awaiting_key.pop((self.guild_id, self.slot), None)
+        for url in (wanted.url, tested.url):
+            core.settings.attempts.drop(asker.user.id, self.guild_id, self.slot, url)
         lines = [
             _("Connected to {model} at {url}.", model=code(tested.model), url=code(tested.url))
         ]
@@ -133,78 +160,31 @@ class Target:
         return "\n".join(lines)
 
 
-async def set_endpoint(asker: Asker, slot: Slot, url: str | None, model: str | None) -> None:
-    target = Target(asker, slot)
-    if url is None:
-        await asker.say(await describe(asker, slot))
-    elif url.casefold() in ("off", "default"):
-        await disconnect(asker, slot)
-    elif model is None:
-        usage = f"{_GROUPS[slot]} endpoint <url> <model>"
-        await asker.say(
-            _("Name the model too: `[p]{usage}`. `[p]ai setup` lists the models.", usage=usage)
-        )
-    else:
-        preset = PRESETS.get(url.casefold())
-        wanted = Connection(preset.url if preset else url, model.strip())
-        try:
-            await asker.say(await target.connect(wanted))
-        except ServiceError as error:
-            await _explain_failure(target, wanted, error)
+def host_label(url: str) -> str:
+    """With its port. A long one keeps its end, which says whose it is."""
+    host = _host(url)
+    return host if len(host) <= _HOST_ROOM else "…" + host[1 - _HOST_ROOM :]
 
 
-async def _explain_failure(target: Target, wanted: Connection, error: ServiceError) -> None:
-    asker = target.asker
-    if error.cause is Cause.KEY:
-        held = replace(wanted, trusted=await asker.core.bot.is_owner(asker.user))
-        asker.app.awaiting_key[target.guild_id, target.slot] = held, clock.now()
-        form = _key_form(target.slot, held)
-        text = _("That endpoint needs a key. I hold its URL and model until you enter one.")
-        await offer(asker, form.command, form.open, text, label=_("Enter key"))
-        return
-    text = explain(error)
-    if error.cause is Cause.MODEL:
-        with contextlib.suppress(Refusal):
-            text += did_you_mean(closest(wanted.model, await target.models(wanted)))
-    await asker.say(text + " " + _("Nothing changed."))
-
-
-async def ask_for_key(asker: Asker, slot: Slot) -> None:
-    target = Target(asker, slot)
-    held, since = asker.app.awaiting_key.get((target.guild_id, slot), (None, 0.0))
-    wanted = held if clock.now() - since < _HOLD_SECONDS else await target.current()
-    if wanted is None:
-        await asker.say(
-            _("First name the endpoint: `[p]{group} endpoint <url> <model>`.", group=_GROUPS[slot])
-        )
-    else:
-        await _key_form(slot, wanted).open(
-            asker,
-            _("The key for {url} goes into a form, never into the channel.", url=code(wanted.url)),
-        )
+def _host(url: str) -> str:
+    return origin_of(base_url(url)).partition("://")[2]
 
 
 def key_field(url: str) -> Field:
     """The label names the host: a held endpoint may not be the one that the person has in mind."""
-    host = host_of(url_candidates(url)[0])
-    label = _("API key for {host}", host=host)
-    hint = _("Sent only to {host}, and never shown again", host=host)
+    label = _("API key for {host}", host=host_label(url))
+    hint = _("Sent only to {host}, and never shown again", host=_host(url))
     return Field("key", label, most=1000, placeholder=hint, secret=True)
 
 
-def _key_form(slot: Slot, wanted: Connection) -> Form:
-    async def submit(asker: Asker, values: Mapping[str, str]) -> None:
-        await asker.say(
-            await Target(asker, slot).connect(replace(wanted, key=values["key"].strip()))
-        )
-
-    return Form(_("Enter key"), f"{_GROUPS[slot]} key", [key_field(wanted.url)], submit)
+def same_host(url: str, other: str) -> bool:
+    return origin_of(base_url(url)) == origin_of(base_url(other))
 
 
 async def disconnect(asker: Asker, slot: Slot) -> None:
     guild_id = Target(asker, slot).guild_id
     await asker.core.settings.connect(guild_id, slot, None)
-    asker.app.awaiting_key.pop((guild_id, slot), None)
+    asker.core.settings.attempts.drop(asker.user.id, guild_id, slot)
     await asker.say(_("Removed that endpoint and its key.") + " " + await describe(asker, slot))
 
 

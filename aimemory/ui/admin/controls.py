@@ -18,7 +18,7 @@ _ROOM = 700  # six full channel lists and their help must fit a card's 6,000 cha
 # The command that a control stands for, where that is not `ai set`.
 _COMMANDS: dict[str, str] = {"persona": "ai persona", "triggers": "ai trigger"}
 _COMMANDS.update((name, "ai channel") for name in LISTS)
-_CHANNEL_TYPES = [
+CHANNEL_TYPES = [
     discord.ChannelType.text,
     discord.ChannelType.news,
     discord.ChannelType.forum,
@@ -53,7 +53,7 @@ async def add_select(screen: Screen, asker: Asker, setting: Setting, then: Build
         ]
         select = discord.ui.Select(placeholder=hint, options=options)
     elif isinstance(kind, kinds.Mentions) and len(value) <= _MAX_SELECTED:
-        existing = {each.id for each in kind.candidates(asker.server())}
+        existing = {each.id for each in kind.known_to(changing.member_of(asker))}
         chosen = [discord.Object(id_) for id_ in value if id_ in existing]
         most = min(kind.most, _MAX_SELECTED)
         if isinstance(kind, kinds.Roles):
@@ -65,9 +65,9 @@ async def add_select(screen: Screen, asker: Asker, setting: Setting, then: Build
                 placeholder=hint,
                 min_values=0,
                 max_values=most,
-                channel_types=_CHANNEL_TYPES[:2]
+                channel_types=CHANNEL_TYPES[:2]
                 if isinstance(kind, kinds.TextChannel)
-                else _CHANNEL_TYPES,
+                else CHANNEL_TYPES,
                 default_values=[discord.SelectDefaultValue.from_channel(each) for each in chosen],
             )
     else:

@@ -14,6 +14,7 @@ from ...services.websearch import SearchService
 from ...settings.store import Server
 from ..asker import Asker, card
 from ..screen import Builder, Field, Form, Screen, Style, opens, show
+from .waiting import testing
 
 Service = Literal["brave", "tavily", "searxng"]
 _NAMES: dict[Service, str] = {"brave": "Brave", "tavily": "Tavily", "searxng": "SearXNG"}
@@ -127,9 +128,8 @@ async def _set_key(asker: Asker, name: Service, key: str) -> str:
 
 
 async def _test(asker: Asker, service: SearchService) -> None:
-    await asker.defer()
     try:
-        await asker.core.web.search(service, _TEST_QUERY)
+        await testing(asker, asker.core.web.search(service, _TEST_QUERY))
     except ServiceError as error:
         raise SearchFailed(error) from error
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -15,7 +16,7 @@ from ...settings.declared import SERVER_SETTINGS
 from ...settings.store import Connection, Slot
 from .. import paging
 from ..asker import Asker, card
-from ..screen import Builder, Field, Form, Screen, Style, opens, show
+from ..screen import Builder, Field, Form, Handler, Screen, Style, opens, show
 from . import connecting, controls
 from .connecting import Target
 
@@ -56,36 +57,65 @@ async def providers(slot: Slot, asker: Asker) -> Screen:
     return screen
 
 
-def _address_form(slot: Slot, provider: str) -> Form:
+def _address_form(slot: Slot, provider: str, tried: Connection | None = None) -> Form:
+    """`tried` is what was typed before. Its key is kept, unseen, for the same host alone."""
     preset = PRESETS.get(provider)
+    start = tried or Connection(preset.url if preset else "", "")
 
     async def submit(asker: Asker, values: Mapping[str, str]) -> None:
-        url = values.get("url") or (preset.url if preset else "")
-        wanted = Connection(url, "", values["key"].strip())
-        await asker.defer()
+        wanted = Connection(values.get("url") or start.url, "", values["key"].strip())
+        with contextlib.suppress(ServiceError):
+            if connecting.same_host(wanted.url, start.url):
+                wanted = replace(wanted, model=start.model, key=wanted.key or start.key)
         try:
-            names = sorted(await Target(asker, slot).models(wanted))
+            if wanted.model:
+                await _connect(asker, slot, wanted)
+            else:
+                await list_models(asker, slot, wanted)
         except ServiceError as error:
-            if error.cause is not Cause.NOT_AN_API:
-                raise
-            names = []  # some servers chat, but list nothing
-        await show(asker, partial(_models, slot, wanted, names, ""))
+            again = replace(wanted, model="") if error.cause is Cause.MODEL else wanted
+            await _failed(asker, slot, error, _form_after(error, slot, again).open)
 
     if preset and preset.needs_key:
         fields = [connecting.key_field(preset.url)]
     else:
-        url = Field(
-            "url",
-            _("Base URL"),
-            preset.url if preset else "",
-            400,
-            placeholder="https://example.org/v1",
-        )
         fields = [
-            url,
+            Field("url", _("Base URL"), start.url, 400, placeholder="https://example.org/v1"),
             Field("key", _("API key, if it needs one"), most=1000, required=False, secret=True),
         ]
+    if start.key:
+        hint = _("Leave empty to send the same key to the same host")
+        fields[-1] = replace(fields[-1], required=False, placeholder=hint)
     return Form(preset.name if preset else _("Endpoint"), COMMANDS[slot], fields, submit)
+
+
+def _form_after(error: ServiceError, slot: Slot, tried: Connection) -> Form:
+    provider = next((name for name, each in PRESETS.items() if each.url == tried.url), "other")
+    return _address_form(
+        slot, provider, replace(tried, key="") if error.cause is Cause.KEY else tried
+    )
+
+
+async def _failed(asker: Asker, slot: Slot, error: ServiceError, retry: Handler) -> None:
+    screen = Screen(asker, COMMANDS[slot])
+    screen.button(_("Try again"), retry, style=Style.primary)
+    screen.button(_("Back"), opens(partial(providers, slot)))
+    await asker.report(error, view=screen.listening())
+
+
+async def list_models(asker: Asker, slot: Slot, wanted: Connection) -> None:
+    try:
+        names = sorted(await Target(asker, slot).models(wanted))
+    except ServiceError as error:
+        if error.cause is not Cause.NOT_AN_API:
+            raise
+        names = []  # some servers chat, but list nothing
+    await show(asker, partial(_models, slot, wanted, names, ""))
+
+
+async def _connect(asker: Asker, slot: Slot, wanted: Connection) -> None:
+    done = await Target(asker, slot).connect(wanted)
+    await (show(asker, _channels, done) if slot == "main" else asker.say(done))
 
 
 async def _models(
@@ -101,8 +131,16 @@ async def _models(
     names = _matching(listed, part)
 
     async def pick(asker: Asker, model: str) -> None:
-        done = await Target(asker, slot).connect(replace(wanted, model=model))
-        await (show(asker, _channels, done) if slot == "main" else asker.say(done))
+        tried = replace(wanted, model=model)
+        try:
+            await _connect(asker, slot, tried)
+        except ServiceError as error:
+            retry: Handler = partial(pick, model=model)
+            if error.cause is Cause.KEY:
+                retry = _form_after(error, slot, tried).open
+            elif error.cause is Cause.MODEL:
+                retry = form.filled({"model": model}).open
+            await _failed(asker, slot, error, retry)
 
     async def typed(asker: Asker, values: Mapping[str, str]) -> None:
         model = values["model"].strip()

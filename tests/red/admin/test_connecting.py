@@ -230,9 +230,9 @@ async def test_an_endpoint_that_was_given_up_does_not_get_the_next_key(world, ll
     async with FakeProvider() as abandoned:
         abandoned.default = Reply(status=401)
         await world.say(world.owner, f"!ai endpoint {abandoned.url} other")
-        assert abandoned.url in (await world.manage("ai key")).text
+        assert abandoned.url in (await world.say(world.owner, "!ai key")).text
         await world.lab.env.advance_time(1000)
-        await enter_key(await world.manage("ai key"), KEY)
+        await enter_key(await world.say(world.owner, "!ai key"), KEY)
         assert (keys_seen(abandoned), keys_seen(llm)) == ({None}, {f"Bearer {KEY}"})
 
 

@@ -56,7 +56,7 @@ async def test_the_panel_shows_and_changes_every_setting(world):
     declared = world.module("settings.declared").SERVER_SETTINGS
     role = world.lab.guild.create_role("Talkers")
     picked = dict.fromkeys((*LISTS, "reviewchannel"), world.general) | {"roles": role}
-    written = {"persona": "Be brief.", "triggers": "Robot"}
+    written = {"persona": "Be brief.", "triggers": "Robot", "skipprefix": "//"}
     assert set(declared) == {*SIMPLE, *picked, *written, "searchurl"}
 
     panel = await world.manage("ai panel")
@@ -203,7 +203,48 @@ async def test_a_number_may_be_written_in_thousands(world):
     assert "takes a whole number" in (await world.manage("ai set contextsize 1.5k")).text
 
 
-async def test_two_channels_at_once_are_named_as_the_cause(world):
-    shown = await world.manage(f"ai channel add read {world.general.mention} {world.other.mention}")
-    assert "one channel at a time" in shown.text
-    assert "`read` is none" in (await world.manage("ai set read")).text
+async def test_several_channels_at_once_and_words_in_any_case(world):
+    general, other = world.general.mention, world.other.mention
+    voice = world.lab.guild.create_voice_channel("General")
+    link = f"https://discord.com/channels/{world.lab.guild.id}/{world.other.id}"
+    for typed in ("general other", f"{general}{other}", f"#general, {link}"):
+        assert (
+            f"now {general} {other}." in (await world.manage(f"ai channel add READ {typed}")).text
+        )
+        assert "now none" in (await world.manage(f"ai channel remove Read {typed}")).text
+    assert "not a channel" in (await world.manage("ai channel add read general nowhere")).text
+    assert f"now {voice.mention}." in (await world.manage("ai channel add read General")).text
+    partly = (await world.manage("ai channel remove read General other")).text
+    assert f"{other} is not in that list" in partly and "now none" in partly
+
+    await world.manage("memory add A fact")
+    exported = await (await world.manage("memory export CSV")).click("Open")
+    assert exported.messages[-1].attachments[0].filename == "memories.csv"
+    for command in ("ai forget ALL", "memory exclude ON", "memory archive On"):
+        shouted, plain = await world.manage(command), await world.manage(command.lower())
+        assert shouted.text == plain.text and "not one of" not in plain.text
+    assert "not one of `new`, `all`" in (await world.manage("memory extract some")).text
+
+
+async def test_a_long_paste_is_the_text_of_its_command(world):
+    async def paste(command, text):
+        file = ("message.txt", text.encode())
+        return (await world.say(world.admin, f"!ai {command}", attachments=[file])).text
+
+    for command in ("persona set", "set persona", "persona channel general"):
+        text = f"You follow {command}. " + "Be kind. " * 300
+        assert "Saved the persona" in await paste(command, text)
+        assert text.strip() in (await world.manage("ai persona show")).text
+    assert "up to 4000" in await paste("persona set", "x" * 4001)
+    assert await paste("ask", "Why is the sky blue?") == "ok", (await world.manage("ai why")).text
+    assert "sky blue" in world.prompt
+    assert "Saved" not in (await world.manage("ai persona set")).text
+
+
+async def test_an_emptied_form_gives_the_default(world):
+    panel = await world.manage("ai panel")
+    for name in ("dailycalls", "membercalls", "cooldown", "history", "timezone"):
+        default, typed = SIMPLE[name][:2]
+        await world.manage(f"ai set {name} {typed}")
+        panel = await (await open_setting(world, panel, name)).submit(value=" ")
+        assert f"`{name}` is now `{default}`" in panel.text

@@ -1,0 +1,19 @@
+"""An endpoint as it is stored, and the slots that can hold one."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Slot = Literal["main", "spontaneous", "owner"]
+
+
+@dataclass(frozen=True)
+class Connection:
+    """A key is stored with its URL and replaced with it, so it cannot reach another."""
+
+    url: str
+    model: str
+    key: str = field(default="", repr=False)
+    trusted: bool = False  # the bot owner chose this URL, so it may be a private address
+    directives: bool = True  # what the live test found

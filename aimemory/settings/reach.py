@@ -1,0 +1,88 @@
+"""Nobody may open to the model a channel that they cannot read themselves."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import discord
+
+from ..i18n import _
+from .declared import LISTS, ServerSettings
+from .kinds import BadValue, can_read
+
+_UNASKED = ("spontaneous", "always")
+
+
+class _Way(NamedTuple):
+    by: str  # a list or a trigger
+    channel_id: int
+    in_threads: bool = False
+
+
+def unreadable(member: discord.Member, ids: tuple[int, ...]) -> tuple[int, ...]:
+    channels = filter(None, map(member.guild.get_channel, ids))
+    return tuple(each.id for each in channels if not can_read(member, each))
+
+
+def check_channels(member: discord.Member, name: str, ids: tuple[int, ...]) -> None:
+    if unreadable(member, ids):
+        raise BadValue(name, _("only channels whose history you can read"))
+
+
+def check_change(member: discord.Member, old: ServerSettings, name: str, value: Any) -> None:
+    if name in (*LISTS, "reviewchannel"):
+        check_channels(member, name, tuple(set(value) - set(getattr(old, name))))
+    elif name not in ("triggers", "threads"):
+        return
+    opened = set(_ways_in(member, replace(old, **{name: value}))) - set(_ways_in(member, old))
+    if opened:
+        raise BadValue(
+            name,
+            _(
+                "that value only from somebody who can read every channel and private thread "
+                "that it would open to the model (an empty `chat` list means all of them)"
+            ),
+        )
+
+
+def check_new_host(member: discord.Member, settings: ServerSettings, command: str) -> None:
+    """Whoever runs a host reads what is sent to it, and some messages go there unasked."""
+    if any(way.by != "chat" for way in _ways_in(member, settings)):
+        raise BadValue(
+            command,
+            _(
+                "a new host only from somebody who can read every place where I listen without "
+                "a mention (`spontaneous`, `always`, and with triggers all of `chat`)"
+            ),
+        )
+
+
+def _ways_in(member: discord.Member, settings: ServerSettings) -> Iterator[_Way]:
+    """How messages that are hidden from `member` get to the model."""
+    guild = member.guild
+    for channel in guild.channels:
+        if (
+            isinstance(channel, discord.CategoryChannel)
+            or not channel.permissions_for(guild.me).view_channel
+            or (settings.chat and channel.id not in settings.chat)
+        ):
+            continue
+        unasked = [name for name in _UNASKED if channel.id in getattr(settings, name)]
+        unasked += [f"trigger {word}" for word in settings.triggers]
+        hidden = not can_read(member, channel)
+        if hidden:
+            yield from (_Way(by, channel.id) for by in ("chat", *unasked))
+        if settings.threads and (hidden or _has_closed_thread(member, channel)):
+            # Where the bot answers everywhere, a mention in a thread opens nothing new.
+            listed = ["chat"] if hidden and settings.chat else []
+            yield from (_Way(by, channel.id, in_threads=True) for by in (*listed, *unasked))
+
+
+def _has_closed_thread(member: discord.Member, channel: discord.abc.GuildChannel) -> bool:
+    return (
+        isinstance(channel, discord.TextChannel)
+        and not channel.permissions_for(member).manage_threads
+        and any(each.is_private() and each.owner_id != member.id for each in channel.threads)
+    )

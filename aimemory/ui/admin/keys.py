@@ -1,0 +1,88 @@
+"""`ai key` and `ai endpoint`: a key goes only to the host that its form names."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ...errors import Refusal
+from ...i18n import _
+from ...services.failures import Cause, ServiceError
+from ...services.presets import PRESETS
+from ...settings.kinds import closest
+from ...settings.store import Connection, Slot
+from ...wording import explain
+from ...wording.markup import code, did_you_mean
+from ..asker import Asker
+from ..screen import Form, Screen, offer
+from . import wizard
+from .connecting import GROUPS, Target, describe, disconnect, host_label, key_field
+
+_MAX_BUTTONS = 25
+
+
+async def set_endpoint(asker: Asker, slot: Slot, url: str | None, model: str | None) -> None:
+    target = Target(asker, slot)
+    if url is None:
+        await asker.say(await describe(asker, slot))
+    elif url.casefold() in ("off", "default"):
+        await disconnect(asker, slot)
+    elif model is None:
+        usage = f"{GROUPS[slot]} endpoint <url> <model>"
+        await asker.say(
+            _("Name the model too: `[p]{usage}`. `[p]ai setup` lists the models.", usage=usage)
+        )
+    else:
+        preset = PRESETS.get(url.casefold())
+        wanted = Connection(preset.url if preset else url, model.strip())
+        try:
+            await asker.say(await target.connect(wanted))
+        except ServiceError as error:
+            await _explain_failure(target, wanted, error)
+
+
+async def _explain_failure(target: Target, wanted: Connection, error: ServiceError) -> None:
+    asker = target.asker
+    if error.cause is Cause.KEY:
+        form = _key_form(target.slot, wanted)
+        text = _("That endpoint needs a key. I hold its URL and model until you enter one.")
+        await offer(asker, form.command, form.open, text, label=_("Enter key"))
+        return
+    text = explain(error)
+    if error.cause is Cause.MODEL:
+        with contextlib.suppress(Refusal):
+            text += did_you_mean(closest(wanted.model, await target.models(wanted)))
+    await asker.say(text + " " + _("Nothing changed."))
+
+
+async def ask_for_key(asker: Asker, slot: Slot) -> None:
+    meant = await Target(asker, slot).awaiting_key()
+    if not meant:
+        await asker.say(
+            _("First name the endpoint: `[p]{group} endpoint <url> <model>`.", group=GROUPS[slot])
+        )
+    elif len(meant) == 1:
+        url = code(meant[0][1].url)
+        text = _("The key for {url} goes into a form, never into the channel.", url=url)
+        await _key_form(*meant[0]).open(asker, text)
+    else:
+        screen = Screen(asker, f"{GROUPS[slot]} key")
+        lines = [_("Which endpoint is the key for?")]
+        for its_slot, wanted in meant[-_MAX_BUTTONS:]:
+            form = _key_form(its_slot, wanted)
+            label = _("Enter key for {host}", host=host_label(wanted.url))
+            screen.button(label, form.open, form.command)
+            lines.append(f"- {code(wanted.url)} (`{GROUPS[its_slot]} endpoint`)")
+        await asker.say("\n".join(lines), view=screen.listening())
+
+
+def _key_form(slot: Slot, wanted: Connection) -> Form:
+    async def submit(asker: Asker, values: Mapping[str, str]) -> None:
+        keyed = replace(wanted, key=values["key"].strip())
+        if keyed.model:
+            await asker.say(await Target(asker, slot).connect(keyed))
+        else:
+            await wizard.list_models(asker, slot, keyed)
+
+    return Form(_("Enter key"), f"{GROUPS[slot]} key", [key_field(wanted.url)], submit)
