@@ -45,6 +45,7 @@ async def collect(app: App, user_id: int) -> bytes:
         "user_id": user_id,
         "choices": core.people[user_id],
         "calls": await core.ledger.calls_of(user_id),
+        "reposts": core.reposts.by(user_id),
         "workspaces": workspaces,
     }
     text = await asyncio.to_thread(json.dumps, data, default=asdict, ensure_ascii=False, indent=1)
