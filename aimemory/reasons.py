@@ -34,6 +34,7 @@ class Reason(Enum):
     NOT_POSTED = auto()
     # Along the way
     NO_HISTORY = auto()
+    NO_CONNECT = auto()
     NO_RESULTS = auto()
     NO_ROOM_FOR_RESULTS = auto()
     NO_NATIVE_SEARCH = auto()
@@ -44,6 +45,16 @@ class Reason(Enum):
     REACTION_REFUSED = auto()
     REACTION_NO_TARGET = auto()
     NO_MEANING = auto()
+    EMPTY_AFTER_SEARCH = auto()
+    # What the model did not get to read
+    TEXT_CUT = auto()
+    MESSAGES_LEFT_OUT = auto()
+    TOO_MANY_FILES = auto()
+    FILE_TOO_LARGE = auto()
+    FILE_UNREADABLE = auto()
+    FILE_UNAVAILABLE = auto()
+    IMAGE_UNSEEN = auto()
+    IMAGE_REFUSED = auto()
     # Commands and buttons
     SERVER_ONLY = auto()
     OWNERS_EMBEDDINGS = auto()
@@ -62,6 +73,7 @@ class Reason(Enum):
 class Declined(Refusal):
     reason: Reason
     channels: tuple[int, ...] = ()  # where to go instead
+    files: tuple[str, ...] = ()  # the names of those that it is about
 
 
 @dataclass

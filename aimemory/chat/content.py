@@ -1,85 +1,82 @@
-"""What a Discord message says, as plain text and images."""
+"""What a Discord message shows beside its typed text and its files."""
 
 from __future__ import annotations
 
-import asyncio
-import base64
 from collections.abc import Iterable, Iterator
 
 import discord
 
 from ..mentions import with_names
-from ..wording.markup import shorten
-from .history import DISCORD_ERRORS
 
 MAX_TEXT_FILE = 200_000
-MAX_IMAGE = 4_000_000
-_MAX_EXTRAS = 60_000
-_DOWNLOAD_SECONDS = 10
-_IMAGE_TYPES = ("image/png", "image/jpeg", "image/webp")
-_TEXT_TYPES = ("text/", "application/json", "application/xml")
 
 
-def has_extras(message: discord.Message) -> bool:
-    return bool(
-        message.embeds or message.attachments or message.message_snapshots or message.stickers
-    )
-
-
-async def read_extras(message: discord.Message) -> str:
-    """Stickers, embeds and attachments, each labelled."""
-    parts = [f"(sticker: {sticker.name})" for sticker in message.stickers]
-    parts += _embed_texts(message.embeds)
-    parts += await asyncio.gather(*map(_attachment_text, message.attachments[:4]))
-    return with_names(shorten("\n".join(parts), _MAX_EXTRAS), message.guild)
+def read_extras(message: discord.Message, *, own: bool) -> str:
+    """Each part labelled. Components on the bot's `own` messages are cards, and stay out."""
+    components = () if own else getattr(message, "components", ())  # a stand-in has none
+    parts = list(_shown_in(message, components))
+    if message.poll:
+        parts.append(_poll_text(message.poll))
+    return with_names("\n".join(parts), message.guild, message.mentions)
 
 
 def read_forwards(message: discord.Message) -> str:
     parts = []
     for snapshot in message.message_snapshots:
-        files = (f"(attached: {each.filename})" for each in snapshot.attachments)
-        forwarded = "\n".join([snapshot.content, *_embed_texts(snapshot.embeds), *files]).strip()
-        parts.append(f"(forwarded, written by somebody else) {forwarded}")
-    return with_names(shorten("\n".join(parts), _MAX_EXTRAS), message.guild)
+        forwarded = "\n".join([snapshot.content, *_shown_in(snapshot, snapshot.components)]).strip()
+        parts.append(f"(forwarded, written by somebody else) {forwarded}".strip())
+    return with_names("\n".join(parts), message.guild)
 
 
-def glimpse(message: discord.Message) -> str:
-    """What to quote from a message that has no typed text. Downloads nothing."""
-    files = (f"(attached: {each.filename})" for each in message.attachments)
-    return " ".join([*_embed_texts(message.embeds), *files])
-
-
-def images_in(message: discord.Message) -> list[discord.Attachment]:
-    return [
-        each
-        for each in message.attachments
-        if each.content_type in _IMAGE_TYPES and each.size <= MAX_IMAGE
-    ]
-
-
-async def data_url(image: discord.Attachment) -> str | None:
-    """Some servers fetch no links, and Discord's expire, so the bytes go along."""
-    data = await _download(image)
-    return f"data:{image.content_type};base64,{base64.b64encode(data).decode()}" if data else None
-
-
-def _embed_texts(embeds: Iterable[discord.Embed]) -> Iterator[str]:
-    for embed in embeds:
+def _shown_in(
+    message: discord.Message | discord.MessageSnapshot, components: Iterable[discord.Component]
+) -> Iterator[str]:
+    yield from (f"(sticker: {sticker.name})" for sticker in message.stickers)
+    for embed in message.embeds:
         fields = (f"{field.name}: {field.value}" for field in embed.fields)
         pieces = (embed.author.name, embed.title, embed.description, *fields, embed.footer.text)
         if text := "\n".join(filter(None, pieces)):
             yield f"(embed) {text}"
+        elif embed.image or embed.thumbnail or embed.video:
+            yield _picture(None)
+    yield from _component_texts(components)
 
 
-async def _attachment_text(attachment: discord.Attachment) -> str:
-    label = f"(attached: {attachment.filename})"
-    is_text = (attachment.content_type or "").startswith(_TEXT_TYPES)
-    data = await _download(attachment) if is_text and attachment.size <= MAX_TEXT_FILE else None
-    return f"{label}\n{data.decode('utf-8-sig', 'replace')}" if data else label
+def _poll_text(poll: discord.Poll) -> str:
+    """Votes only once they are final: until then, our copy of the message does not follow them."""
+    final = poll.is_finalized()
+    lines = [f"({'closed poll' if final else 'poll'}) {poll.question}"]
+    for answer in poll.answers:
+        emoji = f"{answer.emoji} " if answer.emoji else ""
+        lines.append(f"- {emoji}{answer.text}" + (f" (votes: {answer.vote_count})" * final))
+    return "\n".join(lines)
 
 
-async def _download(attachment: discord.Attachment) -> bytes | None:
-    try:
-        return await asyncio.wait_for(attachment.read(), _DOWNLOAD_SECONDS)
-    except DISCORD_ERRORS:
-        return None
+def _component_texts(components: Iterable[discord.Component]) -> Iterator[str]:
+    for each in components:
+        match each:
+            case discord.TextDisplay():
+                yield each.content
+            case discord.ActionRow() | discord.Container():
+                yield from _component_texts(each.children)
+            case discord.SectionComponent():
+                yield from _component_texts([*each.children, each.accessory])
+            case discord.Button() if each.label or each.emoji:
+                link = f" <{each.url}>" if each.url else ""
+                yield f"(button: {each.label or each.emoji}{link})"
+            case discord.SelectMenu():
+                choices = (
+                    ": ".join(filter(None, [option.label, option.description]))
+                    for option in each.options
+                )
+                yield f"(menu: {'; '.join(filter(None, [each.placeholder, *choices]))})"
+            case discord.ThumbnailComponent():
+                yield _picture(each.description)
+            case discord.MediaGalleryComponent():
+                yield from (_picture(item.description) for item in each.items)
+            case discord.FileComponent():
+                yield f"(file: {each.name or 'unnamed'})"
+
+
+def _picture(description: str | None) -> str:
+    return f"(a picture that you cannot see{': ' + description if description else ''})"

@@ -8,22 +8,23 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import chain, zip_longest
 
 import discord
 
 from ..memory.recall import Offer
 from ..reasons import Declined, Reason
 from ..services.websearch import Result
-from ..tokens import clip, estimate
-from .answer import defuse
+from ..tokens import estimate
+from .attachments import Image
+from .cutting import fair_share
+from .lines import GUTTER, Gap, Part, overhead, parts_of, quoted, write
 from .transcript import Line, Transcript, plain_name
 
 IMAGE_TOKENS = 800
-MAX_IMAGES = 3
 _LINE_TOKENS = 600
-# Headings, and the chat template's own tokens.
-_OVERHEAD = 60
-_GUTTER = "\n  | "
+# Headings, the marks for messages that are left out, and the chat template's own tokens.
+_OVERHEAD = 90
 
 _ROLE = (
     "You are {name}, {place}. Talk like a person in a chat: natural, brief, and in the language "
@@ -76,11 +77,12 @@ class Prompt:
     transcript: Transcript
     system: str
     user: str
-    images: Sequence[discord.Attachment]
+    images: Sequence[Image]
     shown: dict[int, discord.Message]  # by label
     memories: frozenset[int]  # the ids of those that fitted
     results: Sequence[Result]  # likewise
     tokens: int
+    gaps: Sequence[Gap] = ()  # what is cut or unread
 
 
 def budget(context: int) -> int:
@@ -101,18 +103,18 @@ def build(
     context: int,
     offers: Sequence[Offer] = (),
     results: Sequence[Result] = (),
+    images: Sequence[Image] = (),
+    refused: Collection[int] = (),
 ) -> Prompt:
+    """`refused` are the ids of the attachments that the model's server does not take."""
     room = _room(brief, transcript, context)
     memories, room = _fitting([_memory(offer) for offer in offers], room)
     found, left = _fitting([_result(*each) for each in enumerate(results, 1)], room * 2 // 3)
     room -= room * 2 // 3 - left
-    images = transcript.images[: min(MAX_IMAGES, room // IMAGE_TOKENS)]
-    room -= len(images) * IMAGE_TOKENS
-    extras = room * 2 // 3
-    room -= estimate(_question(brief, transcript, extras)) - estimate(_question(brief, transcript))
-    talk, room = _latest_talk(transcript, room)
-    lines = transcript.talk[len(transcript.talk) - len(talk) :] + transcript.question
-    shown = {line.label: line.message for line in lines if line.message}
+    images = images[: room // IMAGE_TOKENS]
+    chat = _Chat(transcript, room - len(images) * IMAGE_TOKENS, images, refused)
+    place, extras, talk = chat.place(), chat.extras(), chat.talk()
+    shown = {line.label: line.message for line in chat.shown if line.message}
     question = _question(brief, transcript, extras, shown)
     ids = frozenset(offer.memory.id for offer in offers[: len(memories)])
     results = results[: len(found)]
@@ -124,10 +126,105 @@ def build(
         ("Search results:", found),
     )
     blocks = ["\n".join([heading, *lines]) for heading, lines in sections if lines]
-    system, user = brief.instructions(), "\n\n".join([*blocks, question])
-    return Prompt(
-        brief, transcript, system, user, images, shown, ids, results, budget(context) - room
-    )
+    system, user = brief.instructions(), "\n\n".join(filter(None, [place, *blocks, question]))
+    tokens = budget(context) - chat.room
+    return Prompt(brief, transcript, system, user, images, shown, ids, results, tokens, chat.gaps)
+
+
+class _Chat:
+    """Spends the room on the place, on what is asked about, and on the talk, in that order."""
+
+    def __init__(
+        self, transcript: Transcript, room: int, images: Sequence[Image], refused: Collection[int]
+    ) -> None:
+        self.room = room
+        self.gaps: list[Gap] = []
+        self.shown = list(transcript.question)
+        self._transcript = transcript
+        self._sent = {image.file for image in images}
+        self._refused = refused
+        self._share = 0  # of each text in the question's files and in the message asked about
+
+    def place(self) -> str:
+        place = self._transcript.place
+        if place is None:
+            return ""
+        facts = {
+            f"You are in {place.kind}": f"#{place.channel}",
+            "Channel topic": place.topic,
+            "Title": place.title,
+            "Tags": ", ".join(place.tags),
+        }
+        lines = []
+        for heading, fact in facts.items():
+            if fact:
+                most = self.room // (8 if fact is place.topic else 2)
+                text, gaps = write([Part("", fact)], most)
+                if self._take(line := f"{heading}: {text}"):
+                    lines.append(line)
+                self.gaps += gaps
+        return "\n".join(lines)
+
+    def extras(self) -> list[str]:
+        """For each line of the question, what it holds beside its typed text."""
+        asked = [self._parts(line, typed=False) for line in self._transcript.question]
+        about = [part for line in self._transcript.subjects for part in self._parts(line)]
+        parts = [*chain(*asked), *about]
+        room = self.room * 2 // 3 - overhead(parts)
+        self._share = fair_share([part.size for part in parts], room)
+        extras = []
+        for each in asked:
+            text, gaps = write(each, self._share)
+            if text and not self._take(GUTTER + text):
+                text, gaps = "(more is left out)", [(Reason.MESSAGES_LEFT_OUT, "")]
+            extras.append(text)
+            self.gaps += gaps
+        return extras
+
+    def talk(self) -> list[str]:
+        """What is asked about and what opens the place, then the latest lines that fit."""
+        transcript = self._transcript
+        subjects = {line.label for line in transcript.subjects}
+        first = subjects | {transcript.opener}
+        most = max(_LINE_TOKENS, self.room // 4)
+        texts: dict[int, str] = {}
+        for line in sorted(
+            transcript.talk,
+            key=lambda line: (line.label not in subjects, line.label not in first, -line.label),
+        ):
+            parts = self._parts(line)
+            room = min(most, self.room // 2) if line.label in first else most
+            share = fair_share([part.size for part in parts], room - overhead(parts))
+            text, gaps = write(parts, self._share if line.label in subjects else share)
+            # Priced with its quote, since the line that it answers may not fit.
+            if self._take(self._talk_line(line, text, ())):
+                texts[line.label] = text
+                self.gaps += gaps
+            elif line.label not in first:
+                break
+        kept = [line for line in transcript.talk if line.label in texts]
+        self.shown += kept
+        labels = {line.label for line in self.shown}
+        lines = [self._talk_line(line, texts[line.label], labels) for line in kept]
+        ids = {line.message.id for line in kept if line.message}
+        if len(kept) < len(transcript.talk) or transcript.burst - ids:
+            self.gaps.append((Reason.MESSAGES_LEFT_OUT, ""))
+            lines.insert(0, "(some earlier messages are left out)")
+        return lines
+
+    def _talk_line(self, line: Line, text: str, shown: Collection[int]) -> str:
+        opens = "(the opening message) " if line.label == self._transcript.opener else ""
+        return f"#{line.label} [{line.when}] {line.who}{_link(line, shown)}: {opens}{text}"
+
+    def _parts(self, line: Line, *, typed: bool = True) -> list[Part]:
+        said = [Part("", line.said)] if typed and line.said else []
+        return said + parts_of(line, self._sent, self._refused)
+
+    def _take(self, text: str) -> bool:
+        fits = (cost := estimate(text + "\n")) <= self.room
+        if fits:
+            self.room -= cost
+        return fits
 
 
 def _room(brief: Brief, transcript: Transcript, context: int) -> int:
@@ -147,67 +244,29 @@ def _fitting(lines: list[str], room: int) -> tuple[list[str], int]:
     return lines, room
 
 
-def _quoted(text: str) -> str:
-    """People's text never starts a line, so it cannot pose as a speaker, a memory or a heading."""
-    return _GUTTER.join(defuse(text).splitlines())
-
-
-def _clipped(text: str, tokens: int) -> str:
-    """Quoted within `tokens`. Clipped first, since a cut can take a directive out of its code."""
-    whole = _GUTTER.join(text.splitlines())
-    if estimate(whole) <= tokens:
-        return _quoted(text)
-    return _quoted(clip(whole, tokens - 1).replace(_GUTTER, "\n").rstrip("\n |")) + "…"
-
-
 def _link(line: Line, shown: Collection[int]) -> str:
     if line.answers in shown:
         return f" replying to #{line.answers}"
     return f" replying to {line.quote}" if line.quote else ""
 
 
-def _latest_talk(transcript: Transcript, room: int) -> tuple[list[str], int]:
-    """Drops old lines until the rest fits. A reply to a dropped line then has to quote it."""
-    shown = {line.label for line in (*transcript.talk, *transcript.question)}
-    lines = [
-        (line, _clipped(f"{line.said}\n{line.extras}".strip(), max(_LINE_TOKENS, room // 4)))
-        for line in transcript.talk
-    ]
-    while True:
-        newest_first = [
-            f"#{line.label} [{line.when}] {line.who}{_link(line, shown)}: {text}"
-            for line, text in reversed(lines)
-        ]
-        kept, left = _fitting(newest_first, room)
-        dropped = len(lines) - len(kept)
-        if not dropped:
-            return kept[::-1], left
-        shown -= {line.label for line, _ in lines[:dropped]}
-        lines = lines[dropped:]
-
-
 def _question(
-    brief: Brief, transcript: Transcript, extras: int = 0, shown: Collection[int] = ()
+    brief: Brief, transcript: Transcript, extras: Sequence[str] = (), shown: Collection[int] = ()
 ) -> str:
     """At its longest with nothing `shown`, which is how it is budgeted."""
     lines = transcript.question
-    each = extras // len(lines) - estimate(_GUTTER)
     where = " and ".join(f"#{line.label} [{line.when}]{_link(line, shown)}" for line in lines)
-    parts = []
-    for line in lines:
-        parts.append(_quoted(line.said))
-        if line.extras and each > 0:
-            parts.append(_clipped(line.extras, each))
+    parts = filter(None, chain(*zip_longest((quoted(line.said) for line in lines), extras)))
     task = _JOIN_IN if brief.spontaneous else _ANSWER
     heading = f"The current speaker is {lines[-1].who}, in message {where}."
-    return f"{heading}\n\n{task}: {_GUTTER.join(parts)}"
+    return f"{heading}\n\n{task}: {GUTTER.join(parts)}"
 
 
 def _memory(offer: Offer) -> str:
     title = offer.memory.text.title
     text = f"{title}: {offer.body}" if title else offer.body
-    return f"(memory {offer.memory.id}{', excerpt' if offer.excerpt else ''}) {_quoted(text)}"
+    return f"(memory {offer.memory.id}{', excerpt' if offer.excerpt else ''}) {quoted(text)}"
 
 
 def _result(number: int, result: Result) -> str:
-    return f"(result {number}) " + _quoted(f"{result.title} <{result.url}>: {result.snippet}")
+    return f"(result {number}) " + quoted(f"{result.title} <{result.url}>: {result.snippet}")

@@ -13,10 +13,13 @@ from ..core import Core
 from ..mentions import with_names
 from ..reasons import Declined, Reason
 from ..settings.declared import ServerSettings
-from . import consent, content
+from ..wording.markup import one_line
+from . import consent, content, place
 from .answer import defuse
+from .attachments import Downloads, File
 from .call import Author, Call
 from .history import DISCORD_ERRORS, History, Seen
+from .place import Place
 from .speech import said_in
 
 _QUOTE_LENGTH = 160
@@ -37,6 +40,7 @@ class Line:
     extras: str
     message: discord.Message | None
     answers: int | None = None  # that message's label
+    files: Sequence[File] = ()
 
 
 @dataclass
@@ -44,7 +48,23 @@ class Transcript:
     talk: list[Line] = field(default_factory=list)
     question: list[Line] = field(default_factory=list)
     names: set[str] = field(default_factory=set)
-    images: list[discord.Attachment] = field(default_factory=list)  # the most wanted first
+    place: Place | None = None
+    opener: int | None = None  # the label of the message that opens the post or thread
+    burst: frozenset[int] = frozenset()  # the ids of calls that the question had no room for
+
+    @property
+    def subjects(self) -> list[Line]:
+        """The lines of the talk that the question replies to."""
+        labels = {line.answers for line in self.question}
+        return [line for line in self.talk if line.label in labels]
+
+    @property
+    def pictures(self) -> list[File]:
+        """The files that may be images worth sending, the most wanted first."""
+        opening = [line for line in self.talk if line.label == self.opener]
+        latest = self.talk[-_IMAGE_LOOKBACK:][::-1]
+        lines = [*self.question[::-1], *self.subjects, *latest, *opening]
+        return list(dict.fromkeys(f for line in lines for f in line.files if f.may_be_image))
 
     @property
     def asked(self) -> str:
@@ -56,7 +76,10 @@ def plain_name(name: str) -> str:
 
 
 class Transcriber:
-    def __init__(self, core: Core, call: Call, settings: ServerSettings) -> None:
+    def __init__(
+        self, core: Core, call: Call, settings: ServerSettings, downloads: Downloads
+    ) -> None:
+        self._downloads = downloads
         self._core = core
         self._call = call
         self._settings = settings
@@ -66,43 +89,44 @@ class Transcriber:
         self._words: dict[int, str | None] = {}
         self._prefixes: Sequence[str] = ()
         self._withheld_forwards: set[int] = set()
+        self._files: dict[int, Sequence[File]] = {}
 
     async def read(self, history: History) -> Transcript:
         call, transcript = self._call, self._transcript
         self._prefixes = await self._core.bot.get_valid_prefixes(call.guild)
         recent = await self._recent(history)
-        asking = {
-            seen.message.id: seen
-            for seen in call.messages[-_MAX_BURST:]
-            if not seen.deleted and self._said(seen.message) is not None
-        }
+        opener = await place.opener(call.channel, history, self._settings.history)
+        calling = [s for s in call.messages if not s.deleted and self._said(s.message) is not None]
+        asking = {seen.message.id: seen for seen in calling[-_MAX_BURST:]}
         if not asking and not call.text:
             raise Declined(Reason.DELETED)
-        talk = [
-            seen
-            for seen in recent
-            if seen.message.id not in asking
-            and (said := self._said(seen.message)) is not None
-            and (said or content.has_extras(seen.message))
+        latest = [s for s in recent if s.message.id not in asking and self._is_talk(s.message)]
+        latest = latest[max(len(latest) - self._settings.history, 0) :]
+        known = {seen.message.id: seen for seen in recent}
+        subjects = [
+            known.get(seen.answers.id) or Seen.of(seen.answers)
+            for seen in asking.values()
+            if seen.answers and self._is_talk(seen.answers)
         ]
-        talk = talk[max(len(talk) - self._settings.history, 0) :]
-        everything = sorted([*talk, *asking.values()], key=lambda seen: seen.message.id)
+        opening = [opener] if opener and self._is_talk(opener.message) else []
+        by_id = {seen.message.id: seen for seen in [*subjects, *opening, *latest]} | asking
+        everything = [by_id[id_] for id_ in sorted(by_id)]
         self._labels = {seen.message.id: label for label, seen in enumerate(everything, 1)}
-        unread = [s for s in everything if s.extras is None and content.has_extras(s.message)]
-        if unread:
-            await asyncio.gather(*map(self._read_extras, unread))
-        for message in (seen.message for seen in everything if seen.message.message_snapshots):
-            if await consent.withholds_forward(self._core, message):
-                self._withheld_forwards.add(message.id)
-        transcript.talk = [self._line(seen) for seen in talk]
+        await self._read_files(everything, {*asking, *(seen.message.id for seen in subjects)})
+        transcript.talk = [self._line(s) for s in everything if s.message.id not in asking]
         transcript.question = [self._asking(seen) for seen in asking.values()]
         transcript.question = transcript.question or [self._typed_line()]
-        if self._settings.images:
-            transcript.images = self._images(list(asking.values()), talk)
+        transcript.place = place.describe(call.channel, titled=self._may_read_title(opener))
+        transcript.opener = self._labels[opening[0].message.id] if opening else None
+        transcript.burst = frozenset(seen.message.id for seen in calling[:-_MAX_BURST])
         return transcript
 
     async def _recent(self, history: History) -> list[Seen]:
         channel = self._call.channel
+        is_voice = isinstance(channel, discord.VoiceChannel | discord.StageChannel)
+        if is_voice and channel.guild and not channel.permissions_for(channel.guild.me).connect:
+            self._call.notes.append(Declined(Reason.NO_CONNECT))
+            return history.known(channel)
         try:
             if (
                 channel.guild is None
@@ -120,12 +144,56 @@ class Transcriber:
         return self._words[message.id]
 
     def _readable_words(self, message: discord.Message) -> str | None:
-        if consent.withholds(self._core, message, self._call.author.id):
+        if self._is_withheld(message):
             return None
         return said_in(self._core.bot, message, self._prefixes)
 
-    async def _read_extras(self, seen: Seen) -> None:
-        seen.extras = await content.read_extras(seen.message)
+    def _is_withheld(self, message: discord.Message) -> bool:
+        core, call = self._core, self._call
+        # A thread's starter lies in the parent channel, and is forgotten from the thread too.
+        return consent.withholds(core, message, call.author.id) or (
+            message.id == call.channel.id
+            and core.people.withholds(message.author.id, call.channel.id, message.id)
+        )
+
+    def _is_talk(self, message: discord.Message) -> bool:
+        said = self._said(message)
+        return said is not None and bool(
+            said or message.attachments or message.message_snapshots or self._shown_in(message)
+        )
+
+    def _may_read_title(self, opener: Seen | None) -> bool:
+        """A title is its author's text, and often the opening message's first words."""
+        thread = self._call.channel
+        return (
+            isinstance(thread, discord.Thread)
+            and not self._core.people.withholds(thread.owner_id, thread.id, thread.id)
+            and not (opener and self._is_withheld(opener.message))
+        )
+
+    async def _read_files(self, everything: list[Seen], asked_about: set[int]) -> None:
+        having = [s for s in everything if s.message.attachments or s.message.message_snapshots]
+        for message in (seen.message for seen in having if seen.message.message_snapshots):
+            if await consent.withholds_forward(self._core, message):
+                self._withheld_forwards.add(message.id)
+        await asyncio.gather(
+            *(
+                self._read_files_of(seen, retry=seen.message.id in asked_about)
+                for seen in having
+                if seen.message.id not in self._withheld_forwards
+            )
+        )
+
+    async def _read_files_of(self, seen: Seen, *, retry: bool) -> None:
+        message, files = seen.message, seen.extras
+        if files is None or (retry and any(f.gap is Reason.FILE_UNAVAILABLE for f in files)):
+            files = await self._downloads.files(message)
+            if seen.message is message:  # not edited meanwhile
+                seen.extras = files
+        self._files[message.id] = files
+
+    def _shown_in(self, message: discord.Message) -> str:
+        return content.read_extras(message, own=message.author == self._core.bot.user)
 
     def _forwards(self, message: discord.Message) -> str:
         if not message.message_snapshots:
@@ -145,9 +213,10 @@ class Transcriber:
             self._who(message.author, webhook=message.webhook_id is not None),
             self._quote(seen.answers),
             with_names(self._said(message) or "", message.guild, message.mentions),
-            "\n".join(filter(None, [self._forwards(message), seen.extras])),
+            "\n".join(filter(None, [self._forwards(message), self._shown_in(message)])),
             message,
             self._labels.get(seen.answers.id) if seen.answers else None,
+            self._files.get(message.id, ()),
         )
 
     def _asking(self, seen: Seen) -> Line:
@@ -189,14 +258,10 @@ class Transcriber:
         said = self._said(target) if target else None
         if target is None or said is None:
             return ""
-        said = said or content.glimpse(target)
-        quote = " ".join(with_names(said, target.guild, target.mentions).split())
-        quote = defuse(quote[:_QUOTE_LENGTH].replace('"', "'"))
+        files = (f"(attached: {each.filename})" for each in target.attachments)
+        forward = "(forwarded a message)" if target.message_snapshots else ""
+        said = with_names(said, target.guild, target.mentions)
+        quote = one_line(" ".join([said, forward, self._shown_in(target), *files]), _QUOTE_LENGTH)
+        quote = defuse(quote.replace('"', "'"))
         who = self._who(target.author, webhook=target.webhook_id is not None)
         return f'{who}, who wrote "{quote}"'
-
-    def _images(self, asking: list[Seen], talk: list[Seen]) -> list[discord.Attachment]:
-        messages = [seen.message for seen in reversed(asking)]
-        messages += [s.answers for s in asking if s.answers and self._said(s.answers) is not None]
-        messages += [seen.message for seen in reversed(talk[-_IMAGE_LOOKBACK:])]
-        return list(dict.fromkeys(image for each in messages for image in content.images_in(each)))

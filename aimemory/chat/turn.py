@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import discord
 
@@ -12,20 +13,26 @@ from ..core import Core
 from ..errors import Refusal
 from ..memory.recall import Offer
 from ..reasons import Declined, Reason, SearchFailed
-from ..services.model import Citation, supports_native_search
+from ..services.failures import ServiceError
+from ..services.model import Citation, Completion, supports_native_search
 from ..services.websearch import Result
 from ..settings.declared import SERVER_SETTINGS, ServerSettings
 from ..settings.store import Route
 from ..usage.ledger import Bill
-from . import content, gate, prompt
+from ..wording import explain
+from . import gate, prompt
 from .answer import Answer
+from .attachments import Downloads
 from .call import Call
 from .history import History
+from .images import Images
 from .reader import read
 from .recaller import Recaller
 from .transcript import Transcriber, Transcript
 
 _MAX_SOURCES = 3
+# Up to this many characters, building a prompt is not worth the trip to a thread.
+_SHORT = 8000
 
 
 @dataclass(frozen=True)
@@ -48,27 +55,31 @@ class Turn:
         self._route = route
         self._transcript = Transcript()
         self._offers: Sequence[Offer] = ()
+        self._images = Images(route.endpoint)
 
     async def plan(self, history: History, recaller: Recaller, *, posts: bool) -> Plan:
         """Without `posts` the text goes to another cog, so nothing can be done in the channel."""
-        call, context = self._call, self._route.context
-        self._transcript = await Transcriber(self._core, call, self._settings).read(history)
+        call, downloads = self._call, Downloads()
+        transcriber = Transcriber(self._core, call, self._settings, downloads)
+        self._transcript = await transcriber.read(history)
+        if self._settings.images:
+            await self._images.load(self._transcript.pictures, downloads, history.images_taken)
         brief = await self._brief(posts)
         self._offers = await self._recall(recaller, brief)
         if not self._offers:
             brief = replace(brief, directives=brief.directives - {"used"})
-        asked = prompt.build(brief, self._transcript, context, self._offers)
-        answer = await self._ask(asked)
+        asked, answer = await self._ask(await self._build(brief))
         silent = answer.silent and "silent" in brief.directives
-        if answer.search and "search" in brief.directives and not silent:
-            await gate.check(self._core, call)  # the caller may have opted out meanwhile
-            answer = await self._with_search(brief, answer, answer.search)
         # With none on offer, directives alone are no choice: the caller hears that nothing came.
         quiet = (
             Reason.ONLY_DIRECTIVES if answer.had_directive and brief.directives else Reason.EMPTY
         )
+        if answer.search and "search" in brief.directives and not silent:
+            await gate.check(self._core, call)  # the caller may have opted out meanwhile
+            answer = await self._with_search(brief, answer, answer.search)
+            quiet = Reason.EMPTY  # the model meant to answer
         return Plan(
-            "" if silent else answer.text,
+            "" if silent else self._with_refused_images(answer.text),
             Reason.SILENT if silent else quiet,
             self._link(asked, answer.reply_to if "reply" in brief.directives else None),
             self._reactions(asked, answer, allowed="react" in brief.directives),
@@ -115,6 +126,11 @@ class Turn:
             call.notes.append(unreadable)
             return ()
         talk = [line.said.replace(f"@{brief.name}", " ") for line in transcript.talk]
+        if title := transcript.place and transcript.place.title:
+            if transcript.question[0].label == transcript.opener:
+                question = f"{title}\n{question}"
+            else:
+                talk.insert(0, title)
         offers = await recaller.offers(space, question, talk, room)
         if recaller.is_failing(space):
             call.notes.append(Declined(Reason.NO_MEANING))
@@ -123,31 +139,77 @@ class Turn:
             for offer in offers
         ]
 
-    async def _ask(self, asked: prompt.Prompt) -> Answer:
+    async def _build(self, brief: prompt.Brief, results: Sequence[Result] = ()) -> prompt.Prompt:
+        transcript, images = self._transcript, self._images
+        work = partial(
+            prompt.build,
+            brief,
+            transcript,
+            self._route.context,
+            self._offers,
+            results,
+            images.loaded,
+            images.refused,
+        )
+        size = sum(
+            len(line.said) + len(line.extras) + sum(len(file.text) for file in line.files)
+            for line in (*transcript.talk, *transcript.question)
+        )
+        return work() if size <= _SHORT else await asyncio.to_thread(work)
+
+    async def _ask(self, asked: prompt.Prompt) -> tuple[prompt.Prompt, Answer]:
+        """Gives the prompt that was answered, which lacks the images that the server refused."""
+        while True:
+            try:
+                completion = await self._complete(asked)
+                break
+            except ServiceError as error:
+                if not self._images.leave_out(asked.images, error):
+                    raise
+            await gate.check(self._core, self._call)
+            asked = await self._build(asked.brief, asked.results)
+        self._images.confirm(asked.images)
+        self._note_gaps(asked)
+        answer = await read(completion.text, asked, self._own_names())
+        cut_short = completion.truncated and answer.text and not answer.text.endswith("```")
+        return asked, replace(
+            answer,
+            text=_with_sources(answer.text + ("…" if cut_short else ""), completion.citations),
+            used=tuple(id_ for id_ in answer.used if id_ in asked.memories),
+        )
+
+    async def _complete(self, asked: prompt.Prompt) -> Completion:
         call, settings, route = self._call, self._settings, self._route
         native = settings.search == "native" and not call.quick
         if native and not supports_native_search(route.endpoint):
             native = False
             call.notes.append(Declined(Reason.NO_NATIVE_SEARCH))
-        images = await asyncio.gather(*map(content.data_url, asked.images)) if asked.images else []
         bill = Bill("reply", call.guild_id, call.author.id, settings, route.on_owner)
-        completion = await self._core.meter.complete(
+        return await self._core.meter.complete(
             replace(bill, purpose="spontaneous", user_id=None) if call.spontaneous else bill,
             route.endpoint,
             system=asked.system,
             user=asked.user,
-            images=[image for image in images if image],
+            images=[image.url for image in asked.images],
             max_tokens=min(settings.maxtokens, route.context - asked.tokens),
             native_search=native,
             authors={call.author.id, *(message.author.id for message in asked.shown.values())},
         )
-        answer = await read(completion.text, asked, self._own_names())
-        cut_short = completion.truncated and answer.text and not answer.text.endswith("```")
-        return replace(
-            answer,
-            text=_with_sources(answer.text + ("…" if cut_short else ""), completion.citations),
-            used=tuple(id_ for id_ in answer.used if id_ in asked.memories),
-        )
+
+    def _note_gaps(self, asked: prompt.Prompt) -> None:
+        for reason in dict.fromkeys(reason for reason, _ in asked.gaps):
+            names = dict.fromkeys(name for each, name in asked.gaps if each is reason and name)
+            self._call.notes.append(Declined(reason, files=tuple(names)))
+
+    def _with_refused_images(self, text: str) -> str:
+        """Told when it happens, and after that only to somebody who asks about that image."""
+        transcript, images = self._transcript, self._images
+        about = (f for line in (*transcript.question, *transcript.subjects) for f in line.files)
+        files = [*images.left_out, *(f for f in about if f.attachment.id in images.refused)]
+        if not text or not files:
+            return text
+        names = tuple(dict.fromkeys(file.name for file in files))
+        return f"{text}\n-# {explain(Declined(Reason.IMAGE_REFUSED, files=names))}"
 
     async def _with_search(self, brief: prompt.Brief, first: Answer, query: str) -> Answer:
         """Whatever goes wrong, the first answer stands, and only `ai why` hears of it."""
@@ -163,18 +225,19 @@ class Turn:
             return first
         # Having read the web, the model may word its answer, but no longer act.
         brief = replace(brief, directives=brief.directives & {"used"})
-        asked = prompt.build(brief, self._transcript, self._route.context, self._offers, results)
+        asked = await self._build(brief, results)
         if not asked.results:
             notes.append(Declined(Reason.NO_ROOM_FOR_RESULTS))
             return first
         try:
-            second = await self._ask(asked)
+            asked, second = await self._ask(asked)
         except Refusal as error:
             if not first.text:
                 raise
             notes.append(error)
             return first
         if not second.text:
+            notes.append(Declined(Reason.EMPTY_AFTER_SEARCH))
             return first
         cited = any(result.url in second.text for result in asked.results)
         text = second.text if cited else _with_sources(second.text, asked.results)
@@ -182,7 +245,9 @@ class Turn:
 
     def _link(self, asked: prompt.Prompt, label: int | None) -> discord.Message | None:
         chosen = asked.shown.get(label) if label else None
-        if chosen and (self._settings.selfreply or chosen.author != self._core.bot.user):
+        # A thread's starter lies in another channel, where a reply cannot point.
+        here = chosen and chosen.channel.id == self._call.channel.id
+        if chosen and here and (self._settings.selfreply or chosen.author != self._core.bot.user):
             return chosen
         return self._transcript.question[-1].message
 

@@ -7,6 +7,9 @@ import discord
 from ..i18n import N_, _
 from ..reasons import Declined, NotAllowed, Reason
 from ..usage.ledger import Cap, CapReached
+from .markup import code, one_line
+
+_MAX_FILES = 3
 
 REASONS = {
     Reason.DISABLED: N_(
@@ -53,6 +56,10 @@ REASONS = {
     Reason.NO_HISTORY: N_(
         "I could not fetch earlier messages. That needs the Read Message History permission."
     ),
+    Reason.NO_CONNECT: N_(
+        "I could not fetch earlier messages. In a voice channel that needs the Connect "
+        "permission too."
+    ),
     Reason.NO_RESULTS: N_("The web search found nothing."),
     Reason.NO_ROOM_FOR_RESULTS: N_(
         "No search result fitted the model's context. Raise `[p]ai set contextsize`."
@@ -82,6 +89,24 @@ REASONS = {
         "The embedding model failed or was slow, so recall used words alone. See "
         "`[p]ai set embeddingmodel`."
     ),
+    Reason.EMPTY_AFTER_SEARCH: N_("The model wrote nothing after it had read the search results."),
+    Reason.TEXT_CUT: N_(
+        "Of a long text, the model read only the start and the end (`[p]ai set contextsize`)."
+    ),
+    Reason.MESSAGES_LEFT_OUT: N_(
+        "Some messages were left out (`[p]ai set contextsize`, `[p]ai set history`)."
+    ),
+    Reason.TOO_MANY_FILES: N_("Only the first four text files of a message were read."),
+    Reason.FILE_TOO_LARGE: N_(
+        "A file was too large to read: the limit is 200 kB for text, 4 MB for an image."
+    ),
+    Reason.FILE_UNREADABLE: N_("A file was not read: it is not UTF-8 text, PNG, JPEG or WebP."),
+    Reason.FILE_UNAVAILABLE: N_("A file was not read: I could not download it from Discord."),
+    Reason.IMAGE_UNSEEN: N_(
+        "An image was not shown to the model. With `[p]ai set images on` it sees up to three "
+        "recent ones, if they fit."
+    ),
+    Reason.IMAGE_REFUSED: N_("The model's server refused an image, so I left it out."),
     Reason.SERVER_ONLY: N_("That works only in a server."),
     Reason.OWNERS_EMBEDDINGS: N_(
         "On the bot owner's endpoint, they choose that with `[p]ai owner set embeddingmodel`."
@@ -117,6 +142,9 @@ _CAPS: dict[Cap, str] = {
 
 def explain_declined(declined: Declined) -> str:
     text = _(REASONS[declined.reason])
+    if declined.files:
+        names = [code(one_line(name, 32)) for name in declined.files[:_MAX_FILES]]
+        return f"{text} ({', '.join(names)}{', …' if declined.files[_MAX_FILES:] else ''})"
     if not declined.channels:
         return text
     channels = ", ".join(f"<#{id_}>" for id_ in declined.channels)

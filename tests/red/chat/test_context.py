@@ -48,7 +48,10 @@ async def test_the_window_and_quotes_of_what_is_older(world, stage):
         await world.say(world.carol, text)
     await world.mention(world.alice, "this?", reply_to=old)
     assert re.findall(r"\(@carol\): (\w+)", world.prompt) == ["two", "three"]
-    assert 'replying to bob (@bob), who wrote "the door code talk' in world.prompt
+    assert re.search(r"^#1 \[.*\] bob \(@bob\): the door code talk x{500}$", world.prompt, re.M)
+    assert "replying to #1." in world.prompt
+    await world.mention(world.alice, "go on")
+    assert re.search(r'replying to bob \(@bob\), who wrote "the door code talk x+…"', world.prompt)
     assert "x" * 200 not in world.prompt
     await world.mention(world.alice, "and this?", reply_to=card)
     assert "Build 41 failed" in world.prompt
@@ -147,7 +150,7 @@ async def test_a_small_context_keeps_instructions_question_and_what_it_answers(w
     assert 1024 <= request.json["max_tokens"] <= 4096 - tokens(request)
     for kept in ("Always mention tea.", "배포 규칙은?", "(memory ", "agreed", "log.txt"):
         assert kept in world.prompt
-    assert 'who wrote "line0.' in world.prompt and 'who wrote "line1.' in world.prompt
+    assert "(@bob): line0." in world.prompt and 'who wrote "line1.' in world.prompt
     assert "line2." not in world.prompt
 
     await world.manage("ai set contextsize 1024")

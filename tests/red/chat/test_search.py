@@ -56,10 +56,15 @@ async def test_a_failed_search_costs_no_second_call_and_no_notice(live, searxng,
         assert cause in await live.why(world.alice)
 
 
-async def test_a_failed_search_without_a_first_answer_posts_nothing(world, stage, site):
+async def test_a_search_that_leaves_no_answer_gives_the_caller_a_notice(world, stage, site):
     site.script(Reply(status=500))
-    assert not (await world.mention(world.alice, "weather?", "[search Seoul]")).messages
-    assert "search service" in await stage.why(world.alice)
+    assert "No answer came" in (await world.mention(world.alice, "sun?", "[search Seoul]")).text
+    why = await stage.why(world.alice)
+    assert "search service" in why and "directives off" not in why
+
+    assert "No answer came" in (await world.mention(world.bob, "sun?", "[search Seoul]", "")).text
+    why = await stage.why(world.bob)
+    assert "after it had read the search results" in why and "directives off" not in why
 
 
 async def test_results_that_cannot_fit_are_not_worth_a_second_call(world, stage, site):

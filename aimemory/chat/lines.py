@@ -1,0 +1,92 @@
+"""Writes what a message holds into the room that it has, and keeps track of what is missing."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from ..reasons import Reason
+from ..tokens import clip, estimate
+from .answer import defuse
+from .attachments import File
+from .cutting import CUT, ends
+from .transcript import Line
+
+GUTTER = "\n  | "
+_NOT_READ = {
+    Reason.FILE_TOO_LARGE: "(not read: too large)",
+    Reason.FILE_UNREADABLE: "(not read: you cannot open this kind of file)",
+    Reason.FILE_UNAVAILABLE: "(not read: the download failed)",
+    Reason.TOO_MANY_FILES: "(not read: too many files)",
+    Reason.IMAGE_UNSEEN: "(an image that you cannot see)",
+    Reason.IMAGE_REFUSED: "(an image that you cannot see)",
+}
+
+Gap = tuple[Reason, str]  # why something is missing, and the file's name if it is a file
+
+
+@dataclass(frozen=True)
+class Part:
+    """A piece of a message that is shortened by itself. Its label always stays."""
+
+    label: str
+    text: str
+    name: str = ""
+    gap: Reason | None = None
+
+    @property
+    def size(self) -> int:
+        return estimate(_indented(self.text))
+
+
+def quoted(text: str) -> str:
+    """People's text never starts a line, so it cannot pose as a speaker, a memory or a heading."""
+    return _indented(defuse(text))
+
+
+def parts_of(line: Line, sent: Collection[File], refused: Collection[int]) -> list[Part]:
+    """All but what was typed. `sent` are the images that go along with the prompt."""
+    parts = [Part("", line.extras)] if line.extras else []
+    for file in line.files:
+        gap = Reason.IMAGE_REFUSED if file.attachment.id in refused else file.gap
+        gap = None if file in sent else gap
+        kind = "voice message" if file.attachment.is_voice_message() else "attached"
+        words = [f"({kind}: {file.name})", _NOT_READ.get(gap) if gap else None]
+        if file.attachment.description:
+            words.append(f"(described as: {file.attachment.description[:200]})")
+        parts.append(Part(" ".join(filter(None, words)), file.text, file.name, gap))
+    return parts
+
+
+def overhead(parts: Iterable[Part]) -> int:
+    """What the parts take beside their texts."""
+    return sum(estimate(_indented(part.label) + GUTTER * 2) for part in parts)
+
+
+def write(parts: Iterable[Part], share: int) -> tuple[str, list[Gap]]:
+    """Each text within `share` tokens. Cut first: a cut can take a directive out of its code."""
+    pieces: list[str] = []
+    gaps: list[Gap] = []
+    for part in parts:
+        text, gap = part.text, part.gap
+        if part.size > share:
+            text, gap = _ends_within(text, share), Reason.TEXT_CUT
+        pieces += filter(None, [part.label, text])
+        if gap:
+            gaps.append((gap, part.name))
+    return GUTTER.join(map(quoted, pieces)), gaps
+
+
+def _indented(text: str) -> str:
+    return GUTTER.join(text.splitlines())
+
+
+def _ends_within(text: str, tokens: int) -> str:
+    text = "\n".join(text.splitlines())
+    half = (tokens - estimate(GUTTER + CUT + GUTTER)) // 2
+    return ends(text, _characters_within(text, half), _characters_within(text[::-1], half))
+
+
+def _characters_within(text: str, tokens: int) -> int:
+    padded = "\n" * len(GUTTER)
+    return len(clip(text.replace("\n", padded), tokens).replace(padded, "\0").rstrip("\n"))
