@@ -58,7 +58,7 @@ class Proxies:
 
 def _parse(value: str) -> URL:
     try:
-        proxy = URL(value if "://" in value else f"http://{value}")
+        proxy: URL = URL(value if "://" in value else f"http://{value}")
         if proxy.scheme in ("http", "https") and proxy.host and proxy.port:
             return proxy
     except ValueError:

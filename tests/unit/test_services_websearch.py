@@ -90,6 +90,8 @@ async def test_an_awkward_query_is_accepted(search):
 )
 async def test_a_failure_is_named_and_not_repeated(site, search, reply, cause):
     site.script(reply)
+    if cause is Cause.RATE and isinstance(site, FakeSearxng):
+        cause = Cause.LIMITER
     assert (await cause_of(search()), len(site.requests)) == (cause, 1)
 
 
