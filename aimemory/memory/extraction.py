@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import json
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +14,9 @@ from typing import Any
 from ..errors import Refusal
 from ..reasoning import strip_reasoning
 from ..tokens import clip, estimate
+from . import evidence
 from .records import MAX_TITLE, EmptyBody, Omission, Text, TooLong, fingerprint
+from .stems import content_stems, fold, letters
 
 MAX_CANDIDATES = 250  # more than a member may hold, so that passing that limit is reported
 _MAX_ANSWER = 64_000  # characters
@@ -35,23 +36,31 @@ words like "yesterday".
 title: a word or two.
 With nothing worth keeping, answer {"memories": []}"""
 
-# Grammar, greetings, and the words that frame a fact without being one.
-_FILLER = """a about also am an and any are as at be been but by can d did do does every for from
-had has have he hello her hi his how i if in is it its just ll m me member my no not of ok okay on
-or our re s she should so t than thanks that the their them there they this to us use user ve was
-we were what when where which who will with would yes you your always called likes lives must
-named owns prefers says wants works 나 내 저 제 우리 저희 그 이 것 수 님 있다 있어 있습 있음 있는
-한다 하다 합니 해요 했다 이다 입니 된다 않는 사용 멤버 매주 이름 좋아 선호 산다 안녕 그리
-cool good haha hey lol morning nope today 고마 감사 알겠 알았 我 的 是 了 私"""
-_WORD = re.compile(r"[가-힣]+|[\u4e00-\u9fff]|[ァ-ー]+|\d+|[^\W\d_가-힣\u3040-\u9fff]+")
-_ENDING = re.compile(
-    r"(?<=[a-z]{3})(?:ing|ed|es|e|s|y|ies|ied)$|(?<=^[가-힣])[은는이가을를에의도와과로]$"
-)
+# The answer's shape, for a server that can hold a model to it. The quote comes first, so that the
+# body is written with the evidence in view.
+ANSWER_SCHEMA: dict[str, Any] = {
+    "type": "object",
+    "properties": {
+        "memories": {
+            "type": "array",
+            "items": {
+                "type": "object",
+                "properties": {name: {"type": "string"} for name in ("quote", "body", "title")},
+                "required": ["quote", "body", "title"],
+                "additionalProperties": False,
+            },
+        }
+    },
+    "required": ["memories"],
+    "additionalProperties": False,
+}
+
 _QUESTION = re.compile(
     r"\?|(?:^|[.!,] |^@\S+ )(?:who|what|when|where|which|why|how|tell me|is|are|does|can)\b"
     r"|알려 ?[줘주]|뭐[야예지]|누구|언제[야예]|어디[야예]|[을인는]가요|[할일]까"
     r"|ですか|教えて|什么|吗"
 )
+_QUESTION_MARKS = ("?", "？")
 _NAME_OR_NUMBER = re.compile(r"\d+|(?<=\s)[A-Z]\w+")
 _SECRET = re.compile(
     r"""\b(?:sk-|[sr]k_live_|gh[pousr]_|github_pat_|glpat-|xox[abp]-|hf_|AIza|AKIA)[\w-]{12}
@@ -170,30 +179,24 @@ def build_prompt(
 
 def read_answer(raw: str, chunk: Sequence[Line], *, speaker: str = "") -> Findings:
     """The entries that quote the member's own words. A body may also use `speaker`'s name."""
-    evidence = _Evidence(chunk, speaker)
-    found: dict[bytes, Candidate] = {}
     entries, cut_off = _entries(strip_reasoning(raw)[:_MAX_ANSWER])
+    judge = _Judge(chunk, speaker)
+    found: dict[bytes, Candidate] = {}
     left_out = Counter[Omission]()
     for entry in entries[:MAX_CANDIDATES]:
         fields = {key.casefold(): value for key, value in entry.items() if isinstance(value, str)}
         quote = _LINE_LABEL.sub("", fields.get("quote", ""))
+        title = fields.get("title", "").strip(".… ")[:MAX_TITLE]
         try:
-            text = Text.checked(
-                fields.get("body", ""), fields.get("title", "").strip(".… ")[:MAX_TITLE]
-            )
+            verdict = judge.verdict(Text.checked(fields.get("body", ""), title), quote)
         except EmptyBody:
             continue
         except TooLong:
-            left_out["too_long"] += 1
-            continue
-        if _SECRET.search(f"{text.title}: {text.body}\n{quote}"):
-            left_out["secret"] += 1
-        elif text.body.endswith(("?", "？")) or not (source := evidence.source(quote, text.body)):
-            left_out["unsupported"] += 1
+            verdict = "too_long"
+        if isinstance(verdict, Candidate):
+            found.setdefault(fingerprint(verdict.text.body), verdict)
         else:
-            if evidence.borrows(text.title, source) or _letters(text.title) == _letters(text.body):
-                text = Text(text.body)
-            found.setdefault(fingerprint(text.body), Candidate(text, source.message_id))
+            left_out[verdict] += 1
     return Findings(list(found.values()), left_out, cut_off or len(entries) > MAX_CANDIDATES)
 
 
@@ -243,54 +246,46 @@ def _is_entry(value: object) -> bool:
     return any(key.casefold() == "body" and text != "..." for key, text in fields)
 
 
-def _fold(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+class _Judge:
+    """Decides what becomes of each entry, by the messages that the model was shown."""
 
-
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", _fold(text))
-
-
-def _stems(text: str) -> set[str]:
-    """Crude on purpose: enough that "moved" meets "moving", and 배포는 meets 배포를."""
-    words = (_ENDING.sub("", word) for word in _WORD.findall(_fold(text)))
-    return {word[:2] if "가" <= word[0] <= "힣" else word[:5] for word in words}
-
-
-_FILLER_STEMS = _stems(_FILLER)
-
-
-class _Evidence:
     def __init__(self, chunk: Sequence[Line], speaker: str) -> None:
-        self._own = [(line, _letters(line.text)) for line in chunk if line.own]
-        self._ignored = _FILLER_STEMS | _stems(speaker)
-        self._said = _stems(" ".join(line.text for line in chunk if line.own))
-        answers = " ".join(line.text for line in chunk if not line.own)
-        self._foreign = _stems(answers) - self._said - self._ignored
+        self._own = [line for line in chunk if line.own]
+        self._speaker = speaker
+        self._said = {stem for line in self._own for stem in content_stems(line.text)}
+        answers = {stem for line in chunk if not line.own for stem in content_stems(line.text)}
+        self._foreign = answers - self._said - set(content_stems(speaker))
 
-    def borrows(self, text: str, source: Line) -> bool:
-        """Whether `text` rests on the bot's words. Sharing an ordinary word is no sign of that."""
-        stems = _stems(text) - self._ignored
-        borrowed = stems & self._foreign
-        if _QUESTION.search(_fold(source.text)) or len(borrowed) > len(stems & self._said):
-            return bool(borrowed)
-        return not borrowed.isdisjoint(_stems(" ".join(_NAME_OR_NUMBER.findall(text))))
-
-    def source(self, quote: str, body: str) -> Line | None:
-        """The member's message that holds `quote`. A body may put it in quite other words."""
-        parts = [_letters(part) for part in re.split(r"\.\.\.|…", quote, maxsplit=3)]
-        claimed = _stems(body) - self._ignored
-        # "I work in IT" is nothing but filler, and still a fact.
-        is_trivial = _stems(quote) <= _FILLER_STEMS and len(quote.split()) < 4
-        if (
-            len("".join(parts).encode()) < 6
-            or is_trivial
-            or (not claimed and len(body.split()) < 3)
-        ):
-            return None
-        line = next((line for line, text in self._own if all(p in text for p in parts)), None)
-        if line is None or self.borrows(body, line):
-            return None
+    def verdict(self, text: Text, quote: str) -> Candidate | Omission:
+        if _SECRET.search(f"{text.title}: {text.body}\n{quote}"):
+            return "secret"
+        quoted = ((line, evidence.sentences_with(quote, line.text)) for line in self._own)
+        source, words = next((each for each in quoted if each[1]), (None, ""))
+        if source is None or _is_trivial(quote) or text.body.endswith(_QUESTION_MARKS):
+            return "unsupported"
+        borrowed = self._foreign.intersection(content_stems(text.body))
+        if borrowed and _QUESTION.search(fold(words)):  # the fact is the bot's answer
+            return "unsupported"
         # Small models pair one message's quote with another message as the body.
-        elsewhere = len(claimed & self._said - _stems(line.text)) > len(claimed) * 2 / 3
-        return None if elsewhere else line
+        for line in [] if self._borrows(text.body) else [source, *self._own]:
+            if evidence.supports(line.text, text.body, self._speaker, line.sent.date()):
+                repeats = letters(text.title) == letters(text.body)
+                untitled = repeats or self._borrows(text.title)
+                return Candidate(replace(text, title="") if untitled else text, line.message_id)
+        if words.endswith(_QUESTION_MARKS):
+            return "unsupported"
+        if _SECRET.search(words):
+            return "secret"
+        return Candidate(Text.checked(words), source.message_id)
+
+    def _borrows(self, text: str) -> bool:
+        """Whether `text` rests on the bot's words. Sharing an ordinary word is no sign of that."""
+        stems = set(content_stems(text))
+        borrowed = stems & self._foreign
+        names = content_stems(" ".join(_NAME_OR_NUMBER.findall(text)))
+        return len(borrowed) > len(stems & self._said) or not borrowed.isdisjoint(names)
+
+
+def _is_trivial(quote: str) -> bool:
+    """The words "I work in IT" are nothing but filler, and still a fact."""
+    return len(letters(quote).encode()) < 6 or (not content_stems(quote) and len(quote.split()) < 4)

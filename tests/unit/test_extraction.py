@@ -106,14 +106,11 @@ def test_anything_else_is_a_failure(raw):
     [
         ("It’s  my CAFÉ", "“it's my cafe\u0301”", "Mina owns a café."),
         ("I'm vegan", '[2025-05-03 Sat] MEMBER: "I\'m vegan"', "Mina is vegan."),
-        ("I don't eat meat", "I don't eat meat", "Mina is vegetarian."),
-        ("we ship on fridays", "we ship on fridays", "Deployments happen every Friday."),
-        ("I work in IT", "I work in IT", "Mina works in IT."),
         ("Our password manager is Keeper", "password manager is Keeper", "We use Keeper."),
         ("암호화는 AES256을 써요", "암호화는 AES256을 써요", "암호화는 AES256을 쓴다."),
         ("raids, as ever, start at 9", "raids ... start at 9", "Raids start at 9."),
         ("We moved yesterday", "We moved yesterday", "Mina moved on Friday, 2 May 2025."),
-        ("We moved yesterday", "We moved yesterday", "The team moved on 2025-05-02."),
+        ("We moved yesterday", "We moved yesterday", "They moved on 2025-05-02."),
         ("어제 이사했어요", "어제 이사했어요", "Mina는 2025년 5월 2일에 이사했다."),
         ("배포는 금요일에 해요", "배포는 금요일에해요", "배포를 매주 금요일에 한다."),
         ("저 부산 살아요", "저 부산 살아요", "Mina는 부산에 산다."),
@@ -136,7 +133,6 @@ def test_what_the_member_said_is_kept(said, quote, body):
         ("e", "Deploys are on Friday."),
         ("the", "Deploys are on Friday."),
         ("what is the", "Deploys are on Friday."),
-        ("We deploy on Friday", "Mina"),
         ("Thanks!", "Thanks!"),
         ("Australia is Canberra", "The capital of Australia is Canberra."),
         ("the capital of Australia", "The capital of Australia is Canberra."),
@@ -147,9 +143,33 @@ def test_what_the_member_did_not_say_is_dropped(quote, body):
     assert bodies(CHAT, quote, body) == []
 
 
-def test_one_shared_word_does_not_make_another_message_the_source():
+@pytest.mark.parametrize(
+    ("said", "quote", "body"),
+    [
+        ("I don't eat meat", "eat meat", "Mina eats meat."),
+        ("I don't eat meat", "I don't eat meat", "Mina is vegetarian."),
+        ("I work in IT", "I work in IT", "Mina is a pilot."),
+        ("We deploy on Friday", "We deploy on Friday", "Mina"),
+        ("We moved yesterday", "We moved yesterday", "They moved on 2025-05-01."),
+        ("I moved to a big city", "I moved to a big city", "Mina moved to a big city in Peru."),
+    ],
+)
+def test_an_unsupported_restatement_gives_way_to_the_members_words(said, quote, body):
+    assert bodies([member(f"Hello. {said}"), bot("Is it in Peru?")], quote, body) == [said]
+
+
+def test_a_secret_does_not_come_back_in_the_members_words():
+    chunk = [member("I run the forum, and the password is tulip")]
+    raw = answer({"quote": "I run the forum", "body": "Mina breeds llamas."})
+    findings = read_answer(raw, chunk)
+    assert not findings.candidates and findings.left_out == {"secret": 1}
+
+
+def test_a_fact_under_another_messages_quote_gets_its_true_source():
     chunk = [member("keep that in mind", 1), member("my cat Biscuit keeps stealing socks", 2)]
-    assert bodies(chunk, "keep that in mind", "Mina's cat Biscuit keeps stealing socks.") == []
+    body = "Mina's cat Biscuit keeps stealing socks."
+    raw = answer({"quote": "keep that in mind", "body": body})
+    assert read_candidates(raw, chunk, speaker="Mina") == [Candidate(Text(body), 2)]
 
 
 def test_a_date_from_the_bot_is_not_the_members():

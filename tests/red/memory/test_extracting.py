@@ -136,6 +136,18 @@ async def test_the_member_is_told_what_was_left_out_and_whole_entries_are_kept(w
     assert "a draft or a proposal: 1" in (await extract(world, found(DRAFT))).text
 
 
+async def test_a_restatement_that_does_not_hold_becomes_the_members_own_words(world):
+    restated = {
+        FACT: "alice breeds llamas in Peru",
+        "I don't eat meat": "alice eats meat",
+        "고양이 두 마리 키워요": "alice는 고양이 세 마리를 키운다",
+    }
+    wrote_earlier(world, world.alice, restated)
+    answer = "\n".join(found(body, quote=said).content for said, body in restated.items())
+    await extract(world, Reply(answer))
+    assert (await drafts(world)).options() == list(restated)
+
+
 async def test_only_new_and_edited_messages_are_read_again(world):
     await world.manage("ai set autoextract on")
     typo = await world.alice.send(world.general, "My dog is called Rx")

@@ -1,0 +1,73 @@
+"""Checks a model's restatement of a fact against the message that it is said to come from.
+
+The check compares words, and understands nothing. It errs towards the member's own words, since
+those are never wrong, and a person still confirms whichever text is kept.
+"""
+
+from __future__ import annotations
+
+import re
+from datetime import date
+
+from .negation import flips
+from .quantities import changes_quantity, without_quantities
+from .stems import content_stems, letters
+
+_MIN_SHARE = 0.3
+_MIN_SHARED = 2
+_NAME_WEIGHT = 3  # a name that the member never wrote says more than another word
+_NAME = re.compile(r"(?<=[^.!?\s]\s)[A-Z]\w+")
+_SENTENCE = re.compile(r".+?(?:[.!?](?=\s)|[。！？\n]|$)", re.DOTALL)
+
+
+def text_to_keep(
+    restatement: str, message: str, speaker: str, *, quote: str = "", sent: date | None = None
+) -> str:
+    """The restatement if the message supports it, and otherwise the member's own words.
+
+    Those are the sentences that hold `quote`, or without one the whole message. `sent` is the
+    message's day, by which a date that stands for "yesterday" is checked.
+    """
+    if supports(message, restatement, speaker, sent):
+        return restatement
+    return sentences_with(quote, message) or message.strip()
+
+
+def supports(message: str, restatement: str, speaker: str, sent: date | None = None) -> bool:
+    """Whether the message has enough of the restatement's words, its negations and its numbers."""
+    if speaker:
+        name = rf"(?<!\w){re.escape(speaker)}(?![a-z])(?:님?[은는이가의을를]\b)?"
+        restatement = re.sub(name, "they", restatement, flags=re.IGNORECASE)
+    return (
+        _shares_enough(restatement, message, speaker)
+        and not flips(restatement, message)
+        and not changes_quantity(restatement, message, sent)
+    )
+
+
+def _shares_enough(restatement: str, message: str, speaker: str) -> bool:
+    said = {*content_stems(message), *content_stems(without_quantities(message))}
+    claimed = set(content_stems(restatement)) - set(content_stems(speaker))
+    shared = claimed & said
+    # These are checked by their value, since the member may have written "two" or "yesterday".
+    missing = (claimed - said) & set(content_stems(without_quantities(restatement)))
+    new_names = missing.intersection(content_stems(" ".join(_NAME.findall(restatement))))
+    weight = len(shared) + len(missing) + (_NAME_WEIGHT - 1) * len(new_names)
+    return len(shared) >= max(_MIN_SHARE * weight, _MIN_SHARED if missing else 1)
+
+
+def sentences_with(quote: str, message: str) -> str:
+    """The whole sentences that hold a quote, which may skip words with "...". Empty if none do.
+
+    The quote alone could leave out the "not" before it.
+    """
+    sentences = _SENTENCE.findall(message)
+    spelled = [letters(sentence) for sentence in sentences]
+    owners = [at for at, each in enumerate(spelled) for _ in each]
+    whole = "".join(spelled)
+    parts = list(filter(None, map(letters, re.split(r"\.\.\.|…", quote, maxsplit=3))))
+    if not parts or not all(part in whole for part in parts):
+        return ""
+    first = min(whole.index(part) for part in parts)
+    last = max(whole.index(part) + len(part) - 1 for part in parts)
+    return "".join(sentences[owners[first] : owners[last] + 1]).strip()
