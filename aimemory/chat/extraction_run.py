@@ -200,7 +200,7 @@ def _failure_name(error: Exception) -> str:
             return "no_endpoint"
         case discord.NotFound():
             return "gone"
-        case Declined(Reason.NO_HISTORY) | discord.HTTPException():
+        case Declined(Reason.NO_HISTORY | Reason.NO_CONNECT) | discord.HTTPException():
             return "no_access"
         case Declined():
             return "not_allowed"

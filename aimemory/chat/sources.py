@@ -49,6 +49,9 @@ async def check(core: Core, channel: Channel, author: int) -> None:
     # Without this permission Discord gives an empty history, which would pass for nothing new.
     if channel.guild and not channel.permissions_for(channel.guild.me).read_message_history:
         raise Declined(Reason.NO_HISTORY)
+    is_voice = isinstance(channel, discord.VoiceChannel | discord.StageChannel)
+    if is_voice and channel.guild and not channel.permissions_for(channel.guild.me).connect:
+        raise Declined(Reason.NO_CONNECT)
 
 
 async def route_of(core: Core, guild_id: int | None) -> Route:

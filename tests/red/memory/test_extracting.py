@@ -9,6 +9,7 @@ from lab.provider import Reply
 from lab.redlab import red_lab
 from lab.world import COG, World, world_with
 from red.memory.doings import DRAFT, FACT, data_folder, found, now, opened, seen_by
+from simcord.backend.models.channel import Overwrite
 
 NOTHING = Reply('{"memories": []}')
 BATCH = 301
@@ -74,6 +75,11 @@ async def test_where_extraction_is_refused(world):
     blind = guild.create_text_channel("blind", overwrites={guild.default_role: denied})
     await world.manage("ai channel add write blind")
     assert "Read Message History" in (await world.say(world.alice, "!memory extract", blind)).text
+    voice, connect = guild.create_voice_channel("voice"), discord.Permissions(connect=True)
+    closed = Overwrite(world.lab.bot.user.id, 1, deny=connect.value)
+    world.lab.env.backend.set_overwrite(voice.id, closed)
+    await world.manage(f"ai channel add write {voice.id}")
+    assert "Connect" in (await world.say(world.alice, "!memory extract", voice)).text
     assert "nothing new" in (await extract(world)).text
     assert not world.llm.chats
 

@@ -115,6 +115,23 @@ async def test_a_stale_memory_card_shows_the_newer_text_and_changes_nothing(worl
     assert stay in (await shown.click("Purge for good")).text
 
 
+async def test_remember_this_respects_an_opt_out_made_while_its_form_is_open(world):
+    await world.sync_slash()
+    original = await world.bob.send(world.other, "I breed llamas")
+    forward = await world.alice.forward(original, world.general)
+
+    def remember():
+        return world.act(
+            world.admin, None, lambda who: who.context_menu(world.general, "Remember this", forward)
+        )
+
+    form = await remember()
+    await world.say(world.bob, "!ai optout")
+    for shown in (await form.submit(), await remember()):
+        assert "opted out" in shown.text
+    assert "llamas" not in data_folder(world)
+
+
 async def test_cancelling_a_purge_leads_back_to_the_card(world):
     await world.manage("memory add Deploys are on Friday")
     question = await (await opened(world, world.admin, "memory show 1")).click("Purge")
