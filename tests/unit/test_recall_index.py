@@ -83,6 +83,37 @@ def test_a_question_finds_its_memory_and_no_other(index, question, name):
     assert index.search(question, 5)[0] == IDS[name]
 
 
+@pytest.mark.parametrize(
+    ("question", "body"),
+    [
+        ("когда игра?", "Игру начинаем в субботу"),
+        ("где ёлка?", "Под елкой подарки"),
+        ("коли гра?", "Гру починаємо у суботу"),
+        ("kiedy gra?", "Grę zaczynamy w sobotę"),
+        ("oyun ne zaman?", "Oyunlarımız cumartesi başlıyor"),
+        ("sifre nedir", "ŞİFRESİ kasada"),
+        ("kapi", "KAPI açık"),
+        ("wo ist der Schluessel?", "Den Schlüssel hat Mina"),
+        ("Turnier?", "Das Schachturnier beginnt am Samstag"),
+        ("πότε είναι ο αγώνας;", "Έναρξη ΑΓΩΝΑ αύριο"),
+        ("متى الاجتماع؟", "سنبدأ بِاجْتِمَاعٍ يوم السبت"),
+        ("مدرسه", "اللقاء بالمدرسة"),
+        ("١٢", "الغرفة 12"),
+        ("کتاب", "كتاب\u200cها روی میز است"),
+        ("מתי המשחק?", "נתחיל בַּמִּשְׂחָק בשבת"),
+        ("हिंदी", "कक्षा हिन्दी में है"),
+        ("ज़रूरी", "पास जरूरी है"),
+        ("tro choi", "Trò chơi bắt đầu thứ bảy"),
+        ("dau", "Bắt đầu thứ bảy"),
+        ("ประชุมเมื่อไร", "เราจะมีการประชุมวันเสาร์"),
+        ("リンゴ", "りんごが好き"),
+    ],
+)
+def test_a_word_is_found_in_another_form_or_spelling(question, body):
+    index = index_of(body, "Unrelated", "Пароль лежит в сейфе", "الباب مفتوح", "Kasa zamknięta")
+    assert ids(index.rank(question, [], 5)) == [1]
+
+
 @pytest.mark.parametrize("question", ["what is it?", "passenger", "방송", "それは何ですか", "是吗"])
 def test_function_words_and_shared_starts_find_nothing(index, question):
     assert index.rank(question, [], 5) == []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import cache
 
 import apsw
@@ -17,6 +18,14 @@ their theirs them themselves then there these they this those to too us ve very 
 weren what when where which while who whom whose why will with would wouldn yeah yes you your yours
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
+
+# Those of them that hardly occur in another language.
+_TELLING_WORDS = """
+and been could did does from have his how it our she should that the their there they this we were
+what when where which who why with would you your
+"""
+_TELLING = frozenset(_TELLING_WORDS.split())
+_WORDS_PER_TELLING = 25
 
 # Forms that no suffix rule reaches, after their base. Ambiguous ones (`bit`, `rose`) are left out.
 _IRREGULAR = """
@@ -39,6 +48,16 @@ child children, foot feet, goose geese, half halves, knife knives, man men, mous
 person people, shelf shelves, thief thieves, tooth teeth, wife wives, wolf wolves, woman women
 """
 _BASES = {form: base for base, *forms in map(str.split, _IRREGULAR.split(",")) for form in forms}
+
+
+def is_english(words: Sequence[str]) -> bool:
+    """A wrong no costs only time and room, and so does no harm to a short text."""
+    telling = sum(word.lower() in _TELLING for word in words)
+    return telling * _WORDS_PER_TELLING >= len(words) and all(map(_is_latin, words))
+
+
+def _is_latin(word: str) -> bool:
+    return word[0] < "\u0250"
 
 
 @cache

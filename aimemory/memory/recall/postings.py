@@ -6,6 +6,7 @@ import json
 from collections.abc import Sequence
 
 import apsw
+from cachetools import LRUCache
 
 from .terms import MARKS
 
@@ -27,8 +28,8 @@ class Postings:
         self._db = apsw.Connection(":memory:")
         self._db.execute(_SCHEMA)
         self._slots = 0
-        # Common terms are slow to read and asked for all the time. Least recently used first.
-        self._recent: dict[str, int] = {}
+        # Common terms are slow to read and asked for all the time.
+        self._recent: LRUCache[str, int] = LRUCache(_CACHED_TERMS)
         self._vocabulary: dict[str, list[str]] = {}
 
     def add(self, rows: Sequence[tuple[int, set[str]]]) -> None:
@@ -39,13 +40,11 @@ class Postings:
         self._write("INSERT INTO postings(postings, rowid, terms) VALUES ('delete', ?, ?)", rows)
 
     def holding(self, term: str) -> int:
-        found = self._recent.pop(term, None)
-        if found is None:
-            found = self._read(f'"{term}"')
-            if len(self._recent) >= _CACHED_TERMS:
-                del self._recent[next(iter(self._recent))]
-        self._recent[term] = found
-        return found
+        try:
+            return self._recent[term]
+        except KeyError:
+            found = self._recent[term] = self._read(f'"{term}"')
+            return found
 
     def holding_start(self, start: str) -> int:
         return self._read(f'"{start}"*')
@@ -67,8 +66,9 @@ class Postings:
             self._db.executemany(sql, texts)
         self._slots = max(self._slots, texts[-1][0] + 1)
         self._vocabulary.clear()
+        cached = set(self._recent)
         for slot, terms in rows:
-            for term in self._recent.keys() & terms:
+            for term in terms.intersection(cached):
                 self._recent[term] ^= 1 << slot
 
     def _read(self, query: str) -> int:

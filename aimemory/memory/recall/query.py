@@ -11,18 +11,30 @@ from operator import and_
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from . import korean
+from . import english, korean, scripts
 from .postings import Postings
 from .tally import Tally
-from .terms import SPELLING, TITLE, Word, analyse, ends_of, is_hangul, keys_of, pairs, words_of
+from .terms import (
+    SPELLING,
+    TITLE,
+    Word,
+    analyse,
+    ends_of,
+    is_hangul,
+    keys_of,
+    pairs,
+    parts_of,
+    words_of,
+)
 
 _RARE_KEY = 16  # the points for a key that one memory alone holds
 RARE_WORD = 2.5 * _RARE_KEY  # its key, start and spelling
 
 _HINT = 0.5  # of a key's points; so too for a title, a guessed spelling and a completion
+_VIETNAMESE_PAIR, _VIETNAMESE_ACCENTS = 1.5, 3
 _FADING = 0.6  # of the points for the message after it
 
-_MAX_KEYS = 48
+_MAX_KEYS = 96
 _MAX_TALK_KEYS = 48
 _MAX_MESSAGE_KEYS = 24
 _MAX_TALK_MESSAGES = 20
@@ -38,6 +50,8 @@ class Query:
         self.tally = Tally()
         self._postings = postings
         self._size = size
+        # In short texts rarity is weak evidence, but without stop words it has their job too.
+        self._rarity_power = 0.5
         self._counted: set[str] = set()
         self._found_by: dict[str, int] = {}
 
@@ -51,10 +65,17 @@ class Query:
 
     def add_question(self, question: str) -> None:
         words = _bounded(words_of(ends_of(question)))
+        known = english.is_english(words) or any(map(is_hangul, words))
+        vietnamese = not known and scripts.is_vietnamese(words)
+        self._rarity_power = 0.5 if known else 1
         for word in dict.fromkeys(words):
             self._found_by[word] = self._add_word(analyse(word), 1)
+            if vietnamese:  # nearly every syllable is a word of its own, with no other form
+                self.add_keys(parts_of(word).accented, _VIETNAMESE_ACCENTS)
+            elif not known and analyse(word).keys:
+                self._found_by[word] |= self._add_parts(word, self._found_by[word])
         for pair in pairs(map(analyse, words)):
-            self._add_term(pair, _HINT)
+            self._add_term(pair, _VIETNAMESE_PAIR if vietnamese else _HINT)
         unknown = (w for w, found in self._found_by.items() if not found and _may_be_typo(w))
         for word in list(islice(unknown, _MAX_GUESSES)):
             for guess in self._guesses(word):
@@ -108,17 +129,32 @@ class Query:
                 self._add_term(TITLE + key, share * _HINT, rarity_of=holders)
         return found
 
-    def _add_term(self, term: str, share: float, rarity_of: int = 0) -> int:
-        holders = self._postings.holding(term)
+    def _add_parts(self, word: str, whole: int) -> int:
+        """Finds the memories that hold a root of the word, or half of it in one stretch.
+
+        English memories have no parts, so those that hold the `whole` word count as having all.
+        """
+        parts, found = parts_of(word), 0
+        whole = whole if word.isascii() else 0
+        for root in parts.roots:
+            found |= self._add_term(root, _HINT, also=whole)
+        holders = [self._add_term(piece, _HINT, also=whole) for piece in parts.pieces]
+        needed = max((len(holders) + 1) // 2, 2) if analyse(word).spelling else 1
+        for start in range(len(holders) - needed + 1):
+            found |= reduce(and_, holders[start : start + needed])
+        self.tally.found |= found
+        return found
+
+    def _add_term(self, term: str, share: float, rarity_of: int = 0, also: int = 0) -> int:
+        holders = self._postings.holding(term) | also
         if holders and term not in self._counted:
             self.tally.add(holders, self._points(rarity_of or holders, share))
         self._counted.add(term)
         return holders
 
     def _points(self, holders: int, share: float) -> int:
-        """The root of the inverse document frequency: in short texts, rarity is weak evidence."""
         rarity = self._idf(holders.bit_count()) / self._idf(1)
-        return max(1, round(_RARE_KEY * share * math.sqrt(rarity)))
+        return max(1, round(_RARE_KEY * share * rarity**self._rarity_power))
 
     def _idf(self, holders: int) -> float:
         return math.log((self._size + 1) / (holders + 0.5))

@@ -10,10 +10,10 @@ from itertools import chain, pairwise
 from operator import add
 from typing import NamedTuple
 
-from . import english, korean
+from . import english, korean, scripts
 
 # Marks that keep the kinds of term apart. No word contains one.
-START, SPELLING, TITLE, PAIR = MARKS = tuple("^=#_")
+START, SPELLING, TITLE, PAIR, ROOT, PIECE, ACCENTED = MARKS = tuple("^=#_+~%")
 
 _HANGUL = "가-힣"
 _HAN = "々\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
@@ -21,15 +21,22 @@ _HIRAGANA = "ぁ-ゖ"
 _KATAKANA = "ァ-ヺー"
 _SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 _UNSPACED = (_HAN, _HIRAGANA, _KATAKANA, _SOUTHEAST_ASIAN)
-_VOWEL_SIGNS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0dff"  # not in \w
+# Not in \w.
+_VOWEL_SIGNS = (
+    "\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\u0670"
+    "\u0900-\u0963\u0981-\u0dff"
+)
 _WORD = re.compile(
-    "|".join(f"[{script}]{{1,32}}" for script in (_HANGUL, *_UNSPACED))
+    "|".join(f"[{script}]{{1,32}}" for script in (_HANGUL, _HAN, _HIRAGANA, _KATAKANA))
+    + f"|[{_SOUTHEAST_ASIAN}]{{1,100}}"
     + f"|(?:[^\\W_{_HANGUL}{''.join(_UNSPACED)}]|[{_VOWEL_SIGNS}]){{1,32}}"
 )
 _ASCII_WORD = re.compile("[A-Za-z0-9]{1,32}")
 _IS_HAN = re.compile(f"[{_HAN}]").match
 _IS_UNSPACED = re.compile(f"[{''.join(_UNSPACED)}]").match
-_ACCENTS = re.compile("[\u0300-\u036f]")
+_IS_SOUTHEAST_ASIAN = re.compile(f"[{_SOUTHEAST_ASIAN}]").match
+_INVISIBLE = re.compile("[\u00ad\u200c\u200d]")  # optional, inside a word
+_AS_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
 
 # Chinese and Japanese function words, and the pairs of characters that longer ones are made of.
 _UNSPACED_STOP_WORDS = """
@@ -41,6 +48,7 @@ _UNSPACED_STOP_WORDS = """
 """
 _UNSPACED_STOPS = frozenset(_UNSPACED_STOP_WORDS.split())
 _START_LENGTH = 4
+_PIECE_LENGTH = 4
 _END_LENGTH = 300
 
 
@@ -51,10 +59,18 @@ class Word(NamedTuple):
     spelling: str = ""  # also for completion and typos; only in scripts that have letters
 
 
+class Parts(NamedTuple):
+    """The terms that join a word's forms in languages whose grammar we do not know."""
+
+    roots: tuple[str, ...] = ()
+    pieces: tuple[str, ...] = ()  # every run of a few letters, from its start to its end
+    accented: tuple[str, ...] = ()  # in Vietnamese, other accents make another word
+
+
 def words_of(text: str) -> list[str]:
     if text.isascii():
         return _ASCII_WORD.findall(text)
-    return _WORD.findall(unicodedata.normalize("NFKC", text))
+    return _WORD.findall(_INVISIBLE.sub("", unicodedata.normalize("NFKC", text)))
 
 
 def ends_of(text: str) -> str:
@@ -74,6 +90,18 @@ def analyse(word: str) -> Word:
     return _unspaced(word) if _IS_UNSPACED(word) else _lettered(word)
 
 
+@lru_cache(maxsize=4096)
+def parts_of(word: str) -> Parts:
+    if _IS_SOUTHEAST_ASIAN(word):
+        return Parts((), _pieces(word))
+    plain = analyse(word).spelling.removeprefix(SPELLING)
+    if not plain:
+        return Parts()
+    roots = tuple(ROOT + root for root in scripts.roots(plain))
+    accented = (ACCENTED + word.casefold(),) if scripts.is_syllable(plain) else ()
+    return Parts(roots, _pieces(f"{PAIR}{plain}{PAIR}"), accented)
+
+
 def pairs(words: Iterable[Word]) -> list[str]:
     """Neighbouring words in either order, so that `support group` counts for more than both."""
     stems = [word.keys[0] for word in words if word.spelling and word.keys]
@@ -87,7 +115,8 @@ def keys_of(text: str) -> list[str]:
 
 def indexed_terms(title: str, body: str) -> tuple[set[str], int]:
     """All terms of a memory, and its length in keys."""
-    words = list(map(analyse, words_of(f"{title}\n{body}")))
+    written = words_of(f"{title}\n{body}")
+    words = list(map(analyse, written))
     if not words:
         return set(), 0
     keys, hints, starts, spellings = zip(*words, strict=True)
@@ -95,6 +124,8 @@ def indexed_terms(title: str, body: str) -> tuple[set[str], int]:
     length = len(terms)
     terms.update(*hints, starts, spellings, pairs(words))
     terms.discard("")
+    if not english.is_english(written):
+        terms.update(*chain.from_iterable(map(parts_of, written)))
     if title:
         terms.update(TITLE + key for key in keys_of(title))
     return terms, length
@@ -106,6 +137,11 @@ def _cut_middle(text: str) -> str:
 
 def _bigrams(word: str) -> tuple[str, ...]:
     return tuple(map(add, word, word[1:]))
+
+
+def _pieces(word: str) -> tuple[str, ...]:
+    starts = range(len(word) - _PIECE_LENGTH + 1)
+    return tuple(PIECE + word[at : at + _PIECE_LENGTH] for at in starts)
 
 
 def _korean(word: str) -> Word:
@@ -120,20 +156,17 @@ def _korean(word: str) -> Word:
 
 def _unspaced(word: str) -> Word:
     """One Han character has a meaning of its own; one kana does not."""
+    word = word.translate(_AS_HIRAGANA)
     terms = (*word, *_bigrams(word)) if _IS_HAN(word) else _bigrams(word)
     keys = tuple(term for term in terms if term not in _UNSPACED_STOPS)
     return Word(keys, tuple(term for term in terms if term in _UNSPACED_STOPS))
 
 
 def _lettered(word: str) -> Word:
-    plain = word.casefold()
-    if not plain.isascii():
-        bare = _ACCENTS.sub("", unicodedata.normalize("NFD", plain))
-        plain = unicodedata.normalize("NFC", bare)
-    if not plain:
+    if not (plain := scripts.folded(word)):
         return Word(())
-    if plain in english.STOP_WORDS:
+    if word.casefold() in english.STOP_WORDS:
         is_name = len(word) > 1 and word.isupper()  # IT, US, WHO
         return Word((plain,) if is_name else (), spelling=SPELLING + plain)
-    stem = english.stem(plain) if plain.isascii() and plain.isalpha() else plain
+    stem = english.stem(plain) if plain.isascii() and plain.isalpha() else scripts.stem(word)
     return Word((stem,), (), START + stem[:_START_LENGTH], SPELLING + plain)
