@@ -66,6 +66,7 @@ def _pasted_its_text(ctx: commands.Context, error: commands.CommandError) -> boo
     return (
         isinstance(error, commands.MissingRequiredArgument)
         and error.param.name == "text"
+        and str(ctx.command).startswith("ai persona")
         and any(each.filename == "message.txt" for each in ctx.message.attachments)
     )
 

@@ -236,8 +236,6 @@ async def test_a_long_paste_is_the_text_of_its_command(world):
         assert "Saved the persona" in await paste(command, text)
         assert text.strip() in (await world.manage("ai persona show")).text
     assert "up to 4000" in await paste("persona set", "x" * 4001)
-    assert await paste("ask", "Why is the sky blue?") == "ok", (await world.manage("ai why")).text
-    assert "sky blue" in world.prompt
     assert "Saved" not in (await world.manage("ai persona set")).text
 
 
