@@ -6,13 +6,16 @@ DEV := .venv
 PY310 := .venv-py310
 PLAYGROUND := .venv-playground
 STOCK_RED := .cache/stock-red
+BROWSER := .cache/browser
 WHEELS := .cache/wheels
 
 INSTALL := -m pip install --quiet --disable-pip-version-check
 DOWNLOAD := -m pip download --quiet --disable-pip-version-check --dest $(WHEELS)
+PLAYWRIGHT := playwright==1.66.1
+PAGE_MARKDOWN := markdown-it-py==4.4.0
 COG_REQUIREMENTS := requirements/red.txt requirements/cog.txt
 
-.PHONY: test lint setup test-py310 test-postgres bench docs run serve screenshots screenshot-setup clean
+.PHONY: test lint setup test-py310 test-postgres test-browser chromium bench docs run serve screenshots screenshot-setup clean
 
 test: lint setup
 	$(DEV)/bin/python -m pytest -n 2 $(ARGS)
@@ -32,6 +35,10 @@ test-py310: $(PY310)/.ready
 test-postgres: $(DEV)/.postgres-ready
 	tests/storage/with_postgres.sh $(DEV)/bin/python -m pytest tests/storage -k postgres $(ARGS)
 
+# The playground's page in Chromium, with a scripted model.
+test-browser: $(BROWSER)/.ready chromium
+	PYTHONPATH=$(BROWSER) $(DEV)/bin/python -m pytest tests/browser/test_playground_page.py $(ARGS)
+
 bench: $(DEV)/.ready
 	@PYTHONPATH=tests $(DEV)/bin/python -m tools.bench $(ARGS)
 
@@ -50,10 +57,14 @@ screenshots: screenshot-setup
 	PYTHONPATH=tests $(PLAYGROUND)/bin/python -m tools.screenshots
 
 # For tools/playground/screenshot.py. Debian only, and needs root if a package is missing.
-screenshot-setup: $(PLAYGROUND)/.ready
-	$(PLAYGROUND)/bin/python $(INSTALL) playwright==1.66.1
-	dpkg -s chromium fonts-nanum >/dev/null 2>&1 || \
-		{ apt-get update && apt-get install -y chromium fonts-nanum; }
+screenshot-setup: $(PLAYGROUND)/.ready chromium
+	$(PLAYGROUND)/bin/python $(INSTALL) $(PLAYWRIGHT)
+	dpkg -s fonts-nanum >/dev/null 2>&1 || { apt-get update && apt-get install -y fonts-nanum; }
+
+chromium:
+	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null || \
+		{ apt-get update && \
+		DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends chromium; }
 
 clean:
 	rm -rf $(DEV) $(PY310) $(PLAYGROUND) .cache
@@ -90,10 +101,17 @@ $(PY310)/.ready: $(COG_REQUIREMENTS) requirements/test.txt
 	$(PY310)/bin/python $(INSTALL) -r requirements/test.txt
 	touch $@
 
-$(PLAYGROUND)/.ready: $(COG_REQUIREMENTS) requirements/playground.txt
+# Laid over the development environment, which keeps Red's own markdown-it-py.
+$(BROWSER)/.ready: $(DEV)/.ready requirements/page.txt
+	rm -rf $(BROWSER)
+	$(DEV)/bin/python $(INSTALL) --no-warn-conflicts --target $(BROWSER) \
+		-r requirements/page.txt $(PAGE_MARKDOWN) $(PLAYWRIGHT)
+	touch $@
+
+$(PLAYGROUND)/.ready: $(COG_REQUIREMENTS) requirements/page.txt requirements/playground.txt
 	$(PYTHON) -m venv $(PLAYGROUND)
 	$(PLAYGROUND)/bin/python $(INSTALL) -r requirements/playground.txt
-	$(PLAYGROUND)/bin/python $(INSTALL) --no-warn-conflicts markdown-it-py==4.4.0
+	$(PLAYGROUND)/bin/python $(INSTALL) --no-warn-conflicts $(PAGE_MARKDOWN)
 	touch $@
 
 # Red's own extra, so that asyncpg is at Red's pin.

@@ -29,7 +29,9 @@ Type these in the page, one at a time. It has no mention picker, so copy the bot
     {add_memory}
     {mention} {question}
 
-"Viewing as" switches between {manager}, a manager, and {member}, a member. For the way of a memory:
+"Viewing as" switches between {manager}, a manager, {member}, a member, and {owner}, who owns the
+bot and may connect a local endpoint. "Channel" has #staff, which only {manager} can see, and a
+forum. For the way of a memory:
 
     as {member}:  We moved the office to Lisbon
     as {member}:  !memory extract      then open the draft, and submit it
@@ -57,7 +59,7 @@ def chosen_model() -> Iterator[Model]:
 
 async def show_page(lab: Lab, port: int | None) -> None:
     manager, member = lab.admin, lab.members[0]
-    async with live_page(lab, [manager, member], port) as page:
+    async with live_page(lab, [manager, member, lab.owner], port) as page:
         instructions = INSTRUCTIONS.format(
             url=page.url,
             mention=lab.mention,
@@ -65,6 +67,7 @@ async def show_page(lab: Lab, port: int | None) -> None:
             question=QUESTION,
             manager=manager.name,
             member=member.name,
+            owner=lab.owner.name,
         )
         print(instructions, flush=True)
         await page.wait_closed()

@@ -8,14 +8,18 @@ channel. Like the lab, this touches private names of simcord 3.2.1.
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator, Sequence
+import zlib
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from typing import Any
 from unittest import mock
 
 from lab.redlab import Lab
 from simcord import Env, MemberActor
-from simcord.preview import Preview
+from simcord.preview import Preview, _action_plans, _component_projection
+from simcord.preview._markdown import _FIELD_POLICIES
+
+from .channels import ServerWithChannels
 
 POLL_SECONDS = 0.05
 ACKNOWLEDGE_SECONDS = 3  # what Discord allows
@@ -25,13 +29,51 @@ ACKNOWLEDGE_SECONDS = 3  # what Discord allows
 async def live_page(
     lab: Lab, viewers: Sequence[MemberActor], port: int | None = None
 ) -> AsyncIterator[Preview]:
-    """Serve #general, as seen by any of `viewers`, at the yielded preview's `url`."""
-    async with lab.env.preview(lab.general, viewers=viewers, layout="channel", port=port) as page:
-        following = asyncio.create_task(_follow_channel(page))
-        try:
-            yield page
-        finally:
-            following.cancel()
+    """Serve the lab's channels, as seen by any of `viewers`, at the yielded preview's `url`."""
+    page = lab.env.preview(lab.general, viewers=viewers, layout="channel")
+    page._server = ServerWithChannels(page, port or 0)
+    with names_in_cards(), _controls_with_their_own_ids():
+        async with page:
+            following = asyncio.create_task(_follow_channel(page))
+            try:
+                yield page
+            finally:
+                following.cancel()
+
+
+@contextmanager
+def names_in_cards() -> Iterator[None]:
+    """Discord shows mentions in an embed's text by name, and simcord as `<#id>`."""
+    fields = ("embed_description", "embed_field_value")
+    policies = {name: {**_FIELD_POLICIES[name], "mentions": True} for name in fields}
+    with mock.patch.dict(_FIELD_POLICIES, policies):
+        yield
+
+
+@contextmanager
+def _controls_with_their_own_ids() -> Iterator[None]:
+    """The page knows a control by its place, so a picker would inherit another one's choice."""
+
+    def keyed(component: Mapping[str, Any]) -> Mapping[str, Any]:
+        custom_id = component.get("custom_id", "")
+        return {**component, "id": zlib.crc32(custom_id.encode())} if custom_id else component
+
+    shown, acted_on = _component_projection._control_key, _action_plans._component_key
+    with (
+        mock.patch.object(
+            _component_projection,
+            "_control_key",
+            lambda scope, component, path: shown(
+                scope, keyed(component) if scope.startswith("message:") else component, path
+            ),
+        ),
+        mock.patch.object(
+            _action_plans,
+            "_component_key",
+            lambda component, *where: acted_on(keyed(component), *where),
+        ),
+    ):
+        yield
 
 
 @contextmanager

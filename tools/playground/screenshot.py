@@ -16,8 +16,17 @@ from pathlib import Path
 from typing import Any
 
 from lab.redlab import Lab
-from playwright.async_api import async_playwright
+from playwright.async_api import Browser, Playwright, async_playwright
 from simcord import ChannelHandle, MemberActor
+
+from .page import names_in_cards
+
+
+async def launch_chromium(playwright: Playwright) -> Browser:
+    executable = shutil.which("chromium") or shutil.which("chromium-browser")
+    if executable is None:
+        raise RuntimeError("Found no chromium on PATH. Run `make chromium`.")
+    return await playwright.chromium.launch(executable_path=executable)
 
 
 async def screenshot(
@@ -35,21 +44,19 @@ async def screenshot(
     `target` is a message, or the result of a slash command or click; if that opened a modal, the
     modal is shown. The default is the latest message. `alone` crops to the target.
     """
-    executable = shutil.which("chromium") or shutil.which("chromium-browser")
-    if executable is None:
-        raise RuntimeError("Found no chromium on PATH. Run `make screenshot-setup`.")
     layout = "message" if alone else "channel"
     async with (
         async_playwright() as playwright,
-        await playwright.chromium.launch(executable_path=executable) as browser,
+        await launch_chromium(playwright) as browser,
         lab.env.preview(channel or lab.general, viewers=[viewer], layout=layout) as preview,
     ):
         # Left to itself, simcord wants a browser that Playwright downloaded.
         preview._capture_manager._browser = browser
-        await preview.screenshot(
-            path,
-            target=target,
-            mode="surface" if alone else "viewport",
-            viewport=size,
-            allow_incomplete=True,  # avatars and other remote images are not available offline
-        )
+        with names_in_cards():
+            await preview.screenshot(
+                path,
+                target=target,
+                mode="surface" if alone else "viewport",
+                viewport=size,
+                allow_incomplete=True,  # avatars and other remote images are not available offline
+            )

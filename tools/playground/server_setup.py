@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import discord
 from lab.redlab import Lab, text_of
 
 COG = Path(__file__).resolve().parents[2] / "aimemory"
@@ -28,7 +29,11 @@ class Model:
 
 
 async def prepare(lab: Lab, model: Model) -> None:
-    """Load the cog, connect `model`, and open #general to memory and reactions."""
+    """Add channels, load the cog, connect `model`, and open #general to memory and reactions."""
+    hidden = {lab.guild.default_role: discord.PermissionOverwrite(view_channel=False)}
+    hidden[lab.bot.user] = discord.PermissionOverwrite(view_channel=True)
+    lab.guild.create_text_channel("staff", overwrites=hidden)
+    lab.guild.create_forum_channel("help")
     await lab.load(COG)
     for message_id in list(lab.env.backend.messages[lab.general.id]):
         lab.env.backend.delete_message(lab.general.id, message_id)
@@ -40,6 +45,7 @@ async def prepare(lab: Lab, model: Model) -> None:
         await _type(lab, "!ai set directives off")  # it would recite them instead of answering
     for name in CHANNEL_LISTS:
         await _type(lab, f"!ai channel add {name} <#{lab.general.id}>")
+    await _type(lab, "!ai set threads on")  # for the forum's posts
     await _connect(lab, model)
 
 
