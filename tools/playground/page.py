@@ -32,6 +32,7 @@ async def live_page(
     """Serve the lab's channels, as seen by any of `viewers`, at the yielded preview's `url`."""
     page = lab.env.preview(lab.general, viewers=viewers, layout="channel")
     page._server = ServerWithChannels(page, port or 0)
+    _accept_older_snapshots(page)
     with names_in_cards(), _controls_with_their_own_ids():
         async with page:
             following = asyncio.create_task(_follow_channel(page))
@@ -39,6 +40,17 @@ async def live_page(
                 yield page
             finally:
                 following.cancel()
+
+
+def _accept_older_snapshots(page: Preview) -> None:
+    """simcord drops a click if anything was posted since the page last looked. Discord does not."""
+    act = page._action
+
+    async def act_on_latest(context_id: str, body: Mapping[str, Any]) -> dict[str, Any]:
+        revision = page._get_page(context_id).revision
+        return await act(context_id, {**body, "published_revision": revision})
+
+    page._action = act_on_latest
 
 
 @contextmanager
@@ -98,7 +110,6 @@ def waiting_for_acknowledgements(env: Env) -> Iterator[None]:
 
 
 async def _follow_channel(page: Preview) -> None:
-    # Only on a change: the page refuses a click that was made on an older snapshot.
     shown = ""
     while True:
         await asyncio.sleep(POLL_SECONDS * 4)

@@ -226,6 +226,15 @@ async def test_several_channels_at_once_and_words_in_any_case(world):
     assert "not one of `new`, `all`" in (await world.manage("memory extract some")).text
 
 
+async def test_extract_all_reads_earlier_messages_again(world, llm):
+    llm.default = Reply('{"memories": []}')
+    await world.manage("ai channel add write general")
+    await world.say(world.alice, "Movie night moved to Saturdays at 8")
+    for command, calls in (("extract", 1), ("extract new", 1), ("extract ALL", 2)):
+        await world.say(world.alice, f"!memory {command}", expect=1)
+        assert len(llm.chats) == calls, command
+
+
 async def test_a_long_paste_is_the_text_of_its_command(world):
     async def paste(command, text):
         file = ("message.txt", text.encode())
