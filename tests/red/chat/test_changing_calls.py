@@ -32,10 +32,9 @@ async def test_a_reposted_mention_gets_one_answer_under_its_authors_rules(world,
         assert [each.reference.message_id for each in stage.answers(repost)] == [repost.id]
         assert len(llm.chats) == count + 1 and "waits" in world.prompt
 
-    await stage.env.advance_time(56)
     original = await world.alice.send(world.general, f"ann: {me} slow proxy")
     await world.alice.delete(original)
-    await stage.env.advance_time(6)
+    await world.manage("ai set cooldown 0", "ai set cooldown 1m")
     assert "deleted" in await stage.why(world.alice)
     repost = await hook.send(f"{me} slow proxy")
     assert len(stage.answers(repost)) == 1
@@ -76,26 +75,26 @@ async def test_a_mention_edited_in_soon_gets_one_answer(world, stage):
 
 
 async def test_a_changed_setting_applies_to_waiting_calls(world, stage):
-    alice, chats = world.alice, world.llm.chats
+    alice, llm = world.alice, world.llm
     await world.manage("ai set cooldown 1h")
     await world.mention(alice, "one")
     await world.mention(alice, "two")
     await world.manage("ai set cooldown 0")
-    assert len(chats) == 2
+    assert len(llm.chats) == 2
 
     await world.manage("ai set cooldown 1m")
     await world.mention(alice, "three")
     await world.manage("ai set cooldown 10m")
     await stage.env.advance_time(120)
-    assert len(chats) == 2
+    assert len(llm.chats) == 2
     await world.manage("ai set persona You are a pirate", "ai set cooldown 1m")
-    assert len(chats) == 3 and "pirate" in world.prompt
+    assert len(llm.chats) == 3 and "pirate" in world.prompt
 
     await world.mention(alice, "four")
     await world.manage(f"ai channel add chat {world.other.mention}")
     why = await stage.why(alice)
     assert "It waits" not in why and why.count("I don't chat in this channel") == 1
-    assert len(chats) == 3
+    assert len(llm.chats) == 3
 
 
 async def test_why_names_the_roles_and_says_nothing_twice(world, stage):
