@@ -189,10 +189,10 @@ async def test_calls_in_flight_and_waiting_are_limited_across_servers(live, monk
 async def test_a_prompt_that_waits_for_a_slot_is_not_sent_after_an_opt_out(live, monkeypatch):
     world, meter = live.world, live.world.cog.app.core.meter
     monkeypatch.setattr(world.module("usage.meter"), "MAX_IN_FLIGHT_PER_SERVER", 1)
-    meter._server_slots.clear()
+    meter._chat_slots._by_server.clear()
     _, release = await live.hold(world.alice)
     waiting = await world.bob.send(world.other, f"{world.lab.mention} my secret")
-    await world.lab.until(lambda: meter._server_slots[world.lab.guild.id]._waiters)
+    await world.lab.until(lambda: meter._chat_slots._by_server[world.lab.guild.id]._waiters)
     await world.say(world.bob, "!ai optout", world.other, expect=1)
     release.set()
     await live.drained()

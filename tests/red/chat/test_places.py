@@ -162,3 +162,10 @@ async def test_a_busy_day(world, stage):
     report = (await world.manage("ai usage")).text
     assert f"Calls: **{len(llm.chats) + 1}**" in report  # and the live test
     assert all(re.search(rf"{kind} {calls}\b", report) for kind, calls in kinds.items())
+
+
+async def test_a_voice_channels_history_needs_connect(world, stage):
+    voice = world.lab.guild.create_voice_channel("lounge")
+    stage.deny(voice, "connect")
+    assert (await world.mention(world.alice, "hi", where=voice)).text == "ok"
+    assert "Connect" in await stage.why(world.alice, voice)
