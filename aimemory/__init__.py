@@ -16,7 +16,7 @@ __red_end_user_data_statement__ = get_end_user_data_statement_or_raise(__file__)
 
 async def setup(bot: Red) -> None:
     """Red's entry point. Nothing that needs the SDK is imported until the SDK is known to work."""
-    from .sdk import ensure_sdk
+    from .base.sdk_repair import ensure_sdk
 
     await ensure_sdk()
     cog = await asyncio.to_thread(importlib.import_module, ".cog", __name__)

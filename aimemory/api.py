@@ -10,16 +10,16 @@ from typing import Literal
 import discord
 
 from .app import App
-from .chat import prompt
-from .chat.call import Author, Call, Summons
-from .chat.history import Channel
+from .base.errors import Refusal
+from .base.i18n import use_locale_of
+from .base.reasons import Declined, Reason
+from .base.tokens import memory_budget
+from .conversation.call import Call, Summons
+from .conversation.channels import Author, Channel
 from .core import COG_NAME
-from .errors import Refusal
-from .i18n import speak_for
 from .memory import workflow
 from .memory.records import Action, Memory, Text
 from .memory.workspace import Changed, Workspace
-from .reasons import Declined, Reason
 from .wording import explain
 
 
@@ -67,7 +67,7 @@ class Api:
         core = self._app.core
         async with self._worded(guild):
             space = await core.library.open(guild.id, personal=False)
-            budget = prompt.memory_budget((await core.settings.of(guild.id)).contextsize)
+            budget = memory_budget((await core.settings.of(guild.id)).contextsize)
             offers = await self._app.recaller.offers(space, question, (), budget)
         return [_shared(offer.memory) for offer in offers]
 
@@ -86,7 +86,7 @@ class Api:
                 raise Declined(Reason.DISABLED)
             yield
         except Refusal as refusal:
-            await speak_for(bot, guild)
+            await use_locale_of(bot, guild)
             raise Refused(explain(refusal)) from refusal
 
     def _announce(self, space: Workspace, changed: Changed) -> None:

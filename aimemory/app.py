@@ -9,10 +9,9 @@ import discord
 from redbot.core.bot import Red
 
 from .chat.conductor import Conductor
-from .chat.extractor import Extractor
-from .chat.recaller import Recaller
 from .core import COG_NAME, Core
-from .settings.store import Connection, Slot
+from .knowledge.extraction.extractor import Extractor
+from .knowledge.recaller import Recaller
 
 
 class _Listening(Protocol):
@@ -25,10 +24,7 @@ class App:
     recaller: Recaller
     extractor: Extractor
     conductor: Conductor
-    # Endpoints that wait for their key (since when), and servers whose SearXNG waits for its URL.
-    awaiting_key: dict[tuple[int | None, Slot], tuple[Connection, float]] = field(
-        default_factory=dict
-    )
+    # Servers whose SearXNG waits for its URL.
     awaiting_search_url: set[int] = field(default_factory=set)
     # Screens and forms that still listen, by the token in their components' ids.
     live: dict[str, _Listening] = field(default_factory=dict)

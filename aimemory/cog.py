@@ -12,9 +12,11 @@ from redbot.core.bot import Red
 from redbot.core.errors import CogLoadError
 from redbot.core.i18n import cog_i18n
 
-from . import privacy
+from .actions import privacy
 from .api import Api
 from .app import App
+from .base.errors import Refusal
+from .base.i18n import translator
 from .commands import errors
 from .commands.configuring import ConfiguringCommands
 from .commands.connecting import ConnectingCommands
@@ -22,8 +24,6 @@ from .commands.groups import Groups
 from .commands.localizing import MENU_NAME, SlashTranslator
 from .commands.remembering import RememberingCommands
 from .commands.talking import TalkingCommands
-from .errors import Refusal
-from .i18n import translator
 from .ui import screen
 from .ui.memory import writing
 from .ui.memory.announcer import Announcer, ReviewButton

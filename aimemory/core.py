@@ -9,18 +9,19 @@ from cachetools import LRUCache
 from redbot.core.bot import Red
 from redbot.core.data_manager import cog_data_path
 
-from . import clock, storage
-from .directory import Directory, load_directory
+from . import storage
+from .base import clock
+from .base.mentions import with_names
+from .base.tasks import Tasks
 from .memory.library import Library
 from .memory.workspace import Workspace
-from .mentions import with_names
-from .people import People
+from .net.websearch import WebSearch
 from .provenance.answers import Answers
 from .provenance.origins import Origin
 from .provenance.reposts import Reposts
-from .services.websearch import WebSearch
+from .settings.people import People
 from .settings.store import Settings
-from .tasks import Tasks
+from .storage.directory import Directory, load_directory
 from .usage.ledger import Ledger
 from .usage.meter import Meter
 

@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from aimemory.memory.evidence import supports
+from aimemory.knowledge.evidence.check import supports
 
 VERB = re.compile(r"\b(is|are|was|were|has|have|will|can)\b(?! not| never|'t)")
 NUMBER = re.compile(r"\b(\d+|two|three|four|five|six|seven|eight|nine|ten)\b")

@@ -14,7 +14,13 @@ from pathlib import Path
 
 from openai import OpenAI
 
-from aimemory.memory.extraction import Line, UnreadableAnswer, build_prompt, chunks, read_answer
+from aimemory.knowledge.extraction.extraction import (
+    Line,
+    UnreadableAnswer,
+    build_prompt,
+    chunks,
+    read_answer,
+)
 
 BUDGET = 3000
 

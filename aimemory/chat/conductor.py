@@ -9,28 +9,30 @@ from functools import partial
 from typing import cast
 
 import discord
+from cachetools import LRUCache
 
-from .. import clock
+from ..base import clock
+from ..base.errors import Refusal, Unloaded
+from ..base.i18n import use_locale_of
+from ..base.reasons import Declined, Reason
+from ..conversation import consent
+from ..conversation.call import Call, Summons
+from ..conversation.channels import DISCORD_ERRORS, Channel, is_ignored, is_listed
+from ..conversation.history import History, Seen
+from ..conversation.reposting import Proxies
+from ..conversation.speech import SPOKEN_TYPES, as_message, command_in
 from ..core import Core
-from ..errors import Refusal, Unloaded
-from ..i18n import speak_for
+from ..knowledge.extraction.extractor import Extractor
+from ..knowledge.recaller import Recaller
 from ..memory import workflow
 from ..provenance.reposts import WITHHELD
-from ..reasons import Declined, Reason
 from ..wording import explain
-from . import consent, delivery, gate
-from .call import Call, Summons
+from . import delivery, gate
 from .delivery import ChannelOutlet, Outlet, SlashOutlet
-from .extractor import Extractor
 from .grounding import Grounding, grounding_of
-from .history import DISCORD_ERRORS, Channel, History, Seen
-from .lanes import Lanes
+from .limits import RateLimits
 from .outcomes import Outcome, is_personal, is_worth_a_notice
-from .pace import Pace
-from .proxies import Proxies
-from .recaller import Recaller
-from .recent import Recent
-from .speech import SPOKEN_TYPES, as_message, command_in
+from .queue import TurnQueue
 from .turn import Plan, Turn
 
 # How long after sending a message a mention can still be edited into it.
@@ -42,18 +44,18 @@ _FAREWELL_SECONDS = 2
 class Conductor:
     def __init__(self, core: Core, recaller: Recaller, extractor: Extractor) -> None:
         self.history = History()
-        self.pace = Pace()
+        self.limits = RateLimits()
         # By channel and caller; a caller of None is the channel's last turn, whoever's it was.
-        self.outcomes: Recent[tuple[int, int | None], Outcome] = Recent()
+        self.outcomes: LRUCache[tuple[int, int | None], Outcome] = LRUCache(5000)
         self._core = core
         self._recaller = recaller
         self._extractor = extractor
-        self._lanes = Lanes()
+        self._queue = TurnQueue()
         self._proxies = Proxies()
         # By message id: those that have called, and those that were deleted before their turn.
-        self._called: Recent[int, None] = Recent()
-        self._lost: Recent[int, Summons] = Recent()
-        core.settings.observers.append(self._lanes.settings_changed)
+        self._called: LRUCache[int, None] = LRUCache(5000)
+        self._lost: LRUCache[int, Summons] = LRUCache(5000)
+        core.settings.observers.append(self._queue.settings_changed)
 
     async def hear(self, message: discord.Message) -> None:
         self.history.note(message)
@@ -94,9 +96,9 @@ class Conductor:
                 had_called and not consent.is_skipped(self._core, before)
             ):
                 return
-        if summons is None and self.pace.is_follow_up(channel.id, author.id, settings):
+        if summons is None and self.limits.is_follow_up(channel.id, author.id, settings):
             summons = None if gate.answers_another(message) else Summons.OVERHEARD
-        if summons is None and not gate.is_listed(settings, "spontaneous", channel):
+        if summons is None and not is_listed(settings, "spontaneous", channel):
             return
         if summons is not Summons.ADDRESSED and gate.is_announcement(message):
             return
@@ -105,8 +107,8 @@ class Conductor:
         if command_in(bot, message.content, await bot.get_valid_prefixes(guild)) is not None:
             return
         if summons is None:
-            self.pace.count_message(channel.id)
-            if not self.pace.may_join_in(channel.id, settings) or self._lanes.is_busy(channel.id):
+            self.limits.count_message(channel.id)
+            if not self.limits.may_join_in(channel.id, settings) or self._queue.is_busy(channel.id):
                 return
         elif guild is None and self._core.settings.owner.dms:
             summons = Summons.ADDRESSED
@@ -137,7 +139,7 @@ class Conductor:
 
     def _start(self, call: Call, question: Seen) -> None:
         call.messages.append(question)
-        outlet = ChannelOutlet(call, self.pace, self._core.tasks)
+        outlet = ChannelOutlet(call, self.limits, self._core.tasks)
         self._core.tasks.spawn(self._serve_message(call, outlet))
 
     async def answer_slash(self, interaction: discord.Interaction, call: Call) -> None:
@@ -158,10 +160,10 @@ class Conductor:
     async def _serve_cog(self, call: Call) -> str | Refusal:
         try:
             await gate.check(self._core, call)
-            if await gate.is_ignored(self._core, call.channel):
+            if await is_ignored(self._core, call.channel):
                 raise Declined(Reason.IGNORED)
             settings = await self._core.settings.of(call.guild_id)
-            async with self._lanes.turn(
+            async with self._queue.turn(
                 call, settings.cooldown, partial(self._recheck, call)
             ) as waited:
                 plan = await self._plan(call, posts=False, waited=waited)
@@ -177,11 +179,11 @@ class Conductor:
             del self.outcomes[key]
 
     async def _serve_message(self, call: Call, outlet: Outlet) -> None:
-        await speak_for(self._core.bot, call.guild)
+        await use_locale_of(self._core.bot, call.guild)
         if not await self._admit(call, outlet):
             return
         if not (
-            self._lanes.is_busy(call.channel.id) if call.spontaneous else self._lanes.merge(call)
+            self._queue.is_busy(call.channel.id) if call.spontaneous else self._queue.merge(call)
         ):
             await self._serve(call, outlet)
 
@@ -210,12 +212,12 @@ class Conductor:
             async with contextlib.AsyncExitStack() as turn:
                 async with _telling_of_unload(call, outlet):
                     waited = await turn.enter_async_context(
-                        self._lanes.turn(call, settings.cooldown, partial(self._recheck, call))
+                        self._queue.turn(call, settings.cooldown, partial(self._recheck, call))
                     )
                     if call.spontaneous:
-                        if not self.pace.may_join_in(call.channel.id, settings):
+                        if not self.limits.may_join_in(call.channel.id, settings):
                             return False  # another turn came between the message and here
-                        self.pace.end_lull(call.channel.id)
+                        self.limits.end_quiet_spell(call.channel.id)
                     since = self._core.answers.changes
                     with outlet.working():
                         plan = await self._plan(call, posts=True, waited=waited)
@@ -224,7 +226,7 @@ class Conductor:
                 reacted = await self._react(call, plan)
         except Refusal as refusal:
             if refusal == Declined(Reason.DELETED) and not call.spontaneous:
-                self._lanes.refund(call)
+                self._queue.refund(call)
                 for seen in call.messages:  # a proxy bot may be about to repost it
                     self._lost[seen.message.id] = call.summons
             why = self._record(call, refusal)
@@ -276,16 +278,16 @@ class Conductor:
                 raise failure from error
             call.notes.append(failure)
         if posted:
-            self.pace.end_lull(call.channel.id)
+            self.limits.end_quiet_spell(call.channel.id)
             if not call.spontaneous:
-                self.pace.answered(call.channel.id, call.author.id)
+                self.limits.answered(call.channel.id, call.author.id)
         return posted
 
     async def _react(self, call: Call, plan: Plan) -> bool:
         reacted = False
         for emoji, message in plan.reactions:
             try:
-                await delivery.react(message, emoji, self.pace)
+                await delivery.react(message, emoji, self.limits)
                 reacted = True
             except Declined as declined:
                 call.notes.append(declined)

@@ -12,12 +12,12 @@ from typing import Any, Protocol
 import discord
 from discord.abc import Messageable
 
-from ..reasons import Declined, Reason
-from ..tasks import Tasks
+from ..base.reasons import Declined, Reason
+from ..base.tasks import Tasks
+from ..conversation.call import Call
+from ..conversation.channels import DISCORD_ERRORS
 from .answer import split_message
-from .call import Call
-from .history import DISCORD_ERRORS
-from .pace import Pace
+from .limits import RateLimits
 
 NO_PINGS = discord.AllowedMentions.none()
 # A faster answer needs no typing indicator, and saves the call.
@@ -44,9 +44,9 @@ class Outlet(Protocol):
 
 
 class ChannelOutlet:
-    def __init__(self, call: Call, pace: Pace, tasks: Tasks) -> None:
+    def __init__(self, call: Call, limits: RateLimits, tasks: Tasks) -> None:
         self._call = call
-        self._pace = pace
+        self._limits = limits
         self._tasks = tasks
         self._typing: asyncio.Task[None] | None = None
 
@@ -76,7 +76,7 @@ class ChannelOutlet:
 
     async def end_without_answer(self, why: str, *, notify: bool) -> None:
         call = self._call
-        if notify and self._pace.take_notice(call.channel.id, call.author.id, why):
+        if notify and self._limits.take_notice(call.channel.id, call.author.id, why):
             with contextlib.suppress(*DISCORD_ERRORS):
                 await self._send(why, call.messages[-1].message, suppress_embeds=True)
 
@@ -144,12 +144,12 @@ def _cause(error: Exception, by_code: dict[int, Reason], otherwise: Reason) -> R
     return otherwise
 
 
-async def react(message: discord.Message, written: str, pace: Pace) -> None:
+async def react(message: discord.Message, written: str, limits: RateLimits) -> None:
     """Raises `Declined` with the cause."""
     emoji = _usable_emoji(written, message.guild)
     if emoji is None:
         raise Declined(Reason.REACTION_UNKNOWN)
-    if not pace.take_reaction(message.channel.id):
+    if not limits.take_reaction(message.channel.id):
         raise Declined(Reason.REACTION_TOO_SOON)
     try:
         await message.add_reaction(emoji)

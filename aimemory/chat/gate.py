@@ -7,31 +7,16 @@ import re
 
 import discord
 
+from ..base.reasons import Declined, Reason
+from ..conversation.call import Call, Summons
+from ..conversation.channels import Author, Channel, is_ignored, is_listed, place_of
+from ..conversation.history import replied_to
 from ..core import COG_NAME, Core
-from ..reasons import Declined, Reason
-from ..settings.declared import ListName, ServerSettings
-from .call import Author, Call, Summons
-from .history import Channel, replied_to
+from ..settings.declared import ServerSettings
 
 _MAX_POINTERS = 10
 _LINK = re.compile(r"https?://\S+")
 _EVERYONE = re.compile(r"(?<!\w)@(?:everyone|here)\b")
-
-
-def place_of(channel: Channel) -> int:
-    """The id under which a channel stands in the lists: a thread follows its parent."""
-    return channel.parent_id if isinstance(channel, discord.Thread) else channel.id
-
-
-def is_listed(settings: ServerSettings, name: ListName, channel: Channel) -> bool:
-    if channel.guild is None:
-        return name != "spontaneous"
-    ids: tuple[int, ...] = getattr(settings, name)
-    if not ids and name != "chat":
-        return False
-    if isinstance(channel, discord.Thread) and not settings.threads:
-        return False
-    return not ids or place_of(channel) in ids
 
 
 def summons_in(
@@ -95,20 +80,6 @@ def check_can_send(channel: Channel) -> None:
         allowed = mine.send_messages_in_threads
     if not allowed:
         raise Declined(Reason.CANNOT_SEND)
-
-
-async def is_ignored(core: Core, channel: Channel) -> bool:
-    """Red's ignore list, without the pass that its public check gives to admins."""
-    if isinstance(channel, discord.DMChannel):
-        return False
-    ignored = core.bot._ignored_cache
-    if await ignored.get_ignored_guild(channel.guild):
-        return True
-    if not isinstance(channel, discord.Thread):
-        return await ignored.get_ignored_channel(channel)
-    return await ignored.get_ignored_channel(channel, check_category=False) or (
-        channel.parent is not None and await ignored.get_ignored_channel(channel.parent)
-    )
 
 
 async def _check_red(core: Core, call: Call) -> None:

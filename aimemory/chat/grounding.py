@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from ..base.errors import Refusal
+from ..conversation.call import Call
+from ..conversation.history import History
 from ..core import Core
-from ..errors import Refusal
 from ..memory.recall.terms import keys_of
 from ..memory.workspace import Workspace
-from .call import Call
-from .history import History
 from .turn import Plan
 
 # With more on offer than this, comparing them all would hold the answer up.

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from ..reasons import Reason
-from ..tokens import clip, estimate
+from ..base.cutting import CUT, ends
+from ..base.reasons import Reason
+from ..base.tokens import clip, estimate
+from ..conversation.attachments import File
+from ..conversation.transcript import Line
 from .answer import defuse
-from .attachments import File
-from .cutting import CUT, ends
-from .transcript import Line
 
 GUTTER = "\n  | "
 _NOT_READ = {

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ..errors import Refusal
-from ..reasons import Declined, Reason
+from ..base.errors import Refusal
+from ..base.reasons import Declined, Reason
+from ..conversation.call import Call, Summons
 from ..usage.ledger import CapReached
-from .call import Call, Summons
 
 _NEVER_A_NOTICE = {
     Reason.DISABLED,

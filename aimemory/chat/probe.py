@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from ..conversation.transcript import Line, Transcript
 from ..core import Core
-from ..services.failures import Cause, ServiceError
+from ..llm.requests import Request
+from ..net.failures import Cause, ServiceError
 from ..settings.store import Connection
 from ..usage.ledger import Bill
 from . import prompt
 from .reader import read
-from .transcript import Line, Transcript
 
 _QUESTION = "What is the capital of France?"
 _MAX_TOKENS = 600
@@ -33,9 +34,9 @@ async def probe(core: Core, guild_id: int | None, connection: Connection) -> Pro
     completion = await core.meter.complete(
         Bill("test", guild_id, None, settings, on_owner=False),
         core.settings.endpoint(connection),
-        system=asked.system,
-        user=asked.user,
-        max_tokens=min(_MAX_TOKENS, settings.contextsize // 2),
+        Request.of(
+            asked.system, asked.user, max_tokens=min(_MAX_TOKENS, settings.contextsize // 2)
+        ),
     )
     answer = await read(completion.text, asked)
     only_directives = answer.silent or (answer.had_directive and not answer.text)

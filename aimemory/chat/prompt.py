@@ -12,14 +12,15 @@ from itertools import chain, zip_longest
 
 import discord
 
+from ..base.cutting import fair_share
+from ..base.reasons import Declined, Reason
+from ..base.tokens import estimate, memory_budget, prompt_budget
+from ..conversation.attachments import Image
+from ..conversation.transcript import Line, Transcript, plain_name
 from ..memory.recall import Offer
-from ..reasons import Declined, Reason
-from ..services.websearch import Result
-from ..tokens import estimate
-from .attachments import Image
-from .cutting import fair_share
+from ..net.websearch import Result
+from .answer import defuse
 from .lines import GUTTER, Gap, Part, overhead, parts_of, quoted, write
-from .transcript import Line, Transcript, plain_name
 
 IMAGE_TOKENS = 800
 _LINE_TOKENS = 600
@@ -85,14 +86,6 @@ class Prompt:
     gaps: Sequence[Gap] = ()  # what is cut or unread
 
 
-def budget(context: int) -> int:
-    return context * 3 // 4
-
-
-def memory_budget(context: int) -> int:
-    return budget(context) // 3
-
-
 def room_for_memories(brief: Brief, transcript: Transcript, context: int) -> int:
     return min(memory_budget(context), _room(brief, transcript, context))
 
@@ -127,7 +120,7 @@ def build(
     )
     blocks = ["\n".join([heading, *lines]) for heading, lines in sections if lines]
     system, user = brief.instructions(), "\n\n".join(filter(None, [place, *blocks, question]))
-    tokens = budget(context) - chat.room
+    tokens = prompt_budget(context) - chat.room
     return Prompt(brief, transcript, system, user, images, shown, ids, results, tokens, chat.gaps)
 
 
@@ -230,9 +223,9 @@ class _Chat:
 def _room(brief: Brief, transcript: Transcript, context: int) -> int:
     """What is left beside the instructions and the question, which are never cut."""
     fixed = estimate(brief.instructions()) + estimate(_question(brief, transcript)) + _OVERHEAD
-    if fixed > budget(context):
+    if fixed > prompt_budget(context):
         raise Declined(Reason.TOO_LONG)
-    return budget(context) - fixed
+    return prompt_budget(context) - fixed
 
 
 def _fitting(lines: list[str], room: int) -> tuple[list[str], int]:
@@ -247,7 +240,7 @@ def _fitting(lines: list[str], room: int) -> tuple[list[str], int]:
 def _link(line: Line, shown: Collection[int]) -> str:
     if line.answers in shown:
         return f" replying to #{line.answers}"
-    return f" replying to {line.quote}" if line.quote else ""
+    return f" replying to {defuse(line.quote)}" if line.quote else ""
 
 
 def _question(

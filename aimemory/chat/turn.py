@@ -9,26 +9,28 @@ from functools import partial
 
 import discord
 
+from ..base.errors import Refusal
+from ..base.reasons import Declined, Reason, SearchFailed
+from ..conversation.attachments import Downloads
+from ..conversation.call import Call
+from ..conversation.channels import is_listed, place_of
+from ..conversation.history import History
+from ..conversation.images import Images
+from ..conversation.transcript import Transcriber, Transcript
 from ..core import Core
-from ..errors import Refusal
+from ..knowledge.recaller import Recaller
+from ..llm.model import Citation, Completion, supports_native_search
+from ..llm.requests import Request
 from ..memory.recall import Offer
-from ..reasons import Declined, Reason, SearchFailed
-from ..services.failures import ServiceError
-from ..services.model import Citation, Completion, supports_native_search
-from ..services.websearch import Result
+from ..net.failures import ServiceError
+from ..net.websearch import Result
 from ..settings.declared import SERVER_SETTINGS, ServerSettings
 from ..settings.store import Route
 from ..usage.ledger import Bill
 from ..wording import explain
 from . import gate, prompt
 from .answer import Answer
-from .attachments import Downloads
-from .call import Call
-from .history import History
-from .images import Images
 from .reader import read
-from .recaller import Recaller
-from .transcript import Transcriber, Transcript
 
 _MAX_SOURCES = 3
 # Up to this many characters, building a prompt is not worth the trip to a thread.
@@ -92,7 +94,7 @@ class Turn:
         allowed = {
             "silent": posts,
             "reply": bool(call.messages),
-            "react": posts and gate.is_listed(settings, "react", call.channel),
+            "react": posts and is_listed(settings, "react", call.channel),
             "used": posts and not call.quick,
             "search": settings.search not in ("off", "native") and not call.quick,
         }
@@ -101,7 +103,7 @@ class Turn:
         return prompt.Brief(
             self._own_names()[0],
             guild.name if guild else None,
-            personas.get(gate.place_of(call.channel), settings.persona),
+            personas.get(place_of(call.channel), settings.persona),
             frozenset(name for name, here in allowed.items() if here and offering),
             call.spontaneous,
             SERVER_SETTINGS["timezone"].kind.typed(settings.timezone),
@@ -114,7 +116,7 @@ class Turn:
 
     async def _recall(self, recaller: Recaller, brief: prompt.Brief) -> Sequence[Offer]:
         core, call, transcript = self._core, self._call, self._transcript
-        if call.quick or not gate.is_listed(self._settings, "read", call.channel):
+        if call.quick or not is_listed(self._settings, "read", call.channel):
             return ()
         if not core.library.exists(call.guild_id or call.author.id, personal=not call.guild):
             return ()
@@ -188,11 +190,13 @@ class Turn:
         return await self._core.meter.complete(
             replace(bill, purpose="spontaneous", user_id=None) if call.spontaneous else bill,
             route.endpoint,
-            system=asked.system,
-            user=asked.user,
-            images=[image.url for image in asked.images],
-            max_tokens=min(settings.maxtokens, route.context - asked.tokens),
-            native_search=native,
+            Request.of(
+                asked.system,
+                asked.user,
+                images=[image.url for image in asked.images],
+                max_tokens=min(settings.maxtokens, route.context - asked.tokens),
+                native_search=native,
+            ),
             authors={call.author.id, *(message.author.id for message in asked.shown.values())},
         )
 

@@ -8,9 +8,9 @@ from dataclasses import replace
 from discord import app_commands
 from redbot.core import commands
 
-from ..chat.gate import place_of
-from ..i18n import _
-from ..reasons import Declined, Reason
+from ..base.i18n import _
+from ..base.reasons import Declined, Reason
+from ..conversation.channels import place_of
 from ..settings import kinds, reach
 from ..settings.declared import LISTS, OWNER_SETTINGS, SERVER_SETTINGS, Setting, find
 from ..ui.admin import changing, controls, usage

@@ -9,8 +9,8 @@ import discord
 from discord.ext.commands import BadLiteralArgument, MissingRequiredAttachment
 from redbot.core import commands
 
-from ..i18n import _
-from ..ui import access
+from ..actions import access
+from ..base.i18n import _
 from ..ui.asker import Asker
 from ..wording.markup import code
 

@@ -10,10 +10,10 @@ from typing import Any
 
 from redbot.core import commands
 
-from ..i18n import _
+from ..actions import access
+from ..base.i18n import _
 from ..settings.declared import OWNER
 from ..settings.kinds import closest
-from ..ui import access
 from ..ui.admin.panel import panel as settings_panel
 from ..ui.asker import Asker
 from ..ui.memory.panel import panel as memory_panel

@@ -9,7 +9,7 @@ from discord import app_commands
 from redbot.core import commands
 from redbot.core.i18n import set_contextual_locale
 
-from ..i18n import N_, translator
+from ..base.i18n import N_, translator
 
 MENU_NAME = N_("Remember this")
 _CATALOGUES = {discord.Locale.korean: "ko-KR"}

@@ -14,8 +14,8 @@ from discord.app_commands import Choice
 from discord.ext.commands import BadLiteralArgument
 from redbot.core import commands
 
-from ..errors import Refusal
-from ..i18n import _, speak_for
+from ..base.errors import Refusal
+from ..base.i18n import _, use_locale_of
 from ..memory.records import Text
 from ..memory.workspace import Workspace
 from ..settings.declared import LISTS, OWNER_SETTINGS, SERVER_SETTINGS, Setting
@@ -104,7 +104,7 @@ async def ids(interaction: discord.Interaction, typed: str) -> list[Choice[int]]
 
 
 async def _id_choices(asker: Asker, name: str, typed: str) -> list[Choice[int]]:
-    await speak_for(asker.core.bot, asker.guild)
+    await use_locale_of(asker.core.bot, asker.guild)
     try:
         await asker.require(f"memory {name}")
         space = await asker.core.workspace(asker.guild, asker.user)

@@ -8,7 +8,7 @@ import discord
 from discord import app_commands
 from redbot.core import commands
 
-from ..reasons import Declined, Reason
+from ..base.reasons import Declined, Reason
 from ..ui.asker import Asker
 from ..ui.memory import browsing, detail, drafts, files, panel, proposals, writing
 from ..ui.screen import privately, show

@@ -11,9 +11,9 @@ import discord
 from discord import app_commands
 from redbot.core import commands
 
-from .. import privacy
-from ..chat.call import Call, Summons
-from ..i18n import _
+from ..actions import privacy
+from ..base.i18n import _
+from ..conversation.call import Call, Summons
 from ..ui.asker import UPLOAD_BYTES, Asker
 from ..ui.screen import privately
 from ..ui.why import why

@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from .duplicates import Duplicates
-from .extraction import Candidate
-from .records import Draft, Job, JobResult, Member, Omission, Place, ReadMark
+from .records import Draft, Job, JobResult, Member, Omission, Place, ReadMark, Text
 from .refusals import Full, JobCancelled, JobRunning
 from .store import Batch, Head
 from .workspace import Change, Workspace, step
@@ -19,6 +18,12 @@ MAX_DRAFTS = 200
 BATCH_SECONDS = 300
 BATCH_MESSAGES = 10
 _MAX_MARKED = 250  # single messages in a `ReadMark`
+
+
+@dataclass(frozen=True)
+class Candidate:
+    text: Text
+    message_id: int  # the member's message that holds the evidence
 
 
 @dataclass

@@ -13,9 +13,9 @@ from weakref import WeakValueDictionary
 
 from cachetools import TTLCache
 
-from ..directory import Directory
-from ..errors import Refusal, Unloaded
+from ..base.errors import Refusal, Unloaded
 from ..storage import Cached, unattended, uninterrupted
+from ..storage.directory import Directory
 from .recall import Vectors
 from .store import Store
 from .workspace import Changed, Observer, Workspace

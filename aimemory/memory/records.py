@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ..errors import Refusal
+from ..base.errors import Refusal
 
 MAX_BODY = 4000
 MAX_TITLE = 100

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-from ..errors import Refusal
+from ..base.errors import Refusal
 from .records import Memory, Proposal
 
 

@@ -20,7 +20,7 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter, with_config
 
-from ..errors import Refusal
+from ..base.errors import Refusal
 from ..storage import (
     KNOWN_FIELDS,
     MAIN,

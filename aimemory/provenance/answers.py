@@ -13,7 +13,7 @@ from weakref import WeakValueDictionary
 from discord.utils import time_snowflake, utcnow
 from pydantic import TypeAdapter, with_config
 
-from ..errors import Refusal
+from ..base.errors import Refusal
 from ..memory.erasure import without_id
 from ..memory.library import Library
 from ..memory.records import Memory

@@ -7,7 +7,7 @@ import contextlib
 import logging
 from typing import Generic, TypeVar
 
-from ..errors import Refusal
+from ..base.errors import Refusal
 from ..storage import Document, unattended, uninterrupted
 
 _LATER_SECONDS = 30

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from .. import clock
+from ..base import clock
 from .connection import Connection, Slot
 
 # After this, `ai key` is for the working endpoint again, not for one that was given up.

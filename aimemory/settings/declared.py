@@ -13,8 +13,8 @@ from typing import Any, Literal, TypeVar, get_args
 import discord
 from dateutil import tz
 
-from ..errors import Refusal
-from ..i18n import N_
+from ..base.errors import Refusal
+from ..base.i18n import N_
 from . import kinds
 from .kinds import BadValue, Kind, Seconds, Switch, Unfit, Whole, closest
 

@@ -14,11 +14,11 @@ from dateutil import tz
 from rapidfuzz import process, utils
 from redbot.core import commands
 
-from ..errors import Refusal
-from ..i18n import _
+from ..base.errors import Refusal
+from ..base.i18n import _
 from ..memory.records import storable
-from ..services.addresses import host_entry
-from ..services.failures import ServiceError
+from ..net.addresses import host_entry
+from ..net.failures import ServiceError
 
 OFF = ("off", "none", "no", "false", "disable", "disabled")
 _ON = ("on", "yes", "true", "enable", "enabled")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import discord
 
-from ..i18n import _
+from ..base.i18n import _
 from .declared import LISTS, ServerSettings
 from .kinds import BadValue, can_read
 

@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter, with_config
 from redbot.core.bot import Red
 
-from ..directory import Directory
-from ..services.addresses import host_entries
-from ..services.model import Endpoint
-from ..services.presets import PRESETS, preset_for
-from ..services.websearch import SearchService
+from ..llm.model import Endpoint
+from ..net.addresses import host_entries
+from ..net.presets import PRESETS, preset_for
+from ..net.websearch import SearchService
 from ..storage import KNOWN_FIELDS, MAIN, Cached, Damaged, Document, open_config, uninterrupted
+from ..storage.directory import Directory
 from .attempts import Attempts
 from .connection import Connection as Connection
 from .connection import Slot as Slot

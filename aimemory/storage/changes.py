@@ -8,7 +8,7 @@ import logging
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, ParamSpec, TypeVar
 
-from ..errors import Refusal, Unloaded
+from ..base.errors import Refusal, Unloaded
 
 log = logging.getLogger("red.aimemory.storage")
 T = TypeVar("T")

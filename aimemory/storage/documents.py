@@ -19,7 +19,7 @@ from pydantic import ConfigDict, TypeAdapter
 from redbot.core import Config
 from redbot.core.config import Group
 
-from ..errors import Refusal
+from ..base.errors import Refusal
 from . import files, traces
 from .changes import refuse_if_closed, uninterrupted
 

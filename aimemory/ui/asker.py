@@ -12,20 +12,18 @@ from typing import Any, TypeVar, cast
 import discord
 from redbot.core import commands
 
+from ..actions import access
 from ..app import App
-from ..chat import gate
-from ..chat.call import Author
+from ..base.errors import Refusal, Unloaded
+from ..base.i18n import _, use_locale_of
+from ..base.reasons import Declined, NotAllowed, Reason, SwitchedOff
 from ..chat.delivery import NO_PINGS
-from ..chat.history import Channel
+from ..conversation.channels import Author, Channel, is_listed
 from ..core import COG_NAME
-from ..errors import Refusal, Unloaded
-from ..i18n import _, speak_for
 from ..memory.workspace import Workspace
-from ..reasons import Declined, NotAllowed, Reason, SwitchedOff
 from ..settings.declared import ServerSettings
 from ..wording import explain
 from ..wording.markup import shorten
-from . import access
 
 T = TypeVar("T")
 APP = "aimemory:app"  # a key in an interaction's `extras`
@@ -68,7 +66,7 @@ class Asker:
         self.typed = typed  # handed back on a refusal, since a form or a slash command loses it
 
     async def __aenter__(self) -> Asker:
-        await speak_for(self.core.bot, self.guild)
+        await use_locale_of(self.core.bot, self.guild)
         return self
 
     async def __aexit__(
@@ -141,7 +139,7 @@ class Asker:
 
     async def memory_is_public(self) -> bool:
         settings = await self.settings()
-        return gate.is_listed(settings, "read", self.channel) or await self.in_review_channel()
+        return is_listed(settings, "read", self.channel) or await self.in_review_channel()
 
     @property
     def can_be_private(self) -> bool:

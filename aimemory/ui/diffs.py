@@ -6,7 +6,7 @@ import re
 
 from rapidfuzz.distance import Indel, LCSseq, Prefix
 
-from ..i18n import _
+from ..base.i18n import _
 from ..memory.records import Text
 from ..wording.markup import shorten
 

@@ -9,7 +9,7 @@ from typing import Protocol, TypeVar
 
 import discord
 
-from ..i18n import _
+from ..base.i18n import _
 from ..wording.markup import one_line, shorten
 from .asker import Asker
 from .screen import Screen, opens

@@ -15,10 +15,10 @@ from typing import Any
 import discord
 
 from ..app import App
+from ..base.errors import Refusal, Unloaded
+from ..base.i18n import _
+from ..base.reasons import Declined, Reason
 from ..chat.delivery import NO_PINGS
-from ..errors import Refusal, Unloaded
-from ..i18n import _
-from ..reasons import Declined, Reason
 from ..wording.markup import shorten
 from .asker import APP, Asker
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from ..base.errors import Refusal
+from ..base.i18n import _
+from ..base.reasons import Declined, Reason
 from ..chat import gate
-from ..chat.call import Call, Summons
 from ..chat.outcomes import Outcome
-from ..errors import Refusal
-from ..i18n import _
-from ..reasons import Declined, Reason
+from ..conversation.call import Call, Summons
+from ..conversation.channels import is_ignored, is_listed
 from ..settings.declared import ServerSettings
 from ..usage.ledger import Bill
 from ..wording import explain
@@ -52,7 +53,7 @@ async def _check_gates(asker: Asker, settings: ServerSettings) -> None:
 
 
 def _how_to_call(asker: Asker, settings: ServerSettings) -> str:
-    if gate.is_listed(settings, "always", asker.channel):
+    if is_listed(settings, "always", asker.channel):
         return _("Every message here counts as a call.")
     text = _("I answer here when you mention me or reply to me.")
     if settings.triggers:
@@ -75,12 +76,12 @@ def _who_may_call(asker: Asker, settings: ServerSettings) -> list[str]:
 
 async def _features(asker: Asker, settings: ServerSettings) -> list[str]:
     channel, lines = asker.channel, []
-    ignored = await gate.is_ignored(asker.core, channel)
+    ignored = await is_ignored(asker.core, channel)
     if ignored:  # whoever got this far is somebody that Red lets through
         lines.append(_("Red ignores this channel, so most members get no answer (`[p]unignore`)."))
-    if not gate.is_listed(settings, "read", channel):
+    if not is_listed(settings, "read", channel):
         lines.append(_("Replies here use no memory (`[p]ai channel add read`)."))
-    if not gate.is_listed(settings, "react", channel):
+    if not is_listed(settings, "react", channel):
         lines.append(_("I do not react here (`[p]ai channel add react`)."))
     if not settings.directives:
         lines.append(
@@ -88,17 +89,17 @@ async def _features(asker: Asker, settings: ServerSettings) -> list[str]:
         )
     if asker.guild is None:
         return lines
-    if not gate.is_listed(settings, "spontaneous", channel):
+    if not is_listed(settings, "spontaneous", channel):
         return [*lines, _("I do not join in uncalled here (`[p]ai channel add spontaneous`).")]
     if ignored:
         return [*lines, _("I do not join in uncalled where Red ignores the channel.")]
-    lull = asker.app.conductor.pace.lull(channel.id)
+    quiet_spell = asker.app.conductor.limits.quiet_spell(channel.id)
     cadence = _(
         "I may join in after {needed} messages ({seen} so far), and no sooner than {when} "
         "(`[p]ai set spontaneousmessages`, `[p]ai set spontaneouswait`).",
         needed=settings.spontaneousmessages,
-        seen=lull.messages,
-        when=when(lull.since + settings.spontaneouswait),
+        seen=quiet_spell.messages,
+        when=when(quiet_spell.since + settings.spontaneouswait),
     )
     return [*lines, cadence]
 

@@ -11,9 +11,9 @@ from typing import Literal
 
 from pydantic import TypeAdapter, with_config
 
-from .. import clock
-from ..directory import Directory
-from ..errors import Refusal
+from ..base import clock
+from ..base.errors import Refusal
+from ..base.tasks import Tasks
 from ..settings.declared import OwnerSettings, ServerSettings
 from ..storage import (
     KNOWN_FIELDS,
@@ -26,7 +26,7 @@ from ..storage import (
     unchanged,
     uninterrupted,
 )
-from ..tasks import Tasks
+from ..storage.directory import Directory
 
 KEPT_DAYS = 90
 # A change is saved at once, unless a save was this recent; then it is saved a little later.

@@ -6,15 +6,16 @@ import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import TypeVar
 
-from ..people import People
-from ..reasons import Declined, Reason
-from ..services.failures import Cause, ServiceError
-from ..services.model import Completion, Embeddings, Endpoint, Models, Request
-from ..services.prices import Prices, is_priced
+from ..base.reasons import Declined, Reason
+from ..base.tasks import Tasks
+from ..llm.model import Completion, Embeddings, Endpoint, Models, Request
+from ..llm.prices import Prices, is_priced
+from ..net.failures import Cause, ServiceError
+from ..settings.people import People
 from ..settings.store import Settings
-from ..tasks import Tasks
 from .ledger import Bill, CapReached, Entry, Ledger, reached_cap
 
 MAX_IN_FLIGHT = 16
@@ -58,29 +59,14 @@ class Meter:
         self,
         bill: Bill,
         endpoint: Endpoint,
+        request: Request,
         *,
-        system: str,
-        user: str,
-        max_tokens: int,
-        images: Sequence[str] = (),
-        native_search: bool = False,
         authors: Collection[int] = (),
         before_sending: Callable[[], Awaitable[None]] | None = None,
     ) -> Completion:
         """`authors` wrote what the prompt holds, and may opt out while it waits for a slot."""
-        return await self._metered(
-            bill,
-            endpoint,
-            lambda: self.models.complete(
-                endpoint,
-                Request.of(
-                    system, user, max_tokens=max_tokens, images=images, native_search=native_search
-                ),
-                timeout=bill.settings.timeout,
-            ),
-            authors,
-            before_sending,
-        )
+        call = partial(self.models.complete, endpoint, request, timeout=bill.settings.timeout)
+        return await self._metered(bill, endpoint, call, authors, before_sending)
 
     async def embed(
         self, bill: Bill, endpoint: Endpoint, texts: Sequence[str]

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from ..errors import Refusal, Unloaded
-from ..i18n import _
+from ..base.errors import Refusal, Unloaded
+from ..base.i18n import _
+from ..base.reasons import Declined, NotAllowed, SearchFailed, SwitchedOff
 from ..memory.transfer import BadFile
-from ..reasons import Declined, NotAllowed, SearchFailed, SwitchedOff
-from ..services.failures import ServiceError
+from ..net.failures import ServiceError
 from ..settings.declared import OWNER_SETTINGS, UnknownSetting
 from ..settings.kinds import BadValue
 from ..storage import Damaged, Missing, NewerFormat, Ownerless, SaveFailed

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..i18n import N_, _
+from ..base.i18n import N_, _
 from ..memory.importing import Edit, Imported, Undone
 from ..memory.records import Text
 from ..memory.transfer import BadFile, LeftOut, Part, Problem, Reading, Way

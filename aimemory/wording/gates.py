@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import discord
 
-from ..i18n import N_, _
-from ..reasons import Declined, NotAllowed, Reason
+from ..base.i18n import N_, _
+from ..base.reasons import Declined, NotAllowed, Reason
 from ..usage.ledger import Cap, CapReached
 from .markup import code, one_line
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import discord
 
-from ..i18n import _
+from ..base.i18n import _
 
 
 def shorten(text: str, most: int) -> str:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from ..errors import Refusal
-from ..i18n import N_, _
+from ..base.errors import Refusal
+from ..base.i18n import N_, _
+from ..base.reasons import Reason
 from ..memory import refusals
 from ..memory.jobs import MAX_DRAFTS
 from ..memory.records import EmptyBody, JobResult, Omission, Proposal, TooLong
-from ..reasons import Reason
-from ..services.failures import Cause
+from ..net.failures import Cause
 from .gates import REASONS
 from .services import MODEL_CAUSES
 

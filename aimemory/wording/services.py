@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..i18n import N_, _
-from ..services.failures import Cause, ServiceError
+from ..base.i18n import N_, _
+from ..net.failures import Cause, ServiceError
 
 _PRIVATE = N_(
     "That is a private address, which only the bot owner may use. They can set it themselves, "

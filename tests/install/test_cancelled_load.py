@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from aimemory import sdk
+from aimemory.base import sdk_repair
 
 
 async def test_the_next_load_joins_the_repair_of_a_cancelled_one(
@@ -25,18 +25,20 @@ async def test_the_next_load_joins_the_repair_of_a_cancelled_one(
         started.set()
         finished.wait(60)
 
-    monkeypatch.setattr(sdk, "_import_sdk", import_sdk)
-    monkeypatch.setattr(sdk, "_pip_install", pip_install)
-    monkeypatch.setattr(sdk, "_SDK_PACKAGES", frozenset())  # other tests use this process's SDK
+    monkeypatch.setattr(sdk_repair, "_import_sdk", import_sdk)
+    monkeypatch.setattr(sdk_repair, "_pip_install", pip_install)
+    monkeypatch.setattr(
+        sdk_repair, "_SDK_PACKAGES", frozenset()
+    )  # other tests use this process's SDK
 
-    first = asyncio.create_task(sdk.ensure_sdk())
+    first = asyncio.create_task(sdk_repair.ensure_sdk())
     assert await asyncio.to_thread(started.wait, 60)
     first.cancel()
     with pytest.raises(asyncio.CancelledError):
         await first
     assert "[p]load aimemory" in caplog.text
 
-    second = asyncio.create_task(sdk.ensure_sdk())
+    second = asyncio.create_task(sdk_repair.ensure_sdk())
     await asyncio.sleep(0.1)  # room for a second pip to start, if one were going to
     assert not second.done()
     finished.set()

@@ -120,5 +120,5 @@ def pose_as(monkeypatch: pytest.MonkeyPatch, vendor: str, price_list: FakePriceL
 
     In a Red lab call this after loading the cog, which has its own copy of these modules.
     """
-    monkeypatch.setitem(import_module("aimemory.services.presets").VENDORS, "127.0.0.1", vendor)
-    monkeypatch.setattr(import_module("aimemory.services.prices"), "PRICE_LIST_URL", price_list.url)
+    monkeypatch.setitem(import_module("aimemory.net.presets").VENDORS, "127.0.0.1", vendor)
+    monkeypatch.setattr(import_module("aimemory.llm.prices"), "PRICE_LIST_URL", price_list.url)

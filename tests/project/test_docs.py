@@ -44,7 +44,12 @@ def _is_real(bot, words):
 
 
 async def test_every_command_that_is_named_exists():
-    files = [*PAGES, *ROOT.glob("aimemory/info.json"), ROOT / "info.json", ROOT / "aimemory/sdk.py"]
+    files = [
+        *PAGES,
+        *ROOT.glob("aimemory/info.json"),
+        ROOT / "info.json",
+        ROOT / "aimemory/base/sdk_repair.py",
+    ]
     texts = [*catalogue.texts(), *(path.read_text("utf-8") for path in files)]
     named = {match for text in texts for match in re.findall(r"\[p\]([a-z]+(?: [a-z]+)*)", text)}
     assert {"ai setup", "memory mine", "ai set directives off"} <= named

@@ -9,17 +9,18 @@ PACKAGE = Path(__file__).resolve().parents[2] / "aimemory"
 
 # Each part may import only from rows above its own.
 LAYERS = [
-    {"errors", "tokens", "reasoning", "tasks", "clock", "i18n", "mentions", "sdk"},
-    {"storage", "reasons", "services"},
-    {"directory", "people"},
-    {"memory"},
-    {"settings"},
-    {"usage", "provenance"},
+    {"base"},
+    {"storage", "net"},
+    {"llm", "memory"},
+    {"settings", "provenance"},
+    {"usage"},
     {"core", "wording"},
+    {"conversation"},
+    {"knowledge"},
     {"chat"},
     {"app"},
-    {"privacy", "api"},
-    {"ui"},
+    {"actions"},
+    {"ui", "api"},
     {"commands"},
     {"cog"},
     {"__init__"},
@@ -63,7 +64,7 @@ def test_imports_point_one_way(part):
     assert upward == []
 
 
-@pytest.mark.parametrize("part", ["memory", "services", "chat/answer"])
+@pytest.mark.parametrize("part", ["memory", "net", "llm", "chat/answer"])
 def test_the_rules_know_nothing_of_discord(part):
     names = {name for path in _files(part) for name in _imports(path)}
     assert names

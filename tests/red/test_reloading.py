@@ -188,7 +188,9 @@ async def test_nothing_that_an_unloaded_cog_left_behind_can_write(world, in_plac
     if in_place:
         sys.modules.update(modules)
     await world.say(world.owner, "!load aimemory", expect=1)
-    assert (importlib.import_module("aimemory.errors") is modules["aimemory.errors"]) == in_place
+    assert (
+        importlib.import_module("aimemory.base.errors") is modules["aimemory.base.errors"]
+    ) == in_place
     vectors = world.lab.data_dir / "cogs" / "AIMemory" / "vectors" / f"g{guild.id}.vectors"
     vectors.parent.mkdir(exist_ok=True)
     vectors.write_bytes(b"the new cog's")
@@ -205,7 +207,7 @@ async def test_nothing_that_an_unloaded_cog_left_behind_can_write(world, in_plac
         lambda: core.ledger.erase_person(world.owner.id),
         space.vectors.erase,
     ):
-        with suppress(modules["aimemory.errors"].Unloaded):
+        with suppress(modules["aimemory.base.errors"].Unloaded):
             await write()
         assert files(world.lab.data_dir) == before
 

@@ -213,7 +213,7 @@ def main(root: Path, kills: int) -> Counter:
 
 
 if __name__ == "__main__":
-    for module in ("aimemory.sdk", "aimemory.cog", "openai.resources.chat"):
+    for module in ("aimemory.base.sdk_repair", "aimemory.cog", "openai.resources.chat"):
         importlib.import_module(module)
     gc.freeze()
     with small_pages(3):

@@ -15,13 +15,13 @@ from lab.redlab import _forget_config
 from redbot.core import _drivers, data_manager
 
 from aimemory import storage
-from aimemory.directory import load_directory
 from aimemory.memory import importing, jobs, store, workflow
-from aimemory.memory.extraction import Candidate
+from aimemory.memory.jobs import Candidate
 from aimemory.memory.library import Library
 from aimemory.memory.records import Base, Memory, Revision, Text
 from aimemory.memory.workflow import Entry
 from aimemory.memory.workspace import Workspace
+from aimemory.storage.directory import load_directory
 
 # Set by `make test-postgres`, for the throw-away cluster that it starts.
 POSTGRES_PORT = os.environ.get("AIMEMORY_POSTGRES_PORT")

@@ -18,7 +18,7 @@ from aimemory.memory import erasure, importing, jobs, workflow
 from aimemory.memory.records import Base, Text
 from aimemory.memory.refusals import Archived
 from aimemory.memory.workflow import Entry
-from aimemory.people import People
+from aimemory.settings.people import People
 from aimemory.storage import SaveFailed
 
 

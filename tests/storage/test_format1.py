@@ -29,7 +29,7 @@ def data(tmp_path):
 async def opened(folder, postgres=None):
     """The sample's job is kept waiting, and so nothing calls the sample's endpoint."""
     async with red_lab(folder, realtime=True, settle_timeout=30, postgres=postgres) as lab:
-        with mock.patch.object(World.module("chat.extractor").Extractor, "resume"):
+        with mock.patch.object(World.module("knowledge.extraction.extractor").Extractor, "resume"):
             await sys.modules["aimemory"].setup(lab.bot)
             yield World(lab, None)
 

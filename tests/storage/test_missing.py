@@ -17,7 +17,7 @@ from storage.test_damage import DAMAGE, file_of, forget_user, lived_in
 from aimemory import storage
 from aimemory.memory import jobs, workflow
 from aimemory.memory.records import Text
-from aimemory.people import People
+from aimemory.settings.people import People
 
 
 async def lose(shelf, prefix):

@@ -32,9 +32,9 @@ from storage.shelf import (
     state_of,
 )
 
-from aimemory.errors import Refusal
+from aimemory.base.errors import Refusal
 from aimemory.memory import erasure, importing, jobs, workflow, workspace
-from aimemory.memory.extraction import Candidate
+from aimemory.memory.jobs import Candidate
 from aimemory.memory.records import Base, Job, Memory, Place, Revision, Text
 from aimemory.memory.workflow import Entry
 

@@ -97,8 +97,8 @@ async def _replies(world: World, stopwatch: Stopwatch, corpus: Corpus) -> Figure
 
     async def by_our_client() -> str:
         system, user = (message["content"] for message in sent["messages"])
-        call = app.core.meter.models.complete
-        return (await call(endpoint, system=system, user=user, max_tokens=4000, timeout=120)).text
+        request = world.module("llm.requests").Request.of(system, user, max_tokens=4000)
+        return (await app.core.meter.models.complete(endpoint, request, timeout=120)).text
 
     floors: dict[str, Callable[[], Awaitable[str]]] = {"floor": by_create, "lean": by_our_client}
 

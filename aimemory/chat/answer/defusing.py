@@ -2,8 +2,8 @@
 
 import re
 
+from ...base.code_spans import CODE, FENCE, read_block
 from .directives import PART
-from .markdown import CODE, FENCE, read_block
 
 _REST = r"[^\[\]\n]{0,400}"
 # The look-ahead turns most brackets away at once.

@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from .markdown import cut_out, mask_code, read_block
+from ...base.code_spans import cut_out, mask_code, read_block
 
 _PICTURE = (
     "[©®\u203c-\u2bff\u3030\u303d\u3297\u3299\U0001f000-\U0001faff]"

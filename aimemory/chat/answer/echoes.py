@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from .markdown import FENCE, cut_out, find_outside_code
+from ...base.code_spans import FENCE, cut_out, find_outside_code
 
 _LABEL = re.compile(
     r"(?P<directives>(?:\[(?:reply|react|used)\b[^\[\]]{0,80}\] *){0,4})(?:\*\*)?"

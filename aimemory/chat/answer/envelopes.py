@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from pydantic_core import from_json
 
-from .markdown import FENCE, fenced
+from ...base.code_spans import FENCE, fenced
 
 _REPLY_KEYS = ("reply", "response", "reply_text", "final_answer")
 # Real data has these too, so they count only outside a fence, and with nothing else like data.

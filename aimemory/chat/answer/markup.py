@@ -2,8 +2,8 @@
 
 import re
 
-from ...reasoning import is_mentioned
-from .markdown import cut_outside_code, find_outside_code
+from ...base.code_spans import cut_outside_code, find_outside_code
+from ...llm.thinking import is_mentioned
 
 # A tag counts only with a payload after it. Without one it is being talked about.
 _TOOL_CALL = re.compile(

@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from ...reasoning import strip_reasoning
+from ...base.code_spans import close_fence, normalise_fences
+from ...llm.thinking import strip_reasoning
 from .directives import Directive, Reaction, take_directives
 from .echoes import Echoes, Shown, strip_markers
 from .envelopes import fence_if_code, may_be_envelope, open_envelope
-from .markdown import close_fence, normalise_fences
 from .markup import strip_markup
 from .tables import redraw_tables
 

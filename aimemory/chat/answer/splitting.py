@@ -5,7 +5,7 @@ import unicodedata
 from bisect import bisect_left
 from dataclasses import dataclass
 
-from .markdown import FENCE, INLINE_CODE, LANGUAGE
+from ...base.code_spans import FENCE, INLINE_CODE, LANGUAGE
 from .styles import Styles
 
 _SMALLEST_LIMIT = 20

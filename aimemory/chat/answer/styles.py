@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .markdown import FENCE, INLINE_CODE, mask_code
+from ...base.code_spans import FENCE, INLINE_CODE, mask_code
 
 _DEEPEST = 5
 _STYLE = re.compile(

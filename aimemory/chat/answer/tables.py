@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from rich.cells import cell_len
 
-from .markdown import FENCE, INLINE_CODE, fenced
+from ...base.code_spans import FENCE, INLINE_CODE, fenced
 
 PHONE_WIDTH = 36  # columns of a code block that a phone shows without wrapping
 _GAP = "  "

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable
 
-from ... import tokens
+from ...base import tokens
 from ..records import Memory
 
 _MOST_TEXTS = 64

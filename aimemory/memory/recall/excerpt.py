@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from itertools import islice
 
-from ... import tokens
+from ...base import tokens
 from .terms import analyse, ends_of, words_of
 
 _MAX_NEEDLES = 48

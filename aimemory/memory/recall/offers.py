@@ -8,7 +8,7 @@ from heapq import nsmallest
 from itertools import accumulate, islice
 from typing import Literal
 
-from ... import tokens
+from ...base import tokens
 from ..records import Memory
 from .excerpt import excerpt, size
 from .index import Match

@@ -7,9 +7,9 @@ from typing import Any
 
 import discord
 
-from ...i18n import _
-from ...reasons import Declined, Reason
-from ...services.model import supports_native_search
+from ...base.i18n import _
+from ...base.reasons import Declined, Reason
+from ...llm.model import supports_native_search
 from ...settings import kinds, reach
 from ...settings.declared import LISTS, OWNER, Setting, means_default
 from ...usage.ledger import Bill

@@ -6,12 +6,12 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from ...base.i18n import _
+from ...base.reasons import Declined, Reason
 from ...chat.probe import probe
-from ...i18n import _
-from ...reasons import Declined, Reason
-from ...services.addresses import base_url, origin_of, url_candidates
-from ...services.failures import Cause, ServiceError
-from ...services.presets import preset_for
+from ...net.addresses import base_url, origin_of, url_candidates
+from ...net.failures import Cause, ServiceError
+from ...net.presets import preset_for
 from ...settings import reach
 from ...settings.attempts import Attempt
 from ...settings.store import Connection, Slot

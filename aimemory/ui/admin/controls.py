@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 import discord
 
-from ...i18n import _
+from ...base.i18n import _
 from ...settings import kinds
 from ...settings.declared import LISTS, OWNER, Setting
 from ..asker import Asker

@@ -6,10 +6,10 @@ import contextlib
 from collections.abc import Mapping
 from dataclasses import replace
 
-from ...errors import Refusal
-from ...i18n import _
-from ...services.failures import Cause, ServiceError
-from ...services.presets import PRESETS
+from ...base.errors import Refusal
+from ...base.i18n import _
+from ...net.failures import Cause, ServiceError
+from ...net.presets import PRESETS
 from ...settings.kinds import closest
 from ...settings.store import Connection, Slot
 from ...wording import explain

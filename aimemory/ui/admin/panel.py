@@ -6,7 +6,7 @@ from functools import partial
 
 import discord
 
-from ...i18n import _
+from ...base.i18n import _
 from ...settings import kinds
 from ...settings.declared import (
     MODEL,

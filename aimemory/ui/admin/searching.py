@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Literal
 
-from ...i18n import _
-from ...reasons import SearchFailed
-from ...services.addresses import base_url
-from ...services.failures import ServiceError
-from ...services.websearch import SearchService
+from ...base.i18n import _
+from ...base.reasons import SearchFailed
+from ...net.addresses import base_url
+from ...net.failures import ServiceError
+from ...net.websearch import SearchService
 from ...settings.store import Server
 from ..asker import Asker, card
 from ..screen import Builder, Field, Form, Screen, Style, opens, show

@@ -8,7 +8,7 @@ from datetime import date, timedelta, timezone
 
 import discord
 
-from ...i18n import N_, _
+from ...base.i18n import N_, _
 from ...usage.ledger import Book, Day, Purpose, Tally, today
 from ...wording import explain
 from ...wording.markup import code

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import discord
 
-from ...i18n import _
+from ...base.i18n import _
 from ..asker import Asker
 
 T = TypeVar("T")

@@ -9,9 +9,9 @@ from functools import partial
 
 import discord
 
-from ...i18n import _
-from ...services.failures import Cause, ServiceError
-from ...services.presets import PRESETS
+from ...base.i18n import _
+from ...net.failures import Cause, ServiceError
+from ...net.presets import PRESETS
 from ...settings.declared import SERVER_SETTINGS
 from ...settings.store import Connection, Slot
 from .. import paging

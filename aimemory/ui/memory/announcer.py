@@ -11,9 +11,9 @@ from typing import Any
 import discord
 
 from ...app import App
+from ...base.errors import Refusal
+from ...base.i18n import _, use_locale_of
 from ...chat.delivery import NO_PINGS
-from ...errors import Refusal
-from ...i18n import _, speak_for
 from ...memory import workflow
 from ...memory.records import Job, JobResult, Place, Proposal
 from ...memory.workspace import Changed, Workspace
@@ -96,7 +96,7 @@ class Announcer:
 
     async def _write_card(self, space: Workspace, id_: int) -> None:
         bot = self._core.bot
-        await speak_for(bot, bot.get_guild(space.owner_id))
+        await use_locale_of(bot, bot.get_guild(space.owner_id))
         # The queue in `memory review` works whether or not a card can be posted.
         with contextlib.suppress(discord.HTTPException, Refusal):
             async with self._turns[space.owner_id]:
@@ -133,7 +133,7 @@ class Announcer:
         )
 
     async def _tell_author(self, space: Workspace, proposal: Proposal) -> None:
-        await speak_for(self._core.bot, self._core.bot.get_guild(space.owner_id))
+        await use_locale_of(self._core.bot, self._core.bot.get_guild(space.owner_id))
         text = _(
             "Your proposal #{id} was {state}.",
             id=proposal.id,
@@ -149,7 +149,7 @@ class Announcer:
             self._core.tasks.spawn(self._tell_of_job(space, job, result))
 
     async def _tell_of_job(self, space: Workspace, job: Job, result: JobResult) -> None:
-        await speak_for(self._core.bot, self._core.bot.get_guild(space.owner_id))
+        await use_locale_of(self._core.bot, self._core.bot.get_guild(space.owner_id))
         where = _("Run `[p]memory drafts` in {channel}.", channel=f"<#{job.channel}>")
         if space.personal:
             where = _("`[p]memory drafts` opens them.")

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from ...chat import gate, prompt
-from ...i18n import _
+from ...base.i18n import _
+from ...base.tokens import memory_budget
+from ...conversation.channels import is_listed
 from ...memory.recall import Found, Offer
 from ...memory.workspace import Workspace
 from ...wording.markup import code, one_line
@@ -90,7 +91,7 @@ def search_form() -> Form:
 
 async def recalled(question: str, asker: Asker, /, *, page: int = 0) -> Screen:
     space, settings = await asker.workspace(), await asker.settings()
-    budget = prompt.memory_budget(settings.contextsize)
+    budget = memory_budget(settings.contextsize)
     by_meaning = not asker.core.people[asker.user.id].opted_out
     offers = await asker.patiently(
         asker.app.recaller.offers(space, question, (), budget, by_meaning=by_meaning, explain=True)
@@ -102,7 +103,7 @@ async def recalled(question: str, asker: Asker, /, *, page: int = 0) -> Screen:
         embed.add_field(name=_("Why"), value=why, inline=False)
     if space.archived:
         embed.add_field(name=_("Not in use"), value=_("This workspace is archived."))
-    elif not gate.is_listed(settings, "read", asker.channel):
+    elif not is_listed(settings, "read", asker.channel):
         embed.add_field(
             name=_("Not in use"), value=_("Replies here use no memory (`[p]ai channel add read`).")
         )

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
 
-from ...chat.sources import MAX_SCANNED
-from ...i18n import _
+from ...base.i18n import _
+from ...knowledge.extraction.own_messages import MAX_SCANNED
 from ...memory.records import JobResult, Text
 from ...memory.refusals import AlreadyDecided, Archived, Conflict, Stale
 from ...memory.workspace import Workspace
@@ -79,7 +79,7 @@ def add_way_back(screen: Screen, row: int = 2) -> None:
 
 
 async def _back_to_panel(asker: Asker) -> None:
-    from .panel import panel  # the panel leads to every screen, and every screen back to it
+    from .panel import panel
 
     await show(asker, panel)
 

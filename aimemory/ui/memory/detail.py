@@ -7,7 +7,7 @@ from functools import partial
 
 import discord
 
-from ...i18n import N_, _
+from ...base.i18n import N_, _
 from ...memory import workflow
 from ...memory.records import Action, Memory, Revision
 from ...memory.workspace import Workspace

@@ -9,8 +9,8 @@ from functools import partial
 
 import discord
 
-from ...chat.extraction_run import Progress
-from ...i18n import _
+from ...base.i18n import _
+from ...knowledge.extraction.run import Progress
 from ...memory import workflow
 from ...memory.records import JobResult, Text
 from ...memory.refusals import Stale

@@ -10,13 +10,13 @@ from typing import Literal
 
 import discord
 
-from ...chat.content import MAX_TEXT_FILE
-from ...errors import Refusal
-from ...i18n import _
+from ...base.errors import Refusal
+from ...base.i18n import _
+from ...base.reasons import Declined, Reason
+from ...conversation.content import MAX_TEXT_FILE
 from ...memory import transfer
 from ...memory.records import Memory
 from ...memory.transfer import MAX_FILE_BYTES, BadFile, Problem
-from ...reasons import Declined, Reason
 from ...wording import explain
 from ..asker import UPLOAD_BYTES, Asker, card
 from . import importing

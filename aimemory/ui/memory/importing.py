@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from ...i18n import _
+from ...base.i18n import _
 from ...memory import importing
 from ...memory.refusals import IsDeleted, Outdated, Unknown
 from ...memory.transfer import Reading, Way

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import partial
 
-from ...chat import gate
-from ...i18n import _
+from ...base.i18n import _
+from ...conversation.channels import is_listed, place_of
 from ...memory import jobs, workflow
 from ..asker import Asker, card
 from ..screen import Screen, Style, opens, show
@@ -54,7 +54,7 @@ async def panel(asker: Asker) -> Screen:
     embed.set_footer(
         text=_("Automatic extraction (autoextract): {state}", state=_on_off(automatic))
     )
-    excluded = gate.place_of(asker.channel) in member.excluded
+    excluded = place_of(asker.channel) in member.excluded
 
     async def toggle_exclude(asker: Asker) -> None:
         await show(asker, panel, await exclude(asker, not excluded))
@@ -79,7 +79,7 @@ async def _introduction(asker: Asker, *, archived: bool) -> str:
     if asker.guild is None:
         return _("Facts that only you and I can see. I use them in this DM alone.")
     text = _("Facts that people here have confirmed. Every member can read them.")
-    if gate.is_listed(await asker.settings(), "read", asker.channel):
+    if is_listed(await asker.settings(), "read", asker.channel):
         return text + " " + _("I use them when I answer in this channel.")
     return text + " " + _("Replies here use no memory (`[p]ai channel add read`).")
 
@@ -91,7 +91,7 @@ def _on_off(value: bool) -> str:
 async def exclude(asker: Asker, excluded: bool) -> str:
     space = await asker.workspace()
     await asker.patiently(
-        jobs.set_excluded(space, asker.user.id, gate.place_of(asker.channel), excluded)
+        jobs.set_excluded(space, asker.user.id, place_of(asker.channel), excluded)
     )
     if excluded:
         return _(

@@ -8,7 +8,7 @@ from functools import partial
 
 import discord
 
-from ...i18n import _
+from ...base.i18n import _
 from ...memory import workflow
 from ...memory.records import Base, Proposal, Text
 from ...memory.refusals import AlreadyDecided, NotYours

@@ -8,14 +8,14 @@ from functools import partial
 
 import discord
 
-from ...chat import consent
-from ...i18n import _
+from ...base.i18n import _
+from ...base.mentions import with_names
+from ...base.reasons import Declined, Reason
+from ...conversation import consent
 from ...memory import workflow
 from ...memory.records import MAX_BODY, MAX_TITLE, Base, Memory, Text
 from ...memory.refusals import Outdated
 from ...memory.workflow import Entry
-from ...mentions import with_names
-from ...reasons import Declined, Reason
 from ...wording.memories import posted_messages_stay
 from ..asker import Asker, card
 from ..diffs import FIELD_LENGTH, diff

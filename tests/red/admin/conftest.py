@@ -44,7 +44,7 @@ def lock():
 @pytest.fixture
 def point_preset(fresh, monkeypatch):
     """Move a preset to one of our servers."""
-    presets = fresh.module("services.presets")
+    presets = fresh.module("net.presets")
 
     def point(name, url):
         moved = replace(presets.PRESETS[name], url=url)
@@ -59,12 +59,12 @@ def names_are_loopback(fresh, monkeypatch):
     async def resolve(host, port):
         return ["127.0.0.1"]
 
-    monkeypatch.setattr(fresh.module("services.guard"), "resolve", resolve)
+    monkeypatch.setattr(fresh.module("net.guard"), "resolve", resolve)
 
 
 @pytest.fixture
 def loopback_is_public(fresh, monkeypatch):
     """Our servers then stand for ones on the internet, which managers may use."""
     monkeypatch.setattr(
-        fresh.module("services.guard"), "is_public", lambda address: address == "127.0.0.1"
+        fresh.module("net.guard"), "is_public", lambda address: address == "127.0.0.1"
     )

@@ -14,7 +14,7 @@ async def searches(world, site):
 @pytest.mark.parametrize(("name", "fake"), [("brave", FakeBrave), ("tavily", FakeTavily)])
 async def test_a_keyed_service(world, monkeypatch, loopback_is_public, name, fake):
     async with fake() as site:
-        monkeypatch.setitem(world.module("services.websearch").BASE_URLS, name, site.url)
+        monkeypatch.setitem(world.module("net.websearch").BASE_URLS, name, site.url)
         dialog = await world.manage(f"ai set search {name}")
         assert f"queries go to {name.title()}" in dialog.text
         refused = await (await dialog.click("Set up")).submit(key="wrong-key")

@@ -85,7 +85,7 @@ async def test_no_reply_waits_for_the_price_list(llm, price_list, monkeypatch, b
     async with world_with(llm, realtime=True, settle_timeout=30) as world:
         await world.connect()
         pose_as(monkeypatch, "openai", price_list)
-        monkeypatch.setattr(world.module("services.prices"), "FETCH_SECONDS", 300)
+        monkeypatch.setattr(world.module("llm.prices"), "FETCH_SECONDS", 300)
         release = asyncio.Event()
         price_list.script(*[Reply(hold=release, **broken)] * 2)
         for who in (world.alice, world.bob):
@@ -256,7 +256,9 @@ async def test_a_damaged_ledger_is_named_and_stops_nothing_else(llm, tmp_path):
         assert f"`{name}` is damaged" in (await world.manage("ai usage")).text
         data = await world.cog.red_get_data_for_user(user_id=world.alice.id)
         assert name in data["aimemory.json"].getvalue().decode()
-        with pytest.raises(world.module("errors").Refusal, check=lambda error: error.name == name):
+        with pytest.raises(
+            world.module("base.errors").Refusal, check=lambda error: error.name == name
+        ):
             await world.cog.red_delete_data_for_user(requester="user", user_id=world.alice.id)
         assert (await world.mention(world.alice, "hi")).text == "ok"  # her count is erased
     assert ledger.read_text() == "{broken"

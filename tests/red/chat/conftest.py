@@ -73,7 +73,7 @@ class Stage:
         await self.why(self.world.owner, self.world.other)
 
     async def drained(self, *channels):
-        lanes = self.world.cog.app.conductor._lanes
+        lanes = self.world.cog.app.conductor._queue
         channels = channels or [self.world.general]
         await self.lab.until(lambda: not any(lanes.is_busy(each.id) for each in channels))
 

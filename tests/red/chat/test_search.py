@@ -33,7 +33,7 @@ async def test_one_search_gives_one_second_call_that_cites(world, stage, site):
 
 
 async def test_a_failed_search_costs_no_second_call_and_no_notice(live, searxng, monkeypatch):
-    world, websearch = live.world, live.world.module("services.websearch")
+    world, websearch = live.world, live.world.module("net.websearch")
     for command in (f"searchurl {searxng.url}", "search searxng"):
         await world.say(world.owner, f"!ai set {command}", expect=1)
     for fault, cause in (

@@ -30,7 +30,7 @@ async def test_a_relay_that_streams_and_a_model_without_a_system_role(world, llm
 
 
 async def test_errors_that_mislead_give_their_true_cause(world, stage, llm, monkeypatch):
-    presets, client = world.module("services.presets"), world.module("services.model")
+    presets, client = world.module("net.presets"), world.module("llm.model")
     assert {presets.vendor_of(f"https://{r}.openrouter.ai") for r in ("eu", "us")} == {"openrouter"}
     monkeypatch.setitem(presets.VENDORS, "127.0.0.1", "openrouter")
     for reply, cause in [
@@ -95,7 +95,7 @@ async def test_the_hosts_proxy_gets_public_addresses_only(llm, monkeypatch):
         monkeypatch.setenv("https_proxy", f"127.0.0.1:{tunnel.sockets[0].getsockname()[1]}")
         monkeypatch.setenv("no_proxy", "exempt.example")
         async with world_with(llm, realtime=True, settle_timeout=30) as world:
-            guard = world.module("services.guard")
+            guard = world.module("net.guard")
             monkeypatch.setattr(guard, "resolve", resolve)
             monkeypatch.setattr(guard, "is_public", lambda address: address == "127.0.0.2")
 

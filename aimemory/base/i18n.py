@@ -1,0 +1,31 @@
+"""The one Translator, and the prefix that `[p]` stands for."""
+
+from __future__ import annotations
+
+from contextvars import ContextVar
+from pathlib import Path
+
+import discord
+from redbot.core.bot import Red
+from redbot.core.i18n import Translator, set_contextual_locales_from_guild
+
+translator = Translator("AIMemory", Path(__file__).parent)  # it looks beside this, for `locales`
+_prefix: ContextVar[str] = ContextVar("prefix", default="[p]")
+
+
+def _(text: str, /, **values: object) -> str:
+    """Translate, then fill in. The values come last, so that people's text is never rewritten."""
+    pieces = translator(text).split("[p]")
+    return _prefix.get().join(piece.format(**values) for piece in pieces)
+
+
+def N_(text: str) -> str:
+    """Mark a text for the catalogue. It is translated where it is shown."""
+    return text
+
+
+async def use_locale_of(bot: Red, guild: discord.Guild | None) -> None:
+    """Use this server's language and prefix for the rest of the current task."""
+    await set_contextual_locales_from_guild(bot, guild)
+    typed = (prefix for prefix in await bot.get_valid_prefixes(guild) if prefix[:2] != "<@")
+    _prefix.set(next(typed, "/"))

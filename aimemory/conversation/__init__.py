@@ -1,0 +1,1 @@
+"""Turns Discord messages into text for the model, less what people withhold."""

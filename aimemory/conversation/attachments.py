@@ -1,0 +1,145 @@
+"""Downloads a message's files, and judges each by its bytes: text, an image, or neither."""
+
+from __future__ import annotations
+
+import asyncio
+import base64
+import re
+from dataclasses import dataclass
+
+import discord
+
+from ..base.cutting import ends, fair_share
+from ..base.reasons import Reason
+from .channels import DISCORD_ERRORS
+from .content import MAX_TEXT_FILE
+
+MAX_IMAGE = 4_000_000
+MAX_TEXT_FILES = 4
+_MAX_CHARACTERS = 60_000  # for one message's files together
+_DOWNLOAD_SECONDS = 10
+_IMAGE_TYPES = {
+    "image/png": re.compile(rb"\x89PNG\r\n\x1a\n"),
+    "image/jpeg": re.compile(rb"\xff\xd8\xff"),
+    "image/webp": re.compile(rb"RIFF....WEBP", re.DOTALL),
+}
+_SAMPLE = 4096
+_UNPRINTABLE = re.compile("[\0-\x06\x0e-\x1a\ufffd]")
+
+
+@dataclass(eq=False)
+class File:
+    """An attachment, and what has been learned about it so far."""
+
+    message: discord.Message
+    attachment: discord.Attachment
+    text: str = ""
+    gap: Reason | None = None  # why the text is not all there
+    may_be_image: bool = False
+
+    @property
+    def name(self) -> str:
+        # Discord strips most alphabets from a file's name, and keeps the original as its title.
+        title, filename = self.attachment.title, self.attachment.filename
+        return f"{title} ({filename})" if title and title not in filename else filename
+
+
+@dataclass(frozen=True, eq=False)
+class Image:
+    file: File
+    type: str
+    url: str  # the bytes themselves: some servers fetch no links, and Discord's expire
+
+
+class Downloads:
+    """One turn's downloads. A message whose links have expired is fetched again, once."""
+
+    def __init__(self) -> None:
+        self._fresh: dict[int, list[File]] = {}
+        self._fetching = asyncio.Lock()
+
+    async def files(self, message: discord.Message) -> list[File]:
+        files = _files_in(message)
+        await asyncio.gather(*map(self._judge, files))
+        texts = [each for each in files if each.gap is None]
+        for each in texts[MAX_TEXT_FILES:]:
+            each.text, each.gap = "", Reason.TOO_MANY_FILES
+        share = fair_share([len(each.text) for each in texts], _MAX_CHARACTERS)
+        for each in texts:
+            if len(each.text) > share:
+                each.text, each.gap = ends(each.text, share // 2, share // 2), Reason.TEXT_CUT
+        return files
+
+    async def image(self, file: File) -> Image | None:
+        data = await self._bytes(file)
+        if data is None:
+            file.gap, file.may_be_image = Reason.FILE_UNAVAILABLE, False
+        elif type_ := _image_type(data):
+            file.gap = Reason.IMAGE_UNSEEN
+            encoded = await asyncio.to_thread(base64.b64encode, data)
+            return Image(file, type_, f"data:{type_};base64,{encoded.decode()}")
+        else:
+            file.may_be_image = False
+            if file.gap is Reason.IMAGE_UNSEEN:
+                file.gap = Reason.FILE_UNREADABLE
+        return None
+
+    async def _judge(self, file: File) -> None:
+        attachment = file.attachment
+        label = attachment.content_type or ""
+        # Discord measures only what it could decode, so that is no text, and needs no download.
+        measured = attachment.width or attachment.duration
+        if measured and label.startswith(("audio/", "video/")):
+            file.gap = Reason.FILE_UNREADABLE
+        elif attachment.size > MAX_IMAGE:
+            file.gap = Reason.FILE_TOO_LARGE
+        elif measured or attachment.size > MAX_TEXT_FILE:
+            pictured = measured or label.startswith("image/")
+            file.gap = Reason.IMAGE_UNSEEN if pictured else Reason.FILE_TOO_LARGE
+            file.may_be_image = True
+        elif (data := await self._bytes(file)) is None:
+            file.gap = Reason.FILE_UNAVAILABLE
+        elif _image_type(data):
+            file.gap, file.may_be_image = Reason.IMAGE_UNSEEN, True
+        elif _is_text(text := data.decode("utf-8-sig", "replace")):
+            file.text = text.rstrip()
+        else:
+            file.gap = Reason.FILE_UNREADABLE
+
+    async def _bytes(self, file: File) -> bytes | None:
+        try:
+            return await asyncio.wait_for(self._download(file), _DOWNLOAD_SECONDS)
+        except DISCORD_ERRORS:
+            return None
+
+    async def _download(self, file: File) -> bytes:
+        try:
+            return await file.attachment.read()
+        except (discord.NotFound, discord.Forbidden):
+            fresh = (each.attachment for each in await self._fetched_again(file.message))
+            if (attachment := discord.utils.get(fresh, id=file.attachment.id)) is None:
+                raise
+        file.attachment = attachment
+        return await attachment.read()
+
+    async def _fetched_again(self, message: discord.Message) -> list[File]:
+        async with self._fetching:
+            if message.id not in self._fresh:
+                self._fresh[message.id] = []
+                self._fresh[message.id] = _files_in(await message.fetch())
+        return self._fresh[message.id]
+
+
+def _files_in(message: discord.Message) -> list[File]:
+    forwarded = (each for snapshot in message.message_snapshots for each in snapshot.attachments)
+    return [File(message, each) for each in (*forwarded, *message.attachments)]
+
+
+def _image_type(data: bytes) -> str | None:
+    return next((name for name, start in _IMAGE_TYPES.items() if start.match(data)), None)
+
+
+def _is_text(text: str) -> bool:
+    """A log may hold a few stray bytes. A PDF may start with nothing but printable ones."""
+    sample = text[:_SAMPLE]
+    return not text.startswith("%PDF") and len(_UNPRINTABLE.findall(sample)) <= len(sample) // 10

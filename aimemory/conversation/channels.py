@@ -1,0 +1,53 @@
+"""The kinds of channel, and what the settings and Red say of one."""
+
+from __future__ import annotations
+
+import asyncio
+
+import aiohttp
+import discord
+
+from ..core import Core
+from ..settings.declared import ListName, ServerSettings
+
+Author = discord.Member | discord.User
+Channel = (
+    discord.TextChannel
+    | discord.VoiceChannel
+    | discord.StageChannel
+    | discord.Thread
+    | discord.DMChannel
+)
+
+# discord.py lets a broken connection through as it is.
+DISCORD_ERRORS = (discord.HTTPException, aiohttp.ClientError, OSError, asyncio.TimeoutError)
+
+
+def place_of(channel: Channel) -> int:
+    """The id under which a channel stands in the lists: a thread follows its parent."""
+    return channel.parent_id if isinstance(channel, discord.Thread) else channel.id
+
+
+def is_listed(settings: ServerSettings, name: ListName, channel: Channel) -> bool:
+    if channel.guild is None:
+        return name != "spontaneous"
+    ids: tuple[int, ...] = getattr(settings, name)
+    if not ids and name != "chat":
+        return False
+    if isinstance(channel, discord.Thread) and not settings.threads:
+        return False
+    return not ids or place_of(channel) in ids
+
+
+async def is_ignored(core: Core, channel: Channel) -> bool:
+    """Red's ignore list, without the pass that its public check gives to admins."""
+    if isinstance(channel, discord.DMChannel):
+        return False
+    ignored = core.bot._ignored_cache
+    if await ignored.get_ignored_guild(channel.guild):
+        return True
+    if not isinstance(channel, discord.Thread):
+        return await ignored.get_ignored_channel(channel)
+    return await ignored.get_ignored_channel(channel, check_category=False) or (
+        channel.parent is not None and await ignored.get_ignored_channel(channel.parent)
+    )

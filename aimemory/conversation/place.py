@@ -1,0 +1,63 @@
+"""Where a conversation takes place, and the message that opens it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import discord
+
+from ..base.mentions import with_names
+from .channels import DISCORD_ERRORS, Channel
+from .history import History, Seen
+
+
+@dataclass(frozen=True)
+class Place:
+    """All but `kind` is people's text."""
+
+    kind: str
+    channel: str
+    topic: str = ""
+    title: str = ""
+    tags: tuple[str, ...] = ()
+
+
+def describe(channel: Channel, *, titled: bool) -> Place | None:
+    if isinstance(channel, discord.DMChannel):
+        return None
+    home = channel.parent if isinstance(channel, discord.Thread) else channel
+    name = home.name if home else "unknown-channel"
+    topic = with_names(getattr(home, "topic", None) or "", channel.guild)
+    if not isinstance(channel, discord.Thread):
+        is_text = isinstance(channel, discord.TextChannel)
+        return Place("the channel" if is_text else "the chat of the voice channel", name, topic)
+    is_post = isinstance(home, discord.ForumChannel)
+    return Place(
+        "a post in the forum" if is_post else "a thread in the channel",
+        name,
+        topic,
+        channel.name if titled else "",
+        tuple(tag.name for tag in channel.applied_tags),
+    )
+
+
+async def opener(channel: Channel, history: History, count: int) -> Seen | None:
+    """A post's first message, or the one that a thread grew from. Fetched once, then followed."""
+    if not isinstance(channel, discord.Thread) or channel.is_private():
+        return None
+    home = channel.parent if isinstance(channel.parent, discord.TextChannel) else channel
+    if channel.id not in history.openers:
+        known = {seen.message.id: seen.message for seen in history.known(home)}
+        message = known.get(channel.id) or channel.starter_message
+        try:
+            if message is None:
+                if not home.permissions_for(home.guild.me).read_message_history:
+                    return None
+                message = await home.fetch_message(channel.id)  # it shares the thread's id
+        except discord.NotFound:
+            pass
+        except DISCORD_ERRORS:
+            return None
+        history.openers[channel.id] = history.watch(message, count) if message else None
+    seen = history.openers[channel.id]
+    return None if seen is None or seen.deleted else seen

@@ -1,0 +1,267 @@
+"""The conversation as the model reads it: who said what, when, and in answer to whom."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+import discord
+
+from ..base.mentions import with_names
+from ..base.reasons import Declined, Reason
+from ..core import Core
+from ..settings.declared import ServerSettings
+from ..wording.markup import one_line
+from . import consent, content, place
+from .attachments import Downloads, File
+from .call import Call
+from .channels import DISCORD_ERRORS, Author
+from .history import History, Seen
+from .place import Place
+from .speech import said_in
+
+_QUOTE_LENGTH = 160
+_MAX_ROLES = 5
+_MAX_BURST = 5
+_IMAGE_LOOKBACK = 3
+# What gives a line its structure may not appear in a name.
+_NAME_FILTER = str.maketrans(dict.fromkeys('[]():;#@|"［］（）：；＃＠｜', " "))
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    label: int
+    when: str
+    who: str
+    quote: str  # the message that it answers, for when that one is not shown
+    said: str
+    extras: str
+    message: discord.Message | None
+    answers: int | None = None  # that message's label
+    files: Sequence[File] = ()
+
+
+@dataclass
+class Transcript:
+    talk: list[Line] = field(default_factory=list)
+    question: list[Line] = field(default_factory=list)
+    names: set[str] = field(default_factory=set)
+    place: Place | None = None
+    opener: int | None = None  # the label of the message that opens the post or thread
+    burst: frozenset[int] = frozenset()  # the ids of calls that the question had no room for
+
+    @property
+    def subjects(self) -> list[Line]:
+        """The lines of the talk that the question replies to."""
+        labels = {line.answers for line in self.question}
+        return [line for line in self.talk if line.label in labels]
+
+    @property
+    def pictures(self) -> list[File]:
+        """The files that may be images worth sending, the most wanted first."""
+        opening = [line for line in self.talk if line.label == self.opener]
+        latest = self.talk[-_IMAGE_LOOKBACK:][::-1]
+        lines = [*self.question[::-1], *self.subjects, *latest, *opening]
+        return list(dict.fromkeys(f for line in lines for f in line.files if f.may_be_image))
+
+    @property
+    def asked(self) -> str:
+        return "\n".join(line.said for line in self.question)
+
+
+def plain_name(name: str) -> str:
+    return " ".join(name.translate(_NAME_FILTER).split())
+
+
+class Transcriber:
+    def __init__(
+        self, core: Core, call: Call, settings: ServerSettings, downloads: Downloads
+    ) -> None:
+        self._downloads = downloads
+        self._core = core
+        self._call = call
+        self._settings = settings
+        self._transcript = Transcript()
+        self._labels: dict[int, int] = {}
+        self._described: dict[tuple[int, str], str] = {}
+        self._words: dict[int, str | None] = {}
+        self._prefixes: Sequence[str] = ()
+        self._withheld_forwards: set[int] = set()
+        self._files: dict[int, Sequence[File]] = {}
+
+    async def read(self, history: History) -> Transcript:
+        call, transcript = self._call, self._transcript
+        self._prefixes = await self._core.bot.get_valid_prefixes(call.guild)
+        recent = await self._recent(history)
+        opener = await place.opener(call.channel, history, self._settings.history)
+        calling = [s for s in call.messages if not s.deleted and self._said(s.message) is not None]
+        asking = {seen.message.id: seen for seen in calling[-_MAX_BURST:]}
+        if not asking and not call.text:
+            raise Declined(Reason.DELETED)
+        latest = [s for s in recent if s.message.id not in asking and self._is_talk(s.message)]
+        latest = latest[max(len(latest) - self._settings.history, 0) :]
+        known = {seen.message.id: seen for seen in recent}
+        subjects = [
+            known.get(seen.answers.id) or Seen.of(seen.answers)
+            for seen in asking.values()
+            if seen.answers and self._is_talk(seen.answers)
+        ]
+        opening = [opener] if opener and self._is_talk(opener.message) else []
+        by_id = {seen.message.id: seen for seen in [*subjects, *opening, *latest]} | asking
+        everything = [by_id[id_] for id_ in sorted(by_id)]
+        self._labels = {seen.message.id: label for label, seen in enumerate(everything, 1)}
+        await self._read_files(everything, {*asking, *(seen.message.id for seen in subjects)})
+        transcript.talk = [self._line(s) for s in everything if s.message.id not in asking]
+        transcript.question = [self._asking(seen) for seen in asking.values()]
+        transcript.question = transcript.question or [self._typed_line()]
+        transcript.place = place.describe(call.channel, titled=self._may_read_title(opener))
+        transcript.opener = self._labels[opening[0].message.id] if opening else None
+        transcript.burst = frozenset(seen.message.id for seen in calling[:-_MAX_BURST])
+        return transcript
+
+    async def _recent(self, history: History) -> list[Seen]:
+        channel = self._call.channel
+        is_voice = isinstance(channel, discord.VoiceChannel | discord.StageChannel)
+        if is_voice and channel.guild and not channel.permissions_for(channel.guild.me).connect:
+            self._call.notes.append(Declined(Reason.NO_CONNECT))
+            return history.known(channel)
+        try:
+            if (
+                channel.guild is None
+                or channel.permissions_for(channel.guild.me).read_message_history
+            ):
+                return await history.recent(channel, self._settings.history)
+        except DISCORD_ERRORS:
+            pass
+        self._call.notes.append(Declined(Reason.NO_HISTORY))
+        return history.known(channel)
+
+    def _said(self, message: discord.Message) -> str | None:
+        if message.id not in self._words:
+            self._words[message.id] = self._readable_words(message)
+        return self._words[message.id]
+
+    def _readable_words(self, message: discord.Message) -> str | None:
+        if self._is_withheld(message):
+            return None
+        return said_in(self._core.bot, message, self._prefixes)
+
+    def _is_withheld(self, message: discord.Message) -> bool:
+        core, call = self._core, self._call
+        # A thread's starter lies in the parent channel, and is forgotten from the thread too.
+        return consent.withholds(core, message, call.author.id) or (
+            message.id == call.channel.id
+            and core.people.withholds(message.author.id, call.channel.id, message.id)
+        )
+
+    def _is_talk(self, message: discord.Message) -> bool:
+        said = self._said(message)
+        return said is not None and bool(
+            said or message.attachments or message.message_snapshots or self._shown_in(message)
+        )
+
+    def _may_read_title(self, opener: Seen | None) -> bool:
+        """A title is its author's text, and often the opening message's first words."""
+        thread = self._call.channel
+        return (
+            isinstance(thread, discord.Thread)
+            and not self._core.people.withholds(thread.owner_id, thread.id, thread.id)
+            and not (opener and self._is_withheld(opener.message))
+        )
+
+    async def _read_files(self, everything: list[Seen], asked_about: set[int]) -> None:
+        having = [s for s in everything if s.message.attachments or s.message.message_snapshots]
+        for message in (seen.message for seen in having if seen.message.message_snapshots):
+            if await consent.withholds_forward(self._core, message):
+                self._withheld_forwards.add(message.id)
+        await asyncio.gather(
+            *(
+                self._read_files_of(seen, retry=seen.message.id in asked_about)
+                for seen in having
+                if seen.message.id not in self._withheld_forwards
+            )
+        )
+
+    async def _read_files_of(self, seen: Seen, *, retry: bool) -> None:
+        message, files = seen.message, seen.extras
+        if files is None or (retry and any(f.gap is Reason.FILE_UNAVAILABLE for f in files)):
+            files = await self._downloads.files(message)
+            if seen.message is message:  # not edited meanwhile
+                seen.extras = files
+        self._files[message.id] = files
+
+    def _shown_in(self, message: discord.Message) -> str:
+        return content.read_extras(message, own=message.author == self._core.bot.user)
+
+    def _forwards(self, message: discord.Message) -> str:
+        if not message.message_snapshots:
+            return ""
+        if message.id in self._withheld_forwards:
+            return "(forwarded a message that you may not read)"
+        return content.read_forwards(message)
+
+    def _line(self, seen: Seen) -> Line:
+        message = seen.message
+        zone = self._settings.timezone
+        if seen.when[0] != zone:
+            seen.when = zone, self._when(message.created_at)
+        return Line(
+            self._labels[message.id],
+            seen.when[1],
+            self._who(message.author, webhook=message.webhook_id is not None),
+            self._quote(seen.answers),
+            with_names(self._said(message) or "", message.guild, message.mentions),
+            "\n".join(filter(None, [self._forwards(message), self._shown_in(message)])),
+            message,
+            self._labels.get(seen.answers.id) if seen.answers else None,
+            self._files.get(message.id, ()),
+        )
+
+    def _asking(self, seen: Seen) -> Line:
+        """Without the mention that called the bot, which small models take for the subject."""
+        line, guild = self._line(seen), self._call.guild
+        name = guild.me.display_name if guild else ""
+        rest = line.said.removeprefix(f"@{name} ").strip() if name else ""
+        return replace(line, said=rest) if rest else line
+
+    def _typed_line(self) -> Line:
+        call = self._call
+        when, said = self._when(discord.utils.utcnow()), with_names(call.text, call.guild)
+        return Line(len(self._labels) + 1, when, self._who(call.author), "", said, "", None)
+
+    def _when(self, moment: datetime) -> str:
+        return moment.astimezone(self._settings.zone).strftime("%a %Y-%m-%d %H:%M")
+
+    def _who(self, author: Author, *, webhook: bool = False) -> str:
+        key = (author.id, author.name)  # one webhook can speak under many names
+        if key not in self._described:
+            guild = self._call.guild
+            self._described[key] = self._describe(
+                (guild.get_member(author.id) if guild else None) or author, webhook
+            )
+        return self._described[key]
+
+    def _describe(self, author: Author, webhook: bool) -> str:
+        name = plain_name(author.display_name) or plain_name(author.name)
+        if author == self._core.bot.user:
+            return f"{name} (you)"
+        self._transcript.names |= {name, author.name}
+        if author.bot or webhook:
+            return f"{name} (a bot)"
+        held = author.roles[:0:-1][:_MAX_ROLES] if isinstance(author, discord.Member) else []
+        roles = f"; roles: {', '.join(plain_name(role.name) for role in held)}" if held else ""
+        return f"{name} (@{plain_name(author.name)}{roles})"
+
+    def _quote(self, target: discord.Message | None) -> str:
+        said = self._said(target) if target else None
+        if target is None or said is None:
+            return ""
+        files = (f"(attached: {each.filename})" for each in target.attachments)
+        forward = "(forwarded a message)" if target.message_snapshots else ""
+        said = with_names(said, target.guild, target.mentions)
+        quote = one_line(" ".join([said, forward, self._shown_in(target), *files]), _QUOTE_LENGTH)
+        quote = quote.replace('"', "'")
+        who = self._who(target.author, webhook=target.webhook_id is not None)
+        return f'{who}, who wrote "{quote}"'

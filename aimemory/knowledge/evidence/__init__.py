@@ -1,0 +1,1 @@
+"""Checks a model's wording of a fact against what the member wrote."""

@@ -1,0 +1,1 @@
+"""Turns a member's own messages into private drafts."""

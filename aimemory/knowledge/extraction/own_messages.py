@@ -1,0 +1,129 @@
+"""Fetches the part of a conversation that an extraction job may read."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from dataclasses import dataclass
+from typing import cast
+
+import discord
+
+from ...base.code_spans import cut_outside_code
+from ...base.mentions import with_names
+from ...base.reasons import Declined, Reason
+from ...conversation import consent
+from ...conversation.channels import Channel, is_ignored, is_listed
+from ...conversation.speech import said_in
+from ...conversation.transcript import plain_name
+from ...core import Core
+from ...memory.records import Job, ReadMark
+from ...settings.store import Route
+from .extraction import Line
+
+MAX_SCANNED = 500
+_BLOCK_QUOTE = re.compile(r"^>>> (?s:.*)|^> .*\n?", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """A member's messages in one channel, with the bot's answers to them."""
+
+    lines: list[Line]
+    speaker: str
+    read_before: frozenset[int]  # the member's messages that an earlier job has read
+    scan_limit_reached: bool
+
+
+async def check(core: Core, channel: Channel, author: int) -> None:
+    """Raises unless this member's conversation here may be extracted."""
+    settings = await core.settings.of(channel.guild.id if channel.guild else None)
+    if core.people[author].opted_out:
+        raise Declined(Reason.OPTED_OUT)
+    if isinstance(channel, discord.Thread) and not settings.threads:
+        raise Declined(Reason.THREAD)
+    if not is_listed(settings, "write", channel):
+        raise Declined(Reason.NOT_WRITABLE)
+    if await is_ignored(core, channel):
+        raise Declined(Reason.IGNORED)
+    # Without this permission Discord gives an empty history, which would pass for nothing new.
+    if channel.guild and not channel.permissions_for(channel.guild.me).read_message_history:
+        raise Declined(Reason.NO_HISTORY)
+    is_voice = isinstance(channel, discord.VoiceChannel | discord.StageChannel)
+    if is_voice and channel.guild and not channel.permissions_for(channel.guild.me).connect:
+        raise Declined(Reason.NO_CONNECT)
+
+
+async def route_of(core: Core, guild_id: int | None) -> Route:
+    route = await core.settings.route(guild_id)
+    if route is None:
+        dms_off = guild_id is None and not core.settings.owner.dms
+        raise Declined(Reason.DMS_OFF if dms_off else Reason.NO_ENDPOINT)
+    return route
+
+
+async def read(core: Core, job: Job, mark: ReadMark) -> Conversation:
+    """The conversation as it stands at this moment. Raises if it may not be read."""
+    channel = await _channel_of(core, job)
+    await check(core, channel, job.author)
+    messages, more = await _fetch(channel, job)
+    lines = await _lines_of(core, channel, job, messages)
+    own = [each for each in messages if each.author.id == job.author]
+    read_before = {
+        each.id for each in own if mark.covers(each.id) and not _edited_since(each, mark)
+    }
+    return Conversation(
+        lines,
+        plain_name(own[0].author.display_name) if own else "",
+        frozenset(line.message_id for line in lines if line.message_id in read_before),
+        more and messages[0].id > mark.until,
+    )
+
+
+def _edited_since(message: discord.Message, mark: ReadMark) -> bool:
+    edited = discord.utils.time_snowflake(message.edited_at) if message.edited_at else 0
+    return edited > max((mark.until, *mark.later))
+
+
+async def _channel_of(core: Core, job: Job) -> Channel:
+    bot = core.bot
+    return cast(Channel, bot.get_channel(job.channel) or await bot.fetch_channel(job.channel))
+
+
+async def _fetch(channel: Channel, job: Job) -> tuple[list[discord.Message], bool]:
+    """The messages, oldest first, and whether there were more than a job may scan."""
+    if job.until is not None:
+        history = channel.history(limit=MAX_SCANNED + 1, before=discord.Object(job.until + 1))
+        scanned = [message async for message in history]
+        return scanned[:MAX_SCANNED][::-1], len(scanned) > MAX_SCANNED
+    messages = []
+    for id_ in job.messages:
+        with contextlib.suppress(discord.NotFound):
+            messages.append(await channel.fetch_message(id_))
+    return messages, False
+
+
+async def _lines_of(
+    core: Core, channel: Channel, job: Job, messages: list[discord.Message]
+) -> list[Line]:
+    """The member's own words, and the bot's answers to them. No quote, embed, forward or file."""
+    guild = channel.guild
+    await consent.prepare(core, channel, job.author)
+    zone = (await core.settings.of(guild.id if guild else None)).zone
+    prefixes = await core.bot.get_valid_prefixes(guild)
+    lines: list[Line] = []
+    own_ids: set[int] = set()
+    for message in messages:
+        own = message.author.id == job.author
+        answers_them = message.reference is not None and message.reference.message_id in own_ids
+        if not own and not (message.author == core.bot.user and (answers_them or not guild)):
+            continue
+        if consent.withholds(core, message, job.author):
+            continue
+        if said := said_in(core.bot, message, prefixes, quick=False):
+            said = cut_outside_code(_BLOCK_QUOTE, said) if own else said
+            text = with_names(said, guild, message.mentions)
+            lines.append(Line(message.id, message.created_at.astimezone(zone), text, own))
+            if own:
+                own_ids.add(message.id)
+    return lines

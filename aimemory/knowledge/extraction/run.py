@@ -1,0 +1,209 @@
+"""One extraction job at work: it shows the model a conversation, a part at a time."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+
+import discord
+
+from ...base.errors import Refusal
+from ...base.reasons import Declined, Reason
+from ...base.tokens import estimate, prompt_budget
+from ...core import Core
+from ...llm.model import Completion
+from ...llm.requests import Request
+from ...memory import jobs
+from ...memory.jobs import Candidate
+from ...memory.records import Job, JobResult, ReadMark
+from ...memory.workspace import Workspace
+from ...net.failures import ServiceError
+from ...settings.store import Route
+from ...usage.ledger import Bill, CapReached
+from . import extraction, own_messages
+from .extraction import Line, UnreadableAnswer
+from .reading_list import ReadingList
+
+log = logging.getLogger("red.aimemory")
+
+# Larger chunks make models miss facts, and their answers outgrow the cap.
+_MAX_CHUNK_TOKENS = 4000
+_MAX_KNOWN = 15
+_CAP_POLL_SECONDS = 60
+# A model that cannot keep to the format should not be paid for the whole conversation.
+_MAX_UNREADABLE = 2
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How many parts of a conversation have been read."""
+
+    done: int
+    total: int
+    waiting_for: CapReached | None = None
+
+
+Watcher = Callable[[Progress], Awaitable[None]]
+
+
+@dataclass(frozen=True)
+class _Part:
+    """The next call to the model."""
+
+    route: Route
+    system: str
+    user: str
+    chunk: list[Line] = field(compare=False)
+    remaining: int = field(compare=False)  # this part and those after it
+
+
+class _Overtaken(Exception):
+    """What a waiting call was to send has changed."""
+
+
+class ExtractionRun:
+    """Takes a job from its first message to its saved result."""
+
+    def __init__(self, core: Core, space: Workspace, job: Job, watcher: Watcher) -> None:
+        self._core, self._space, self._job, self._watcher = core, space, job, watcher
+        self._conversation = own_messages.Conversation([], "", frozenset(), False)
+        self._list = ReadingList()
+        self._found: list[Candidate] = []
+        self._coverage = jobs.Coverage()
+        self._done = self._unreadable = 0
+
+    async def run(self) -> JobResult:
+        """What was found before a failure is kept, since it has been paid for."""
+        space, job, coverage = self._space, self._job, self._coverage
+        try:
+            await self._read_all()
+        except Exception as error:  # a job that stayed would block its conversation for good
+            if not isinstance(error, Refusal | discord.HTTPException):
+                log.exception("An extraction failed")
+            coverage.failure = _failure_name(error)
+            if not self._done:
+                return await jobs.fail(space, job, coverage.failure)
+        conversation = self._conversation
+        coverage.skipped = len(conversation.read_before)
+        coverage.unread |= {line.message_id for line in self._rest() if line.own}
+        coverage.read = {line.message_id for line in conversation.lines if line.own}
+        try:
+            return await jobs.finish(
+                space, job, self._found, conversation.scan_limit_reached, coverage
+            )
+        except Refusal:
+            return await jobs.fail(space, job, "not_saved")
+
+    async def _read_all(self) -> None:
+        await self._fetch()
+        while self._unreadable < _MAX_UNREADABLE and (part := await self._next_part()):
+            await self._watcher(Progress(self._done, self._done + part.remaining))
+            try:
+                completion = await self._ask(part)
+            except CapReached as reached:
+                await self._watcher(Progress(self._done, self._done + part.remaining, reached))
+                await self._wait_out_the_cap()
+            except _Overtaken:
+                continue
+            else:
+                await self._take(part.chunk, completion)
+
+    async def _wait_out_the_cap(self) -> None:
+        while True:
+            await asyncio.sleep(_CAP_POLL_SECONDS)  # a manager may raise it meanwhile
+            route = await own_messages.route_of(self._core, self._space.guild_id)
+            if not await self._core.meter.reached_cap(await self._bill(route)):
+                return
+
+    async def _fetch(self) -> None:
+        marks = {} if self._job.everything else self._space.member(self._job.author).read
+        mark = marks.get(self._job.channel, ReadMark())
+        self._conversation = await own_messages.read(self._core, self._job, mark)
+
+    def _rest(self) -> list[Line]:
+        return self._list.rest(self._conversation.lines, self._conversation.read_before)
+
+    async def _next_part(self) -> _Part | None:
+        route = await own_messages.route_of(self._core, self._space.guild_id)
+        budget = min(prompt_budget(route.context), _MAX_CHUNK_TOKENS)
+        chunks = await asyncio.to_thread(extraction.chunks, self._rest(), budget)
+        if not chunks:
+            return None
+        known = await self._known(chunks[0])
+        system, user = extraction.build_prompt(
+            chunks[0], speaker=self._conversation.speaker, known=known, budget=budget
+        )
+        return _Part(route, system, user, chunks[0], len(chunks))
+
+    async def _known(self, chunk: list[Line]) -> list[str]:
+        """What is known already, so that the model can skip it."""
+        space = self._space
+        said = " ".join(line.text for line in chunk if line.own)
+        ids = (await space.index()).search(said, _MAX_KNOWN)
+        # A fact from a message that has since been taken back is not sent again.
+        standing = self._list.unchanged(self._conversation.lines)
+        texts = [draft.text for draft in space.drafts_of(self._job.author)]
+        texts += [each.text for each in self._found if each.message_id in standing]
+        related = [space.active[id_].text for id_ in ids]
+        return [text.body for text in related + texts[-_MAX_KNOWN:]]
+
+    async def _ask(self, part: _Part) -> Completion:
+        async def require_current() -> None:
+            await self._fetch()
+            if await self._next_part() != part:
+                raise _Overtaken
+
+        bill = await self._bill(part.route)
+        room = max(part.route.context - estimate(part.system + part.user), 16)
+        return await self._core.meter.complete(
+            bill,
+            part.route.endpoint,
+            Request.of(part.system, part.user, max_tokens=min(bill.settings.maxtokens, room)),
+            before_sending=require_current,
+        )
+
+    async def _bill(self, route: Route) -> Bill:
+        guild_id = self._space.guild_id
+        settings = await self._core.settings.of(guild_id)
+        return Bill("extraction", guild_id, self._job.author, settings, route.on_owner)
+
+    async def _take(self, chunk: list[Line], completion: Completion) -> None:
+        coverage, own = self._coverage, {line.message_id for line in chunk if line.own}
+        self._done += 1
+        try:
+            findings = await asyncio.to_thread(
+                extraction.read_answer, completion.text, chunk, speaker=self._conversation.speaker
+            )
+        except UnreadableAnswer:
+            self._unreadable += 1
+            coverage.failure = "cut_off" if completion.truncated else "unreadable"
+            coverage.unread |= own
+        else:
+            self._found += findings.candidates
+            coverage.left_out += findings.left_out
+            if findings.cut_off or completion.truncated:
+                coverage.failure = "cut_off"
+                reached = max((each.message_id for each in findings.candidates), default=0)
+                coverage.unread |= {id_ for id_ in own if id_ >= reached}
+        self._list.tick_off(chunk, self._conversation.lines)
+
+
+def _failure_name(error: Exception) -> str:
+    match error:
+        case ServiceError():
+            return error.cause.value
+        case Declined(Reason.DMS_OFF):
+            return "dms_off"
+        case Declined(Reason.NO_ENDPOINT):
+            return "no_endpoint"
+        case discord.NotFound():
+            return "gone"
+        case Declined(Reason.NO_HISTORY | Reason.NO_CONNECT) | discord.HTTPException():
+            return "no_access"
+        case Declined():
+            return "not_allowed"
+        case Refusal():
+            return "not_saved"
+    return "unexpected"

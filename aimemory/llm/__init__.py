@@ -1,0 +1,1 @@
+"""Calls to a model server: requests, completions, streams and prices. No Discord."""

@@ -1,0 +1,196 @@
+"""Calls to an OpenAI-compatible server. Nothing that may have been billed is sent twice."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
+
+from cachetools import LRUCache
+
+from ..net.connections import Connections, Response
+from ..net.failures import Cause, ServiceError
+from ..net.payloads import decode, off_loop_if_large
+from .bodies import Quirk, chat_body, quirk_behind, search_fields
+from .complaints import Complaint
+from .requests import Citation, Completion, Embeddings, Endpoint, Request, Usage
+from .responses import read_completion, read_embeddings, read_model_names
+from .sdk import Client
+from .streams import StreamedAnswer
+
+__all__ = [
+    "Citation",
+    "Completion",
+    "Embeddings",
+    "Endpoint",
+    "Models",
+    "Request",
+    "Usage",
+    "supports_native_search",
+]
+
+LONGEST_RETRY_WAIT = 3.0
+MOST_CLIENTS = 128
+MOST_REMEMBERED_MODELS = 1024
+
+_T = TypeVar("_T")
+
+
+def supports_native_search(endpoint: Endpoint) -> bool:
+    return bool(search_fields(endpoint))
+
+
+class Models:
+    """The client of every model server.
+
+    Each method raises `ServiceError`, and its `timeout` covers all of its attempts.
+    """
+
+    def __init__(self) -> None:
+        self._connections = Connections()
+        self._clients: LRUCache[Endpoint, Client] = LRUCache(MOST_CLIENTS)
+        self._building = asyncio.Lock()
+        self._quirks: LRUCache[Endpoint, frozenset[Quirk]] = LRUCache(MOST_REMEMBERED_MODELS)
+
+    async def complete(
+        self,
+        endpoint: Endpoint,
+        request: Request,
+        *,
+        timeout: float,
+        on_text: Callable[[str], None] | None = None,
+    ) -> Completion:
+        """Ask the model. A request that is refused for its form is sent again in another.
+
+        Passing `on_text` streams. It gets each new piece of text, and the pieces add up to the
+        completion's text, even from a server that does not stream. A call can fail after some.
+        """
+        searches = request.native_search and supports_native_search(endpoint)
+        call = _Call(await self._client(endpoint), endpoint, timeout, may_retry=not searches)
+        read = partial(read_completion, endpoint=endpoint)
+        quirks, tried = self._quirks.get(endpoint, frozenset()), set()
+        while True:
+            body = chat_body(endpoint, request, quirks, stream=on_text is not None)
+            stream = StreamedAnswer(on_text)
+            outcome = await call.send("chat/completions", body, read, stream)
+            if not isinstance(outcome, Complaint):
+                break
+            outcome = replace(outcome, had_images=any(each.images for each in request.messages))
+            quirk = None if stream.length else quirk_behind(outcome, body)
+            if quirk is None or quirk in tried:
+                raise call.failure(outcome)
+            tried.add(quirk)
+            quirks ^= {quirk}
+        if tried:  # only a success teaches: a wrong lesson could leave later calls without a cap
+            self._quirks[endpoint] = quirks
+        if on_text and outcome.text and not stream.began:
+            on_text(outcome.text)
+        return replace(outcome, attempts=call.attempts)
+
+    async def embed(
+        self, endpoint: Endpoint, texts: Sequence[str], *, timeout: float
+    ) -> Embeddings:
+        if not texts:
+            return Embeddings([], endpoint.model, Usage(0, 0), attempts=0)
+        body = {"model": endpoint.model, "input": list(texts), "encoding_format": "float"}
+        read = partial(read_embeddings, endpoint=endpoint, count=len(texts))
+        call = _Call(await self._client(endpoint), endpoint, timeout)
+        return replace(await call.result("embeddings", body, read), attempts=call.attempts)
+
+    async def list_models(self, endpoint: Endpoint, *, timeout: float) -> list[str]:
+        """Sorted, and with models of every kind. Success proves nothing about the key."""
+        call = _Call(await self._client(endpoint), endpoint, timeout)
+        return await call.result("models", None, read_model_names)
+
+    async def close(self) -> None:
+        self._clients.clear()
+        await self._connections.close()
+
+    async def _client(self, endpoint: Endpoint) -> Client:
+        server = replace(endpoint, model="")
+        if server not in self._clients:
+            async with self._building:
+                if server not in self._clients:
+                    client = await asyncio.to_thread(Client, self._connections, server)
+                    self._clients[server] = client
+        return self._clients[server]
+
+
+class _Call:
+    """The attempts of one call, which share a deadline and a single retry."""
+
+    def __init__(
+        self, client: Client, endpoint: Endpoint, timeout: float, *, may_retry: bool = True
+    ) -> None:
+        self.attempts = 0
+        self._client = client
+        self._url = endpoint.url
+        self._now = asyncio.get_running_loop().time
+        self._deadline = self._now() + timeout
+        self._may_retry = may_retry
+
+    async def result(
+        self, path: str, body: Mapping[str, Any] | None, read: Callable[[object, int], _T]
+    ) -> _T:
+        outcome = await self.send(path, body, read)
+        if isinstance(outcome, Complaint):
+            raise self.failure(outcome)
+        return outcome
+
+    async def send(
+        self,
+        path: str,
+        body: Mapping[str, Any] | None,
+        read: Callable[[object, int], _T],
+        stream: StreamedAnswer | None = None,
+    ) -> _T | Complaint:
+        def outcome_of(response: Response) -> _T | Complaint:
+            payload = stream.payload() if stream and stream.began else decode(response.body)
+            status = response.status
+            return Complaint.read(status, payload, self._url) or read(payload, status)
+
+        while True:
+            self.attempts += 1
+            try:
+                response = await self._request(path, body, stream)
+                outcome = await off_loop_if_large(partial(outcome_of, response), response.body)
+            except ServiceError as error:
+                error.attempts = self.attempts if error.sent else self.attempts - 1
+                error.sent = error.attempts > 0
+                raise
+            if not isinstance(outcome, Complaint):
+                return outcome
+            wait = _retry_wait(outcome, response.retry_after) if self._may_retry else None
+            if wait is None or self._now() + wait + 1 > self._deadline:
+                return outcome
+            self._may_retry = False
+            await asyncio.sleep(wait)
+
+    def failure(self, complaint: Complaint) -> ServiceError:
+        return ServiceError(complaint.cause, complaint.code, attempts=self.attempts)
+
+    async def _request(
+        self, path: str, body: Mapping[str, Any] | None, stream: StreamedAnswer | None
+    ) -> Response:
+        left, on_event = self._deadline - self._now(), stream.add if stream else None
+        try:
+            return await self._client.request(path, body, left, on_event=on_event)
+        except ServiceError as error:
+            if stream and stream.finish_reason:  # the answer is whole, and only its usage is lost
+                return Response(200, b"")
+            if stream and stream.began and error.cause is Cause.UNREACHABLE:
+                error.cause = Cause.INTERRUPTED
+            raise
+
+
+def _retry_wait(complaint: Complaint, retry_after: str) -> float | None:
+    """Seconds to wait, if the server turned the call away unserved and asked for it again soon."""
+    if (complaint.status, complaint.cause) not in ((429, Cause.RATE), (503, Cause.SERVER)):
+        return None
+    try:
+        wait = float(retry_after)
+    except ValueError:
+        return None
+    return wait if 0 <= wait <= LONGEST_RETRY_WAIT else None

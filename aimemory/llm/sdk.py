@@ -1,0 +1,171 @@
+"""The openai SDK, 2.x or 3.x, with our guarded connections as its transport.
+
+Calls use `client.post`, because `client.chat` loads 280 more modules (9 MB) and walks every
+message in Python.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import importlib
+import io
+import logging
+import re
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from typing import Any
+
+import openai
+
+# `openai.AsyncStream` wraps this decoder, but gives up at an empty event or a stray byte.
+from openai._streaming import SSEDecoder
+
+from ..net.addresses import parse_url
+from ..net.connections import Connections, Incoming, Response, key_header
+from ..net.failures import Cause, ServiceError
+from ..net.payloads import encode
+from ..net.presets import vendor_of
+from .requests import Endpoint
+
+CHAT_BYTES = 2 << 20
+BULK_BYTES = 16 << 20  # vectors, lists of models, and streams, which wrap each token in JSON
+
+_EVENT_STREAM = re.compile(rb"(\xef\xbb\xbf)?\s*(data|event|id|retry)?:")
+_LINES_AT_A_TIME = 100
+_in_our_call = ContextVar("in_our_call", default=False)
+
+# The SDK is built on httpx in 2.x and on httpx2 in 3.x.
+_httpx: Any = importlib.import_module(
+    openai.DefaultAsyncHttpxClient.__mro__[1].__module__.partition(".")[0]
+)
+_LOGGERS = [logging.getLogger(name) for name in ("openai._base_client", _httpx.__name__)]
+
+
+class _Transport(_httpx.AsyncBaseTransport):  # type: ignore[misc]
+    """Owns no socket, so a client can be dropped without being closed."""
+
+    def __init__(self, connections: Connections, endpoint: Endpoint) -> None:
+        self._connections = connections
+        self._endpoint = endpoint
+
+    async def handle_async_request(self, request: Any) -> Any:
+        url, key = parse_url(str(request.url)), self._endpoint.key
+        # Never the SDK's headers: it fills them from the host's OPENAI_* variables.
+        headers = key_header("Authorization", key, "Bearer ")
+        if url.name == "models" and vendor_of(str(url)) == "anthropic":  # its own API, and paged
+            headers = {**key_header("x-api-key", key), "anthropic-version": "2023-06-01"}
+            url = url.with_query(limit=1000)
+        if (kind := request.headers.get("Content-Type", "")).startswith("multipart/"):
+            headers["Content-Type"] = kind
+        incoming = await self._connections.open(
+            url,
+            headers=headers,
+            body=await request.aread(),
+            allow_private=self._endpoint.allow_private,
+            timeout=request.extensions["timeout"]["read"],
+            max_bytes=BULK_BYTES,
+        )
+        # The body goes past httpx, so that our readers get errors and streams as they came.
+        return _httpx.Response(incoming.status, extensions={"incoming": incoming})
+
+
+class Client:
+    """The SDK, bound to one URL and key. Build it in a thread: the first one imports modules."""
+
+    def __init__(self, connections: Connections, endpoint: Endpoint) -> None:
+        if _httpx.__name__ != "httpx":
+            with suppress(ImportError):  # 3.x would import it on the event loop, at the first call
+                importlib.import_module("anyio._backends._asyncio")
+        transport = _Transport(connections, endpoint)
+        try:
+            self._sdk = openai.AsyncOpenAI(
+                base_url=str(parse_url(endpoint.url)),
+                api_key="added by the transport",
+                max_retries=0,
+                http_client=openai.DefaultAsyncHttpxClient(transport=transport, trust_env=False),
+            )
+        except _httpx.InvalidURL:
+            raise ServiceError(Cause.BAD_URL, sent=False) from None
+
+    async def request(
+        self,
+        path: str,
+        body: Mapping[str, Any] | None,
+        timeout: float,
+        *,
+        files: Mapping[str, tuple[str, bytes]] | None = None,
+        on_event: Callable[[str], bool] | None = None,
+    ) -> Response:
+        """POST `body`, as a form if there are `files`, or GET. An error status is returned.
+
+        With `on_event` this is a chat. If its answer is an event stream, whatever was asked for,
+        each event's data goes there until it returns False, and the response has no body.
+        """
+        with await self._open(path, body, files, timeout) as incoming:
+            if on_event is None or incoming.status >= 400:
+                return await incoming.whole()
+            start = bytearray()
+            while chunk := await incoming.read():
+                start += chunk
+                if _EVENT_STREAM.match(start, 0, 1024):  # relays mislabel the content type
+                    async for data in _events(bytes(start), incoming):
+                        if not on_event(data):
+                            break
+                    return Response(incoming.status, b"")
+                if len(start) > CHAT_BYTES:
+                    raise ServiceError(Cause.TOO_LARGE, incoming.status)
+            return Response(incoming.status, bytes(start))
+
+    async def _open(self, path: str, body: Any, files: Any, timeout: float) -> Incoming:
+        how: dict[str, Any] = {"cast_to": _httpx.Response, "options": {"timeout": timeout}}
+        if files:
+            how |= {"body": body, "files": files}
+            how["options"]["headers"] = {"Content-Type": "multipart/form-data"}
+        elif body:
+            how["content"] = encode(body)
+        raw: Any
+        try:
+            with _unlogged():
+                raw = await (self._sdk.post if body or files else self._sdk.get)(path, **how)
+        except openai.APIStatusError as error:
+            raw = error.response
+        except openai.APIConnectionError as error:  # 2.x wraps whatever the transport raises
+            raw = error.__cause__ or error
+        if isinstance(raw, BaseException):
+            raise raw
+        incoming: Incoming = raw.extensions["incoming"]
+        return incoming
+
+
+async def _events(unread: bytes, incoming: Incoming) -> AsyncIterator[str]:
+    decoder, unread, ended = SSEDecoder(), unread.removeprefix(b"\xef\xbb\xbf"), False
+    while True:
+        lines, newline, unread = unread.rpartition(b"\n")
+        for number, line in enumerate(io.BytesIO(lines + newline), 1):
+            if event := decoder.decode(line.decode(errors="replace").rstrip("\r\n")):
+                yield event.data
+            if number % _LINES_AT_A_TIME == 0:
+                await asyncio.sleep(0)
+        if ended:
+            return
+        ended = not (chunk := await incoming.read())
+        unread += chunk or b"\n\n"  # the last event may lack its blank line
+
+
+@contextmanager
+def _unlogged() -> Iterator[None]:
+    """At debug level the SDK logs whole requests. Other cogs share its loggers, and keep theirs."""
+
+    def is_not_ours(_: logging.LogRecord) -> bool:
+        return not _in_our_call.get()
+
+    token = _in_our_call.set(True)
+    for logger in _LOGGERS:
+        logger.addFilter(is_not_ours)
+    try:
+        yield
+    finally:
+        for logger in _LOGGERS:
+            logger.removeFilter(is_not_ours)
+        _in_our_call.reset(token)

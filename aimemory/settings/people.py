@@ -1,0 +1,79 @@
+"""What people have asked of the whole bot: opt-outs, and what to leave out of the context."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from pydantic import TypeAdapter, with_config
+
+from ..storage import KNOWN_FIELDS, MAIN, Cached, Document
+
+
+@dataclass(frozen=True)
+class Person:
+    opted_out: bool = False
+    autoextract: bool = False  # in their DM
+    forgotten: dict[int, int] = field(default_factory=dict)  # channel: their messages up to this
+    forgotten_dm: int = 0  # everything in their DM up to this message
+
+
+@with_config(KNOWN_FIELDS)
+@dataclass(frozen=True)
+class _Everyone:
+    people: dict[int, Person] = field(default_factory=dict)
+    forgotten: dict[int, int] = field(default_factory=dict)  # channel: all messages up to this
+
+
+_NO_WISHES = Person()
+
+
+class People:
+    def __init__(self, stored: Cached[_Everyone]) -> None:
+        self._stored = stored
+
+    @classmethod
+    async def load(cls) -> People:
+        document = Document(f"{MAIN}-people", TypeAdapter(_Everyone))
+        return cls(await Cached.load(document, _Everyone()))
+
+    def __getitem__(self, user_id: int) -> Person:
+        return self._stored.value.people.get(user_id, _NO_WISHES)
+
+    def withholds(self, user_id: int, channel_id: int, message_id: int) -> bool:
+        """Whether this message must stay away from the model."""
+        person, channel_wide = self[user_id], self._stored.value.forgotten.get(channel_id, 0)
+        return person.opted_out or message_id <= max(
+            person.forgotten.get(channel_id, 0), channel_wide
+        )
+
+    async def set_opted_out(self, user_id: int, opted_out: bool) -> None:
+        await self._change(user_id, lambda old: replace(old, opted_out=opted_out))
+
+    async def set_autoextract(self, user_id: int, autoextract: bool) -> None:
+        await self._change(user_id, lambda old: replace(old, autoextract=autoextract))
+
+    async def forget(self, user_id: int, channel_id: int, until: int) -> None:
+        await self._change(
+            user_id, lambda old: replace(old, forgotten={**old.forgotten, channel_id: until})
+        )
+
+    async def forget_dm(self, user_id: int, until: int) -> None:
+        await self._change(user_id, lambda old: replace(old, forgotten_dm=until))
+
+    async def forget_everyone(self, channel_id: int, until: int) -> None:
+        await self._stored.update(
+            lambda old: replace(old, forgotten={**old.forgotten, channel_id: until})
+        )
+
+    async def erase(self, user_id: int, *, keep_opt_out: bool) -> None:
+        await self._change(user_id, lambda old: Person(opted_out=old.opted_out and keep_opt_out))
+
+    async def _change(self, user_id: int, change: Callable[[Person], Person]) -> None:
+        def changed(old: _Everyone) -> _Everyone:
+            people = {**old.people, user_id: change(self[user_id])}
+            if people[user_id] == _NO_WISHES:
+                del people[user_id]
+            return replace(old, people=people)
+
+        await self._stored.update(changed)
