@@ -53,7 +53,7 @@ async def collect(app: App, user_id: int) -> bytes:
 
 
 async def _share_of(space: Workspace, user_id: int) -> dict[str, Any]:
-    head, memories = space.store.head, list(space.store.memories.values())
+    head, memories = space.contents.store.head, list(space.contents.store.memories.values())
 
     def revisions() -> list[dict[str, Any]]:
         return [
@@ -66,13 +66,13 @@ async def _share_of(space: Workspace, user_id: int) -> dict[str, Any]:
     share = {
         "memories": memories if space.personal else None,
         "revisions": None if space.personal else await asyncio.to_thread(revisions),
-        "proposals": space.proposals_of(user_id),
+        "proposals": space.contents.proposals_of(user_id),
         "reviews": [
             {"proposal": each.id, "state": each.state, "note": each.note}
-            for each in space.store.proposals.values()
+            for each in space.contents.store.proposals.values()
             if each.reviewer == user_id
         ],
-        "drafts": space.drafts_of(user_id),
+        "drafts": space.contents.drafts_of(user_id),
         "jobs": [job for job in head.jobs.values() if job.author == user_id],
         "switches": head.members.get(user_id),
     }

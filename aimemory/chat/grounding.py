@@ -54,7 +54,11 @@ async def grounding_of(
     memories = {*plan.used, *answers.changed_since(space, plan.offered, since)}
     could_name_them = call.spontaneous or core.settings.loaded(guild_id).directives
     for id_ in plan.offered - memories:
-        text = space.as_read(space.active[id_]).text if id_ in space.active else None
+        text = (
+            space.contents.as_read(space.contents.active[id_]).text
+            if id_ in space.contents.active
+            else None
+        )
         if not could_name_them or text is None or echo.may_repeat(f"{text.title} {text.body}"):
             memories.add(id_)
     for message, grounds in earlier:

@@ -137,7 +137,9 @@ class Turn:
         if recaller.is_failing(space):
             call.notes.append(Declined(Reason.NO_MEANING))
         return [
-            replace(offer, memory=space.as_read(offer.memory), body=space.readable(offer.body))
+            replace(
+                offer, memory=space.contents.as_read(offer.memory), body=space.readable(offer.body)
+            )
             for offer in offers
         ]
 

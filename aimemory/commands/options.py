@@ -112,9 +112,11 @@ async def _id_choices(asker: Asker, name: str, typed: str) -> list[Choice[int]]:
         return []
     found: Iterable[tuple[int, Text]]
     if name in ("approve", "reject"):
-        found = _matching(((each.id, shown_text(space, each)) for each in space.pending()), typed)
+        found = _matching(
+            ((each.id, shown_text(space, each)) for each in space.contents.pending()), typed
+        )
     elif name == "withdraw":
-        mine = (each for each in space.pending() if each.author == asker.user.id)
+        mine = (each for each in space.contents.pending() if each.author == asker.user.id)
         found = _matching(((each.id, each.text) for each in mine), typed)
     else:
         found = await _memories(asker, space, name, typed)
@@ -130,14 +132,16 @@ async def _memories(
     with_deleted = name in ("restore", "purge") and await asker.may("memory restore")
     active: Iterable[int] = ()
     if name != "restore" and typed and not typed.isdecimal():
-        active = await space.search(typed, _MAX_SEARCHED)
+        active = (await (await asker.view()).find(typed, _MAX_SEARCHED)).ids
     elif name != "restore":
-        numbered = (id_ for id_ in space.active if str(id_).startswith(typed))
+        numbered = (id_ for id_ in space.contents.active if str(id_).startswith(typed))
         active = sorted(numbered, reverse=not typed)
     if name in ("pin", "unpin"):
-        active = (id_ for id_ in active if (id_ in space.pinned) == (name == "unpin"))
-    deleted = ((each.id, each.text) for each in (space.deleted() if with_deleted else ()))
-    return chain(_matching(deleted, typed), ((id_, space.active[id_].text) for id_ in active))
+        active = (id_ for id_ in active if (id_ in space.contents.pinned) == (name == "unpin"))
+    deleted = ((each.id, each.text) for each in (space.contents.deleted() if with_deleted else ()))
+    return chain(
+        _matching(deleted, typed), ((id_, space.contents.active[id_].text) for id_ in active)
+    )
 
 
 def _matching(texts: Iterable[tuple[int, Text]], typed: str) -> Iterator[tuple[int, Text]]:

@@ -63,14 +63,19 @@ class Recaller:
         count = (await self._core.settings.of(space.guild_id)).recallcount
         question = space.readable(question)
         ranked: Sequence[Match] = ()
-        if count and not all_fit(space.active, budget):
+        if count and not all_fit(space.contents.active, budget):
             meaning = await self._meaning(space, question) if by_meaning else ()
-            index = await space.index()
-            meaning = [each for each in meaning if each[0] in space.active]
-            wanted = count + min(len(space.pinned), count)
+            index = await space.contents.index()
+            meaning = [each for each in meaning if each[0] in space.contents.active]
+            wanted = count + min(len(space.contents.pinned), count)
             ranked = index.rank(question, talk, wanted, meaning, explain=explain)
         return select(
-            space.active, space.pinned, ranked, budget=budget, count=count, question=question
+            space.contents.active,
+            space.contents.pinned,
+            ranked,
+            budget=budget,
+            count=count,
+            question=question,
         )
 
     def is_failing(self, space: Workspace) -> bool:
@@ -143,7 +148,7 @@ class Recaller:
                     return
                 try:
                     await space.vectors.sync(
-                        model, space.active, partial(self._embed, space, route)
+                        model, space.contents.active, partial(self._embed, space, route)
                     )
                 except _Superseded:
                     continue

@@ -1,4 +1,8 @@
-"""The rule for duplicates: the same body, and the same title or none."""
+"""The rule for duplicates: the same body, and the same title or none.
+
+Texts about different people differ. So do texts for different audiences, or a refusal would tell
+an outsider what a hidden memory says.
+"""
 
 from __future__ import annotations
 
@@ -13,13 +17,13 @@ class Duplicates:
         self._titled: dict[bytes, list[int]] = {}  # by body alone
 
     def add(self, id_: int, text: Text) -> None:
-        body = fingerprint(text.body)
+        body = _body_key(text)
         self._exact[body + _title_key(text)] = id_
         if text.title:
             self._titled.setdefault(body, []).append(id_)
 
     def remove(self, id_: int, text: Text) -> None:
-        body = fingerprint(text.body)
+        body = _body_key(text)
         self._exact.pop(body + _title_key(text), None)
         if text.title:
             self._titled[body].remove(id_)
@@ -27,13 +31,20 @@ class Duplicates:
                 del self._titled[body]
 
     def holder_of(self, text: Text, itself: int | None = None) -> int | None:
-        body = fingerprint(text.body)
+        body = _body_key(text)
         titled = [self._exact.get(body + _title_key(text))]
         holders = [
             self._exact.get(body),
             *(titled if text.title else self._titled.get(body, [])[:2]),
         ]
         return next((id_ for id_ in holders if id_ not in (None, itself)), None)
+
+
+def _body_key(text: Text) -> bytes:
+    # A mention already says whom a text is about, and older memories have nothing else.
+    about = None if not text.about or text.about in text.mentioned else text.about
+    scope = f"{about} {text.audience}:".encode() if about or text.audience else b""
+    return fingerprint(text.body) + scope
 
 
 def _title_key(text: Text) -> bytes:

@@ -7,10 +7,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TypeVar
 
+from .contents import SLICE, Contents
 from .duplicates import Duplicates
 from .records import Draft, Memory, Proposal, Revision, Text
 from .store import Batch, Kind
-from .workspace import SLICE, Change, Workspace, step
+from .workspace import Change, Workspace, step
 
 # Stored in place of the id, so it is the same in every language.
 _NOBODY = "@deleted-user"
@@ -28,14 +29,14 @@ async def erase_person(space: Workspace, user_id: int) -> None:
     await _erase_from_head(space, user_id)
     kinds: tuple[Kind, ...] = ("drafts", "proposals")
     for kind in kinds:
-        for first in range(1, space.store.last_id(kind) + 1, SLICE):
+        for first in range(1, space.contents.store.last_id(kind) + 1, SLICE):
             await _erase_from_page(space, user_id, kind, range(first, first + SLICE))
-    for first in range(1, space.store.last_id("memories") + 1, SLICE):
+    for first in range(1, space.contents.store.last_id("memories") + 1, SLICE):
         await _erase_from_memories(space, user_id, first)
 
 
 @step(erasure=True)
-def _erase_from_head(space: Workspace, user_id: int) -> Change[None]:
+def _erase_from_head(space: Contents, user_id: int) -> Change[None]:
     head = space.store.head
     members = {id_: member for id_, member in head.members.items() if id_ != user_id}
     jobs = {id_: job for id_, job in head.jobs.items() if job.author != user_id}
@@ -43,7 +44,7 @@ def _erase_from_head(space: Workspace, user_id: int) -> Change[None]:
 
 
 @step(erasure=True)
-def _erase_from_page(space: Workspace, user_id: int, kind: Kind, ids: range) -> Change[None]:
+def _erase_from_page(space: Contents, user_id: int, kind: Kind, ids: range) -> Change[None]:
     drafts, proposals = space.store.drafts, space.store.proposals
     if kind == "drafts":
         kept_drafts = {id_: _draft(drafts[id_], user_id) for id_ in ids if id_ in drafts}
@@ -53,7 +54,7 @@ def _erase_from_page(space: Workspace, user_id: int, kind: Kind, ids: range) -> 
 
 
 @step(erasure=True)
-def _erase_from_memories(space: Workspace, user_id: int, first: int) -> Change[None]:
+def _erase_from_memories(space: Contents, user_id: int, first: int) -> Change[None]:
     memories = space.store.memories
     kept: dict[int, Memory] = {}
     reworded = Duplicates()

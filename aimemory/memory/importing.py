@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from .contents import Contents
 from .duplicates import Duplicates
 from .records import Memory, Revision, Text
 from .refusals import Archived, Outdated
 from .store import Batch
 from .transfer import Reading
 from .workflow import require_room
-from .workspace import Change, Workspace, step
+from .workspace import Change, step
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Undone:
 
 
 @step(slow=True)
-def find_edits(space: Workspace, reading: Reading, by: int) -> Change[list[Edit]]:
+def find_edits(space: Contents, reading: Reading, by: int) -> Change[list[Edit]]:
     edits: dict[int, Edit] = {}
     for place, memory in enumerate(reading.memories, 1):
         target = _original(space, memory, reading.at) if memory.id and not memory.deleted else None
@@ -49,7 +50,7 @@ def find_edits(space: Workspace, reading: Reading, by: int) -> Change[list[Edit]
     return Change(list(edits.values()))
 
 
-def _original(space: Workspace, entry: Memory, read_at: int) -> Memory | None:
+def _original(space: Contents, entry: Memory, read_at: int) -> Memory | None:
     """Ids alone prove little: another workspace has the same ones, and an import may renumber."""
     first = entry.history[0]
     if len(entry.history) == 1 and first.at == read_at:  # the file gave it no history
@@ -61,7 +62,7 @@ def _original(space: Workspace, entry: Memory, read_at: int) -> Memory | None:
 
 @step(slow=True)
 def import_all(
-    space: Workspace, incoming: Sequence[Memory], edits: Sequence[Edit] = ()
+    space: Contents, incoming: Sequence[Memory], edits: Sequence[Edit] = ()
 ) -> Change[Imported]:
     """Entries that are not among `edits` are added."""
     seen = {False: Duplicates(), True: Duplicates()}  # active and deleted ones apart
@@ -99,14 +100,14 @@ def import_all(
     return Change(imported, Batch(memories=written))
 
 
-def _is_held(space: Workspace, text: Text, leaving: Mapping[int, object]) -> bool:
+def _is_held(space: Contents, text: Text, leaving: Mapping[int, object]) -> bool:
     """Whether a memory would still duplicate `text` once one that is `leaving` has given it up."""
     holder = space.holder_of(text)
     return bool(space.holder_of(text, holder) if holder in leaving else holder)
 
 
 @step(erasure=True, slow=True)
-def undo(space: Workspace, imported: Imported, by: int) -> Change[Undone]:
+def undo(space: Contents, imported: Imported, by: int) -> Change[Undone]:
     """Erases what was added and takes back the edits, but for what people have touched since."""
     if space.archived:
         raise Archived

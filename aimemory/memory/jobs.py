@@ -7,11 +7,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from .contents import Contents
 from .duplicates import Duplicates
 from .records import Draft, Job, JobResult, Member, Omission, Place, ReadMark, Text
 from .refusals import Full, JobCancelled, JobRunning
 from .store import Batch, Head
-from .workspace import Change, Workspace, step
+from .workspace import Change, step
 
 MAX_DRAFTS = 200
 # Automatic extraction waits this long for more turns, or until it has this many messages.
@@ -39,7 +40,7 @@ class Coverage:
 
 @step()
 def accept(
-    space: Workspace, author: int, channel: int, until: int, everything: bool = False
+    space: Contents, author: int, channel: int, until: int, everything: bool = False
 ) -> Change[Job]:
     """A job asked for by hand."""
     if any(job.due <= space.now() for job in _conversation_jobs(space, author, channel)):
@@ -51,7 +52,7 @@ def accept(
 
 
 @step()
-def add_turn(space: Workspace, author: int, channel: int, messages: Sequence[int]) -> Change[Job]:
+def add_turn(space: Contents, author: int, channel: int, messages: Sequence[int]) -> Change[Job]:
     """Add a turn to the conversation's open batch. A batch is closed once it is due."""
     now = space.now()
     job = next(
@@ -64,7 +65,7 @@ def add_turn(space: Workspace, author: int, channel: int, messages: Sequence[int
 
 @step()
 def finish(
-    space: Workspace,
+    space: Contents,
     job: Job,
     candidates: Sequence[Candidate],
     scan_limit_reached: bool,
@@ -114,43 +115,43 @@ def _advanced(mark: ReadMark, job: Job, read: set[int], unread: set[int]) -> Rea
 
 
 @step()
-def fail(space: Workspace, job: Job, failure: str) -> Change[JobResult]:
+def fail(space: Contents, job: Job, failure: str) -> Change[JobResult]:
     result = JobResult(space.now(), failure=failure)
     return Change(result, head=_ended(space, job, space.member(job.author), result))
 
 
 @step(erasure=True)
-def cancel_all(space: Workspace, author: int) -> Change[None]:
+def cancel_all(space: Contents, author: int) -> Change[None]:
     head = space.store.head
     jobs = {id_: job for id_, job in head.jobs.items() if job.author != author}
     return Change(None, head=replace(head, jobs=jobs))
 
 
 @step()
-def set_notify(space: Workspace, user_id: int, notify: bool) -> Change[None]:
+def set_notify(space: Contents, user_id: int, notify: bool) -> Change[None]:
     member = replace(space.member(user_id), notify=notify)
     return Change(None, head=_with_member(space, user_id, member))
 
 
 @step()
-def set_excluded(space: Workspace, user_id: int, channel: int, excluded: bool) -> Change[None]:
+def set_excluded(space: Contents, user_id: int, channel: int, excluded: bool) -> Change[None]:
     member = space.member(user_id)
     others = tuple(each for each in member.excluded if each != channel)
     member = replace(member, excluded=(*others, channel) if excluded else others)
     return Change(None, head=_with_member(space, user_id, member))
 
 
-def _conversation_jobs(space: Workspace, author: int, channel: int) -> list[Job]:
+def _conversation_jobs(space: Contents, author: int, channel: int) -> list[Job]:
     jobs = space.store.head.jobs.values()
     return [job for job in jobs if (job.author, job.channel) == (author, channel)]
 
 
-def _with_job(space: Workspace, job: Job) -> Change[Job]:
+def _with_job(space: Contents, job: Job) -> Change[Job]:
     head = space.store.head
     return Change(job, head=replace(head, jobs={**head.jobs, job.id: job}))
 
 
-def _with_member(space: Workspace, user_id: int, member: Member) -> Head:
+def _with_member(space: Contents, user_id: int, member: Member) -> Head:
     head = space.store.head
     members = {**head.members, user_id: member}
     if member == Member():
@@ -158,7 +159,7 @@ def _with_member(space: Workspace, user_id: int, member: Member) -> Head:
     return replace(head, members=members)
 
 
-def _ended(space: Workspace, job: Job, member: Member, result: JobResult) -> Head:
+def _ended(space: Contents, job: Job, member: Member, result: JobResult) -> Head:
     if job.id not in space.store.head.jobs:
         raise JobCancelled
     head = _with_member(space, job.author, replace(member, last_job=result))

@@ -9,7 +9,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from ..base.errors import Refusal
@@ -17,6 +17,10 @@ from ..base.errors import Refusal
 MAX_BODY = 4000
 MAX_TITLE = 100
 
+# The ids of channels and categories, sorted. None at all means everyone.
+Audience = tuple[int, ...]
+
+_MENTION = re.compile(r"<@!?(\d{1,20})>")
 # PostgreSQL's jsonb cannot hold a NUL or half a surrogate pair.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _INVISIBLE = re.compile("[\\s\u00ad\u200b\u2060\ufeff]+")
@@ -45,8 +49,25 @@ def fingerprint(body: str) -> bytes:
 
 @dataclass(frozen=True, slots=True)
 class Text:
+    """What a memory says, about whom, to whom and until when. These are versioned together."""
+
     body: str
     title: str = ""
+    about: int | None = None  # a member
+    audience: Audience = ()
+    expires: int | None = None
+
+    @property
+    def mentioned(self) -> set[int]:
+        return {int(id_) for id_ in _MENTION.findall(f"{self.title} {self.body}")}
+
+    def has_expired(self, now: float) -> bool:
+        return self.expires is not None and self.expires <= now
+
+    def reworded(self, body: str, title: str = "") -> Text:
+        """Other words, checked, with the same fields."""
+        checked = Text.checked(body, title)
+        return replace(self, body=checked.body, title=checked.title)
 
     @classmethod
     def checked(cls, body: str, title: str = "") -> Text:
@@ -89,6 +110,14 @@ class Memory:
     @property
     def text(self) -> Text:
         return next(revision.text for revision in reversed(self.history) if revision.text)
+
+    @property
+    def written(self) -> Revision:
+        """The revision that gave it its present text."""
+        return next(revision for revision in reversed(self.history) if revision.text)
+
+    def text_of(self, version: int) -> Text:
+        return [revision.text for revision in self.history if revision.text][version - 1]
 
     @property
     def version(self) -> int:
@@ -135,6 +164,7 @@ class Proposal:
     result: int | None = None  # the memory that approval made or changed, or that it duplicates
     card: Place | None = None  # its message in the review channel
     closed_as: Literal["duplicate", "purged"] | None = None  # a purge also takes its text
+    deletes: bool = False  # it proposes to delete `base`, whose text it holds
 
 
 @dataclass(frozen=True, slots=True)

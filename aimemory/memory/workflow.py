@@ -15,6 +15,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+from .contents import Contents
 from .duplicates import Duplicates
 from .records import (
     Action,
@@ -42,7 +43,7 @@ from .refusals import (
     Unchanged,
 )
 from .store import Batch
-from .workspace import Change, Workspace, step
+from .workspace import Change, step
 
 MAX_PENDING = 25
 MAX_NOTE = 500
@@ -57,37 +58,39 @@ class Entry:
     draft: int | None = None  # the author's draft, which it uses up
     replaces: int | None = None  # the author's proposal, which it resubmits
     seen: Text | None = None  # the draft's text, as its card showed it
+    deletes: bool = False  # it deletes `base`, whose text it holds
 
 
 # Confirming
 
 
 @step()
-def save(space: Workspace, entry: Entry, by: int) -> Change[Memory]:
+def save(space: Contents, entry: Entry, by: int) -> Change[Memory]:
     batch = _used_up(space, entry, by)
-    memory = _written(space, entry.text, entry.base, by)
+    memory = _written(space, entry, by)
     proposals = {**_made_duplicates(space, memory), **batch.proposals}
     return Change(memory, replace(batch, memories={memory.id: memory}, proposals=proposals))
 
 
 @step()
-def submit(space: Workspace, entry: Entry, by: int) -> Change[Proposal]:
+def submit(space: Contents, entry: Entry, by: int) -> Change[Proposal]:
     batch = _used_up(space, entry, by)
-    _written(space, entry.text, entry.base, by)  # refuse now what approval would refuse
+    _written(space, entry, by)  # refuse now what approval would refuse
     mine = [each for each in space.pending() if each.author == by and each.id != entry.replaces]
     for earlier in mine:
-        if (earlier.text, earlier.base) == (entry.text, entry.base):
+        if (earlier.text, earlier.base, earlier.deletes) == (entry.text, entry.base, entry.deletes):
             raise AlreadyProposed(earlier.id)
     if len(mine) >= MAX_PENDING:
         raise Full("proposals", MAX_PENDING)
     id_ = space.store.last_id("proposals") + 1
-    proposal = Proposal(id_, by, space.now(), entry.text, entry.base)
+    proposal = Proposal(id_, by, space.now(), entry.text, entry.base, deletes=entry.deletes)
     return Change(proposal, replace(batch, proposals={**batch.proposals, id_: proposal}))
 
 
 def _written(
-    space: Workspace, text: Text, base: Base | None, by: int | None, reviewer: int | None = None
+    space: Contents, change: Entry | Proposal, by: int | None, reviewer: int | None = None
 ) -> Memory:
+    text, base = change.text, change.base
     revision = Revision("edit" if base else "add", by, space.now(), text, reviewer)
     if base is None:
         _require_unique(space, text)
@@ -96,13 +99,16 @@ def _written(
     memory = space.active_memory(base.memory)
     if memory.version != base.version:
         raise Outdated(memory)
+    if change.deletes:
+        deletion = Revision("delete", by, space.now(), reviewer=reviewer)
+        return replace(memory, history=(*memory.history, deletion), deleted=True)
     if text == memory.text:
         raise Unchanged(memory.id, "text")
     _require_unique(space, text, memory.id)
     return replace(memory, history=(*memory.history, revision))
 
 
-def _used_up(space: Workspace, entry: Entry, by: int) -> Batch:
+def _used_up(space: Contents, entry: Entry, by: int) -> Batch:
     batch = Batch()
     if entry.draft is not None:
         batch = Batch(drafts={_draft_as_seen(space, entry.draft, by, entry.seen).id: None})
@@ -112,19 +118,20 @@ def _used_up(space: Workspace, entry: Entry, by: int) -> Batch:
     return batch
 
 
-def _require_unique(space: Workspace, text: Text, itself: int | None = None) -> None:
+def _require_unique(space: Contents, text: Text, itself: int | None = None) -> None:
     if holder := space.holder_of(text, itself):
         raise Duplicate(holder)
 
 
-def _made_duplicates(space: Workspace, memory: Memory) -> dict[int, Proposal]:
+def _made_duplicates(space: Contents, memory: Memory) -> dict[int, Proposal]:
     """The pending proposals that could never be approved beside this memory, closed."""
     holder = Duplicates()
     holder.add(memory.id, memory.text)
     return {
         each.id: _as_duplicate(each, memory.id)
         for each in space.pending()
-        if each.text == memory.text or holder.holder_of(each.text, _target_of(each))
+        if not (memory.deleted or each.deletes)
+        and (each.text == memory.text or holder.holder_of(each.text, _target_of(each)))
     }
 
 
@@ -136,7 +143,7 @@ def _target_of(proposal: Proposal) -> int | None:
     return proposal.base.memory if proposal.base else None
 
 
-def require_room(space: Workspace, more: int) -> None:
+def require_room(space: Contents, more: int) -> None:
     if len(space.active) + more > space.capacity:
         raise Full("memories", space.capacity)
 
@@ -145,21 +152,21 @@ def require_room(space: Workspace, more: int) -> None:
 
 
 @step()
-def approve(space: Workspace, id_: int, by: int) -> Change[Proposal]:
+def approve(space: Contents, id_: int, by: int) -> Change[Proposal]:
     """One that has become a duplicate, as through an import, comes back closed."""
     proposal = _pending(space, id_)
     if space.in_conflict(proposal):
         raise Conflict(proposal)
     if holder := space.holder_of(proposal.text, _target_of(proposal)):
         return _with_proposal(_as_duplicate(proposal, holder))
-    memory = _written(space, proposal.text, proposal.base, proposal.author, reviewer=by)
+    memory = _written(space, proposal, proposal.author, reviewer=by)
     proposal = replace(proposal, state="approved", reviewer=by, result=memory.id)
     proposals = {**_made_duplicates(space, memory), id_: proposal}
     return Change(proposal, Batch(memories={memory.id: memory}, proposals=proposals))
 
 
 @step()
-def reject(space: Workspace, id_: int, by: int, note: str = "") -> Change[Proposal]:
+def reject(space: Contents, id_: int, by: int, note: str = "") -> Change[Proposal]:
     note = storable(note).strip()
     if len(note) > MAX_NOTE:
         raise TooLong("note", len(note), MAX_NOTE)
@@ -167,12 +174,12 @@ def reject(space: Workspace, id_: int, by: int, note: str = "") -> Change[Propos
 
 
 @step()
-def withdraw(space: Workspace, id_: int, by: int) -> Change[Proposal]:
+def withdraw(space: Contents, id_: int, by: int) -> Change[Proposal]:
     return _with_proposal(replace(_own_pending(space, id_, by), state="withdrawn"))
 
 
 @step()
-def attach_card(space: Workspace, id_: int, card: Place) -> Change[Proposal]:
+def attach_card(space: Contents, id_: int, card: Place) -> Change[Proposal]:
     return _with_proposal(replace(space.proposal(id_), card=card))
 
 
@@ -180,14 +187,14 @@ def _with_proposal(proposal: Proposal) -> Change[Proposal]:
     return Change(proposal, Batch(proposals={proposal.id: proposal}))
 
 
-def _pending(space: Workspace, id_: int) -> Proposal:
+def _pending(space: Contents, id_: int) -> Proposal:
     proposal = space.proposal(id_)
     if proposal.state != "pending":
         raise AlreadyDecided(proposal)
     return proposal
 
 
-def _own_pending(space: Workspace, id_: int, by: int) -> Proposal:
+def _own_pending(space: Contents, id_: int, by: int) -> Proposal:
     if space.proposal(id_).author != by:
         raise NotYours(id_)
     return _pending(space, id_)
@@ -198,7 +205,7 @@ def _own_pending(space: Workspace, id_: int, by: int) -> Proposal:
 
 @step()
 def pin(
-    space: Workspace, id_: int, by: int, pinned: bool, version: int | None = None
+    space: Contents, id_: int, by: int, pinned: bool, version: int | None = None
 ) -> Change[Memory]:
     _require_version(space, id_, version)
     memory = space.active_memory(id_)
@@ -208,13 +215,13 @@ def pin(
 
 
 @step()
-def delete(space: Workspace, id_: int, by: int, version: int | None = None) -> Change[Memory]:
+def delete(space: Contents, id_: int, by: int, version: int | None = None) -> Change[Memory]:
     _require_version(space, id_, version)
     return _noted(space, replace(space.active_memory(id_), deleted=True), "delete", by)
 
 
 @step()
-def restore(space: Workspace, id_: int, by: int, version: int | None = None) -> Change[Memory]:
+def restore(space: Contents, id_: int, by: int, version: int | None = None) -> Change[Memory]:
     _require_version(space, id_, version)
     memory = space.memory(id_)
     if not memory.deleted:
@@ -225,18 +232,18 @@ def restore(space: Workspace, id_: int, by: int, version: int | None = None) -> 
     return replace(change, batch=replace(change.batch, proposals=_made_duplicates(space, memory)))
 
 
-def _require_version(space: Workspace, id_: int, version: int | None) -> None:
+def _require_version(space: Contents, id_: int, version: int | None) -> None:
     if version not in (None, space.memory(id_).version):
         raise Stale("memory", id_)
 
 
-def _noted(space: Workspace, memory: Memory, action: Action, by: int) -> Change[Memory]:
+def _noted(space: Contents, memory: Memory, action: Action, by: int) -> Change[Memory]:
     memory = replace(memory, history=(*memory.history, Revision(action, by, space.now())))
     return Change(memory, Batch(memories={memory.id: memory}))
 
 
 @step(erasure=True)
-def purge(space: Workspace, id_: int, version: int | None = None) -> Change[None]:
+def purge(space: Contents, id_: int, version: int | None = None) -> Change[None]:
     """The proposals that targeted it or hold one of its texts go too.
 
     A pending one stays as a closed record without text, so that its author learns what happened.
@@ -256,7 +263,7 @@ def purge(space: Workspace, id_: int, version: int | None = None) -> Change[None
 
 
 @step()
-def adopt(space: Workspace, ids: Collection[int]) -> Change[None]:
+def adopt(space: Contents, ids: Collection[int]) -> Change[None]:
     uses = space.store.uses
     counts = {id_: uses[id_].count if id_ in uses else 0 for id_ in ids if id_ in space.active}
     return Change(
@@ -265,7 +272,7 @@ def adopt(space: Workspace, ids: Collection[int]) -> Change[None]:
 
 
 @step(erasure=True)
-def archive(space: Workspace, archived: bool) -> Change[None]:
+def archive(space: Contents, archived: bool) -> Change[None]:
     head = space.store.head
     return Change(None, head=replace(head, archived=archived, jobs={} if archived else head.jobs))
 
@@ -275,18 +282,18 @@ def archive(space: Workspace, archived: bool) -> Change[None]:
 
 @step()
 def edit_draft(
-    space: Workspace, id_: int, by: int, text: Text, seen: Text | None = None
+    space: Contents, id_: int, by: int, text: Text, seen: Text | None = None
 ) -> Change[Draft]:
     draft = replace(_draft_as_seen(space, id_, by, seen), text=text)
     return Change(draft, Batch(drafts={id_: draft}))
 
 
 @step(erasure=True)
-def discard_draft(space: Workspace, id_: int, by: int, seen: Text | None = None) -> Change[None]:
+def discard_draft(space: Contents, id_: int, by: int, seen: Text | None = None) -> Change[None]:
     return Change(None, Batch(drafts={_draft_as_seen(space, id_, by, seen).id: None}))
 
 
-def _draft_as_seen(space: Workspace, id_: int, by: int, seen: Text | None) -> Draft:
+def _draft_as_seen(space: Contents, id_: int, by: int, seen: Text | None) -> Draft:
     draft = space.draft(id_, by)
     if seen not in (None, draft.text):
         raise Stale("draft", id_)

@@ -102,7 +102,7 @@ class Answers:
             return False
         space = self._spaces.get(grounds.workspace)
         return space is None or any(
-            id_ not in space.active or _edition(space.active[id_]) != edition
+            id_ not in space.contents.active or _edition(space.contents.active[id_]) != edition
             for id_, edition in grounds.editions.items()
         )
 
@@ -116,8 +116,8 @@ class Answers:
         moved = self.changed_since(space, memories, since)
         editions = {
             id_: _NO_EDITION
-            if id_ in moved or id_ not in space.active
-            else _edition(space.active[id_])
+            if id_ in moved or id_ not in space.contents.active
+            else _edition(space.contents.active[id_])
             for id_ in memories
         }
         stored = self._books[space.guild_id]

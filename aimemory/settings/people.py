@@ -31,6 +31,7 @@ _NO_WISHES = Person()
 class People:
     def __init__(self, stored: Cached[_Everyone]) -> None:
         self._stored = stored
+        self._opted_out = _Everyone(), frozenset[int]()  # worked out once for each stored value
 
     @classmethod
     async def load(cls) -> People:
@@ -39,6 +40,13 @@ class People:
 
     def __getitem__(self, user_id: int) -> Person:
         return self._stored.value.people.get(user_id, _NO_WISHES)
+
+    def opted_out(self) -> frozenset[int]:
+        everyone = self._stored.value
+        if self._opted_out[0] is not everyone:
+            ids = frozenset(id_ for id_, person in everyone.people.items() if person.opted_out)
+            self._opted_out = everyone, ids
+        return self._opted_out[1]
 
     def withholds(self, user_id: int, channel_id: int, message_id: int) -> bool:
         """Whether this message must stay away from the model."""

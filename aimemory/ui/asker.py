@@ -12,16 +12,14 @@ from typing import Any, TypeVar, cast
 import discord
 from redbot.core import commands
 
-from ..actions import access
+from ..actions.actor import Actor
 from ..app import App
-from ..base.errors import Refusal, Unloaded
+from ..base.errors import Refusal
 from ..base.i18n import _, use_locale_of
-from ..base.reasons import Declined, NotAllowed, Reason, SwitchedOff
+from ..base.reasons import Declined, Reason
 from ..chat.delivery import NO_PINGS
-from ..conversation.channels import Author, Channel, is_listed
-from ..core import COG_NAME
+from ..conversation.channels import Channel
 from ..memory.workspace import Workspace
-from ..settings.declared import ServerSettings
 from ..wording import explain
 from ..wording.markup import shorten
 
@@ -40,29 +38,24 @@ def card(title: str, description: str = "") -> discord.Embed:
     return discord.Embed(title=shorten(title, 200), description=description, colour=_COLOUR)
 
 
-class Asker:
-    """`async with` it, and a refusal inside reaches the person as a sentence."""
+class Asker(Actor):
+    """An actor who came by a command or a click. `async with` it, to tell them of a refusal."""
 
     def __init__(self, source: commands.Context | discord.Interaction, *, typed: str = "") -> None:
         # The app of the cog that was asked, even if a reload has put another in its place.
-        self.app: App
         self.interaction: discord.Interaction | None
         if isinstance(source, commands.Context):
             self.interaction = source.interaction
-            self.app = getattr(source.cog, "app", None) or App.of(source.bot)
-            self.user: Author = source.author
+            app = getattr(source.cog, "app", None) or App.of(source.bot)
+            user = source.author
             self.command = source.command.qualified_name if source.command else ""
             self.moment = source.message.id  # a snowflake, to tell earlier messages from later
         else:
             self.interaction = source
-            self.app = source.extras.get(APP) or App.of(source.client)
-            self.user, self.moment, self.command = source.user, source.id, ""
-        self.core = self.app.core
-        self._space: Workspace | None = None
+            app = source.extras.get(APP) or App.of(source.client)
+            user, self.moment, self.command = source.user, source.id, ""
+        super().__init__(app, user, cast(Channel, source.channel))
         self._impatient_at = asyncio.get_running_loop().time() + _PATIENCE
-        self.guild = source.guild
-        self.guild_id = source.guild.id if source.guild else None
-        self.channel = cast(Channel, source.channel)
         self.typed = typed  # handed back on a refusal, since a form or a slash command loses it
 
     async def __aenter__(self) -> Asker:
@@ -76,70 +69,8 @@ class Asker:
             await self.report(error)
         return isinstance(error, Refusal)
 
-    # Permissions
-
-    async def may(self, command: str) -> bool:
-        return await access.allows(self._as_typed(), command)
-
-    async def is_manager(self) -> bool:
-        return await access.is_manager(self._as_typed())
-
-    async def require(self, command: str) -> None:
-        bot = self.core.bot
-        if self.guild and await bot.cog_disabled_in_guild_raw(COG_NAME, self.guild.id):
-            raise Declined(Reason.DISABLED)
-        if self.interaction and not (
-            await bot.allowed_by_whitelist_blacklist(self.user)
-            and (self.guild is None or await bot.ignored_channel_or_guild(self.interaction))
-        ):
-            raise Declined(Reason.IGNORED)
-        if (found := bot.get_command(command)) and not access.is_enabled(found, self.guild):
-            raise SwitchedOff(command)
-        if not await self.may(command):
-            raise await self.not_allowed(command)
-
-    def require_loaded(self) -> None:
-        if self.core.tasks.closed:
-            raise Unloaded
-
-    async def not_allowed(self, name: str) -> NotAllowed:
-        if name.startswith("ai owner"):
-            return NotAllowed(name, owner_only=True)
-        command = self.core.bot.get_command(name)
-        guarded = command is not None and bool(command.requires.checks)
-        return NotAllowed(name, by_rule=not guarded or await self.is_manager())
-
-    def server(self) -> discord.Guild:
-        if self.guild is None:
-            raise Declined(Reason.SERVER_ONLY)
-        return self.guild
-
-    def _as_typed(self) -> commands.Context:
-        return access.as_typed(self.core.bot, self.channel, self.user)
-
-    # What they are looking at
-
-    async def settings(self) -> ServerSettings:
-        return await self.core.settings.of(self.guild_id)
-
     async def workspace(self) -> Workspace:
-        # A change that was saved just before a reload must still be shown as saved.
-        if self._space is None or not self.core.tasks.closed:
-            self._space = await self.patiently(self.core.workspace(self.guild, self.user))
-        return self._space
-
-    async def open_workspace(self) -> Workspace:
-        """To put something in. While DMs are off, a personal one is only read or emptied."""
-        if self.guild is None and not self.core.settings.owner.dms:
-            raise Declined(Reason.DMS_OFF)
-        return await self.workspace()
-
-    async def in_review_channel(self) -> bool:
-        return self.channel.id in (await self.settings()).reviewchannel
-
-    async def memory_is_public(self) -> bool:
-        settings = await self.settings()
-        return is_listed(settings, "read", self.channel) or await self.in_review_channel()
+        return await self.patiently(super().workspace())
 
     @property
     def can_be_private(self) -> bool:

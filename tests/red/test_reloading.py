@@ -58,7 +58,7 @@ class Interruption:
         await reload(world)
         space = await world.cog.app.core.workspace(world.lab.guild, None)
         workflow, records = world.module("memory.workflow"), world.module("memory.records")
-        (witness,) = [id_ for id_, m in space.active.items() if "Witness" in m.text.body]
+        (witness,) = [id_ for id_, m in space.contents.active.items() if "Witness" in m.text.body]
         await workflow.purge(space, witness)
         await workflow.save(space, workflow.Entry(records.Text(f"Witness {self.at + 1}")), 1)
 

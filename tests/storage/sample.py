@@ -58,7 +58,7 @@ async def contents(world: World) -> dict[str, Any]:
     }
     for name, owner_id in (("server", guild_id), ("personal", world.alice.id)):
         assert core.library.exists(owner_id, personal=name == "personal")
-        store = (await core.library.open(owner_id, personal=name == "personal")).store
+        store = (await core.library.open(owner_id, personal=name == "personal")).contents.store
         parts = ("head", "memories", "proposals", "drafts", "uses")
         held[name] = {part: getattr(store, part) for part in parts}
     return to_jsonable_python(held)
@@ -130,7 +130,9 @@ async def _live(scratch: Path) -> tuple[bytes, dict[str, Any]]:
         for part in (_configure, _remember, _extract):
             await part(world)
         space = await world.cog.app.core.workspace(world.lab.guild, None)
-        export = world.module("memory.transfer").write_json(list(space.store.memories.values()))
+        export = world.module("memory.transfer").write_json(
+            list(space.contents.store.memories.values())
+        )
         return export, {"defaults": defaults(world), **await contents(world)}
 
 

@@ -123,10 +123,16 @@ def files(folder: Path) -> list[tuple[str, bytes]]:
 
 def state_of(space: Workspace) -> dict[str, Any]:
     """Everything in a workspace, once what is derived is seen to agree with what is stored."""
-    kept = space.store
-    assert space.active == {id_: each for id_, each in kept.memories.items() if not each.deleted}
-    assert space.pinned == {id_ for id_, each in space.active.items() if each.pinned}
-    assert all(space.holder_of(each.text) == id_ for id_, each in space.active.items())
+    kept = space.contents.store
+    assert space.contents.active == {
+        id_: each for id_, each in kept.memories.items() if not each.deleted
+    }
+    assert space.contents.pinned == {
+        id_ for id_, each in space.contents.active.items() if each.pinned
+    }
+    assert all(
+        space.contents.holder_of(each.text) == id_ for id_, each in space.contents.active.items()
+    )
     records = {kind: dict(getattr(kept, kind)) for kind in store._PAGE_SIZES}
     head = {name: value for name, value in vars(kept.head).items() if name != "journal"}
     return records | head
@@ -137,7 +143,7 @@ def rows(*bodies):
 
 
 def finish(space, *bodies):
-    (job,) = space.store.head.jobs.values()
+    (job,) = space.contents.store.head.jobs.values()
     return jobs.finish(space, job, [Candidate(Text(body), 1) for body in bodies], False)
 
 

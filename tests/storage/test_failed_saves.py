@@ -157,7 +157,7 @@ async def test_pages_are_not_cleared_under_a_head_whose_failed_save_landed(shelf
         await STEPS["import"](space)
     assert state_of(space) == before
     await shelf.restart()
-    assert len((await shelf.open(1)).active) in (3, 7)
+    assert len((await shelf.open(1)).contents.active) in (3, 7)
 
 
 @pytest.mark.parametrize("kind", ["once", "full"])
@@ -192,7 +192,7 @@ async def test_erasing_a_member_can_be_repeated_after_a_failure_at_any_write(she
         await erasure.erase_person(space, BEN)
         stored = await shelf.everything()
         assert str(BEN) not in stored and "secret draft" not in stored
-        assert len(space.active) == 3
+        assert len(space.contents.active) == 3
         if not fault.happened:
             break
 
@@ -219,7 +219,7 @@ async def test_files_that_cannot_be_removed_do_not_wedge_the_person(json_shelf):
     await furnished(json_shelf, BEN)
     with mock.patch("shutil.rmtree", side_effect=PermissionError), pytest.raises(SaveFailed):
         await json_shelf.library.erase_personal(BEN)
-    assert not (await json_shelf.open(BEN)).active
+    assert not (await json_shelf.open(BEN)).contents.active
     await json_shelf.library.erase_personal(BEN)
     assert "secret" not in await json_shelf.everything()
 
@@ -244,7 +244,7 @@ async def test_an_open_at_any_write_of_an_erasure_neither_revives_nor_wedges(she
             erasing = asyncio.ensure_future(shelf.library.erase_personal(BEN))
             await asyncio.gather(erasing, after_writes(at))
         if loaded:
-            assert not held.store.drafts and not held.active
+            assert not held.contents.store.drafts and not held.contents.active
             with pytest.raises(Archived):
                 await workflow.save(held, Entry(Text("secret again")), BEN)
         assert "secret" not in await shelf.everything()

@@ -74,8 +74,10 @@ async def test_the_sample_export_imports_with_ids_pins_and_history(tmp_path):
         file = [("export.json", (FORMAT_1 / "export.json").read_bytes())]
         await world.say(world.admin, "!memory import", attachments=file, expect=1)
         space = await world.cog.app.core.workspace(world.lab.guild, None)
-        await world.lab.until(lambda: space.store.memories)
-        assert_holds(to_jsonable_python(space.store.memories), EXPECTED["server"]["memories"])
+        await world.lab.until(lambda: space.contents.store.memories)
+        assert_holds(
+            to_jsonable_python(space.contents.store.memories), EXPECTED["server"]["memories"]
+        )
 
 
 class Instance:

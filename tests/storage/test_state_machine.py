@@ -157,7 +157,7 @@ class Machine(RuleBasedStateMachine):
 
     def decide(self, decision, id_, by):
         if decision == "approve":
-            offers = self.run(self.shelf.open(self.owner)).store.proposals
+            offers = self.run(self.shelf.open(self.owner)).contents.store.proposals
             self.step(
                 workflow.approve,
                 (id_, by),
@@ -298,11 +298,13 @@ class Machine(RuleBasedStateMachine):
         for owner, expected in self.models.items():
             space = self.run(self.shelf.open(owner))
             assert as_model(state_of(space), expected.last) == expected
-            active = [written(memory.text) for memory in space.active.values()]
+            active = [written(memory.text) for memory in space.contents.active.values()]
             assert not any(same(*pair) for pair in combinations(active, 2))
-            found = self.run(space.index()).search("fact", 50)
-            assert {i for i, m in space.active.items() if m.text.body[:5] == "fact "} <= set(found)
-            assert set(found) <= space.active.keys()
+            found = self.run(space.contents.index()).search("fact", 50)
+            assert {
+                i for i, m in space.contents.active.items() if m.text.body[:5] == "fact "
+            } <= set(found)
+            assert set(found) <= space.contents.active.keys()
 
 
 def as_model(state, last):

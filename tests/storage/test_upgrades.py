@@ -79,7 +79,7 @@ async def test_reading_the_format_1_sample_writes_nothing(tmp_path):
         for personal, owners in ((False, shelf.library.servers()), (True, shelf.library.users())):
             (owner,) = owners
             space = await shelf.library.open(owner, personal=personal)
-            assert space.active
+            assert space.contents.active
             await erasure.erase_person(space, BEN)  # who is not in it
     assert files(tmp_path / "cogs") == files(FORMAT_1 / "cogs")
 

@@ -47,7 +47,7 @@ async def importing(folder: Path, count: int) -> Figures:
             await world.admin.send(world.general, "!memory import", attachments=[file])
             await done.wait()
         space = await world.cog.app.core.library.open(world.lab.guild.id, personal=False)
-        assert len(space.active) == count, len(space.active)
+        assert len(space.contents.active) == count, len(space.contents.active)
     return {
         "import_s": stalls.total_s,
         "import_stall": stalls.longest_ms,
@@ -63,8 +63,8 @@ async def using(folder: Path, count: int) -> Figures:
         async with watching_stalls() as loading:
             space = await world.cog.app.core.library.open(world.lab.guild.id, personal=False)
         async with watching_stalls() as indexing:
-            await space.index()
-        assert len(space.active) == count, len(space.active)
+            await space.contents.index()
+        assert len(space.contents.active) == count, len(space.contents.active)
         figures = {
             "load_s": loading.total_s,
             "load_stall": loading.longest_ms,
@@ -80,7 +80,7 @@ async def using(folder: Path, count: int) -> Figures:
             await world.module("memory.workflow").delete(space, id_, world.admin.id)
         adds = [f"!memory add {corpus.sentence()}" for _ in range(_SAVES)]
         saves = [await stopwatch.time(world.admin, world.general, add) for add in adds]
-        assert len(space.active) == count
+        assert len(space.contents.active) == count
     return figures | {"save_ms": median(saves)}
 
 
@@ -186,7 +186,7 @@ async def many_servers(folder: Path, count: int) -> Figures:
 
         async def use_all() -> None:
             for guild_id in range(10**18, 10**18 + count):
-                assert len((await library.open(guild_id, personal=False)).active) == 100
+                assert len((await library.open(guild_id, personal=False)).contents.active) == 100
 
         with world.lab.env._bot_scope():
             sweep = asyncio.create_task(use_all())

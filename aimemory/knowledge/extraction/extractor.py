@@ -111,13 +111,13 @@ class Extractor:
 
     async def _unlist_if_idle(self, space: Workspace) -> None:
         async with self._lock(space.name):
-            if not space.store.head.jobs:
+            if not space.contents.store.head.jobs:
                 await self._core.directory.update(
                     lambda old: replace(old, busy=old.busy - {space.name})
                 )
 
     def _launch_stored(self, space: Workspace) -> None:
-        for job in space.store.head.jobs.values():
+        for job in space.contents.store.head.jobs.values():
             if job.id not in self._runs:
                 self._launch(space, job)
 

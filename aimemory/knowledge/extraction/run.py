@@ -141,12 +141,12 @@ class ExtractionRun:
         """What is known already, so that the model can skip it."""
         space = self._space
         said = " ".join(line.text for line in chunk if line.own)
-        ids = (await space.index()).search(said, _MAX_KNOWN)
+        ids = (await space.contents.index()).search(said, _MAX_KNOWN)
         # A fact from a message that has since been taken back is not sent again.
         standing = self._list.unchanged(self._conversation.lines)
-        texts = [draft.text for draft in space.drafts_of(self._job.author)]
+        texts = [draft.text for draft in space.contents.drafts_of(self._job.author)]
         texts += [each.text for each in self._found if each.message_id in standing]
-        related = [space.active[id_].text for id_ in ids]
+        related = [space.contents.active[id_].text for id_ in ids]
         return [text.body for text in related + texts[-_MAX_KNOWN:]]
 
     async def _ask(self, part: _Part) -> Completion:

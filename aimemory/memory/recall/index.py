@@ -14,7 +14,7 @@ from rapidfuzz import fuzz
 
 from ..records import Memory, Text
 from . import blend
-from .postings import Postings
+from .postings import Postings, as_set
 from .query import Query
 from .tally import Tally
 from .terms import ends_of, indexed_terms, keys_of, words_of
@@ -74,12 +74,16 @@ class Index:
         if memory_id in self._slots:
             self._release([memory_id])
 
+    def slots_of(self, ids: Iterable[int]) -> int:
+        """These memories as a set, such as the `hidden` ones, which then count as not there."""
+        return as_set(map(self._slots.__getitem__, ids), len(self._entries) + len(self._free))
+
     def search(self, words: str, limit: int) -> list[int]:
         return self.find(words, limit).ids
 
-    def find(self, words: str, limit: int) -> Found:
+    def find(self, words: str, limit: int, hidden: int = 0) -> Found:
         """The last word may be unfinished."""
-        query = self._query()
+        query = self._query(hidden)
         query.add_search(words)
         tally, complete = query.tally, query.holding_every_word()
         best = chain(tally.best(self._by_factor, complete), tally.best(self._by_factor, ~complete))
@@ -94,9 +98,10 @@ class Index:
         meaning: Sequence[tuple[int, float]] = (),
         *,
         explain: bool = False,
+        hidden: int = 0,
     ) -> list[Match]:
         """Best first. `talk` is oldest first, and `meaning` comes from `Vectors.nearest`."""
-        asked, talked = self._query(), self._query()
+        asked, talked = self._query(hidden), self._query(hidden)
         asked.add_question(question)
         talked.add_talk(talk)
         by_words = self._best(asked.tally, max(limit, _FEWEST_CANDIDATES))
@@ -122,9 +127,9 @@ class Index:
             for slot in order[: max(limit, 0)]
         ]
 
-    def similar(self, body: str, limit: int = 3) -> list[int]:
+    def similar(self, body: str, limit: int = 3, hidden: int = 0) -> list[int]:
         """Memories that say nearly the same in nearly the same words, closest first."""
-        keys, query = keys_of(ends_of(body)), self._query()
+        keys, query = keys_of(ends_of(body)), self._query(hidden)
         query.add_keys(keys[:: len(keys) // _DUPLICATE_KEYS + 1], 1)
         entries = [self._entries[slot] for slot in self._best(query.tally, _DUPLICATE_CANDIDATES)]
         ends = _plain(ends_of(body))
@@ -135,8 +140,8 @@ class Index:
         }
         return sorted(filter(likeness.get, likeness), key=lambda i: -likeness[i])[:limit]
 
-    def _query(self) -> Query:
-        return Query(self._postings, len(self._slots))
+    def _query(self, hidden: int) -> Query:
+        return Query(self._postings, len(self._slots) - hidden.bit_count(), hidden)
 
     def _best(self, tally: Tally, limit: int) -> dict[int, float]:
         return dict(islice(tally.best(self._by_factor), max(limit, 0)))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import apsw
 from cachetools import LRUCache
@@ -73,9 +73,11 @@ class Postings:
 
     def _read(self, query: str) -> int:
         slots = self._db.execute("SELECT group_concat(rowid) FROM postings(?)", (query,)).get
-        if slots is None:
-            return 0
-        bits = bytearray(self._slots // 8 + 1)
-        for slot in json.loads(f"[{slots}]"):
-            bits[slot >> 3] |= 1 << (slot & 7)
-        return int.from_bytes(bits, "little")
+        return 0 if slots is None else as_set(json.loads(f"[{slots}]"), self._slots)
+
+
+def as_set(slots: Iterable[int], size: int) -> int:
+    bits = bytearray(size // 8 + 1)
+    for slot in slots:
+        bits[slot >> 3] |= 1 << (slot & 7)
+    return int.from_bytes(bits, "little")

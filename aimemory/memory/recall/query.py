@@ -46,10 +46,11 @@ _TWO_TYPOS_FROM = 9
 class Query:
     """One use each: call one of the `add` methods, and read `tally`."""
 
-    def __init__(self, postings: Postings, size: int) -> None:
+    def __init__(self, postings: Postings, size: int, hidden: int) -> None:
         self.tally = Tally()
         self._postings = postings
         self._size = size
+        self._hidden = hidden
         # In short texts rarity is weak evidence, but without stop words it has their job too.
         self._rarity_power = 0.5
         self._counted: set[str] = set()
@@ -87,7 +88,7 @@ class Query:
         for word in words_of(ends_of(typed))[-1:]:
             terms = analyse(word)
             start = terms.spelling or (word if len(word) == 1 else "")
-            if start and (found := self._postings.holding_start(start)):
+            if start and (found := self._postings.holding_start(start) & ~self._hidden):
                 self.tally.add(found, self._points(found, _HINT))
                 if terms.keys or not self.tally.found:
                     self.tally.found |= found
@@ -125,7 +126,7 @@ class Query:
         for hint in filter(None, (*word.hints, word.spelling)):
             self._add_term(hint, share * _HINT)
         for key in word.keys:
-            if holders := self._postings.holding(key):
+            if holders := self._holding(key):
                 self._add_term(TITLE + key, share * _HINT, rarity_of=holders)
         return found
 
@@ -146,11 +147,15 @@ class Query:
         return found
 
     def _add_term(self, term: str, share: float, rarity_of: int = 0, also: int = 0) -> int:
-        holders = self._postings.holding(term) | also
+        holders = self._holding(term) | also
         if holders and term not in self._counted:
             self.tally.add(holders, self._points(rarity_of or holders, share))
         self._counted.add(term)
         return holders
+
+    def _holding(self, term: str) -> int:
+        holders = self._postings.holding(term)
+        return holders & ~self._hidden if self._hidden else holders
 
     def _points(self, holders: int, share: float) -> int:
         rarity = self._idf(holders.bit_count()) / self._idf(1)
@@ -162,7 +167,7 @@ class Query:
     def _guesses(self, word: str) -> list[str]:
         if is_hangul(word):
             guesses = korean.respellings(word[:2])
-            return [guess + word[2:] for guess in guesses if self._postings.holding(guess)]
+            return [guess + word[2:] for guess in guesses if self._holding(guess)]
         spelling = analyse(word).spelling
         known = self._postings.terms_starting(spelling[: len(SPELLING) + 1])
         typos = 2 if len(word) >= _TWO_TYPOS_FROM else 1

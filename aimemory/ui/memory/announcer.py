@@ -87,7 +87,7 @@ class Announcer:
         pairs = [(before, after) for before, after in changed.memories if before and after]
         edited = {after.id for before, after in pairs if before.text != after.text}
         flipped = {after.id for before, after in pairs if before.deleted != after.deleted}
-        for proposal in space.store.proposals.values() if edited or flipped else ():
+        for proposal in space.contents.store.proposals.values() if edited or flipped else ():
             id_ = proposals.memory_of(proposal)
             if proposal.card and (
                 flipped & {id_, proposal.result} or (id_ in edited and proposal.state == "pending")
@@ -100,11 +100,11 @@ class Announcer:
         # The queue in `memory review` works whether or not a card can be posted.
         with contextlib.suppress(discord.HTTPException, Refusal):
             async with self._turns[space.owner_id]:
-                if space.proposal(id_).card is None:
-                    await self._post_card(space, space.proposal(id_))
-                elif place := space.proposal(id_).card:
+                if space.contents.proposal(id_).card is None:
+                    await self._post_card(space, space.contents.proposal(id_))
+                elif place := space.contents.proposal(id_).card:
                     await self._message(place).edit(
-                        **await self._contents(space, space.proposal(id_))
+                        **await self._contents(space, space.contents.proposal(id_))
                     )
 
     async def _post_card(self, space: Workspace, proposal: Proposal) -> None:
@@ -170,7 +170,7 @@ class Announcer:
         if proposal.state == "pending":
             view = discord.ui.View(timeout=None)
             view.add_item(
-                ReviewButton("approve", proposal.id, disabled=space.in_conflict(proposal))
+                ReviewButton("approve", proposal.id, disabled=space.contents.in_conflict(proposal))
             )
             view.add_item(ReviewButton("reject", proposal.id))
             view.stop()  # so that it is not stored: the registered class answers the clicks

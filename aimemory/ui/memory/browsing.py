@@ -24,8 +24,8 @@ MAX_RESULTS = 200
 
 async def active_list(asker: Asker, /, *, page: int = 0) -> Screen:
     space = await asker.workspace()
-    ids = sorted(space.pinned, reverse=True) + sorted(
-        space.active.keys() - space.pinned, reverse=True
+    ids = sorted(space.contents.pinned, reverse=True) + sorted(
+        space.contents.active.keys() - space.contents.pinned, reverse=True
     )
     embed = card(_("Memories"), _("There are no memories yet. Add the first one!"))
     screen = Screen(asker, "memory search", embed, private=not await asker.memory_is_public())
@@ -45,7 +45,7 @@ async def deleted_list(asker: Asker, /, *, page: int = 0) -> Screen:
     _list(
         screen,
         space,
-        sorted((each.id for each in space.deleted()), reverse=True),
+        sorted((each.id for each in space.contents.deleted()), reverse=True),
         page,
         deleted_list,
     )
@@ -55,7 +55,7 @@ async def deleted_list(asker: Asker, /, *, page: int = 0) -> Screen:
 
 async def results(words: str, asker: Asker, /, *, page: int = 0) -> Screen:
     space, private = await asker.workspace(), not await asker.memory_is_public()
-    found = await asker.patiently(space.find(words, MAX_RESULTS))
+    found = await asker.patiently((await asker.view()).find(words, MAX_RESULTS))
     embed = card(_("Search: {words}", words=one_line(words, 80)), _("No memory matches that."))
     if advice := _advice(found):
         embed.add_field(name=_("Matches"), value=advice)
@@ -141,7 +141,7 @@ def _list(
     screen: Screen, space: Workspace, ids: Sequence[int], page: int, pages: Pages, total: int = 0
 ) -> None:
     def memory_row(id_: int) -> Row:
-        memory = space.memory(id_)
+        memory = space.contents.memory(id_)
         return row(id_, memory.text, "📌 " if memory.pinned else "")
 
     pick = partial(_open, partial(pages, page=page))

@@ -39,7 +39,7 @@ def or_newer(handler: Handler, again: Builder) -> Handler:
 
 async def writable(asker: Asker) -> Workspace:
     """Refuses before somebody has typed a text that could not be saved."""
-    space = await asker.open_workspace()
+    space = await asker.workspace_to_add_to()
     if space.archived:
         raise Archived
     return space
@@ -85,6 +85,10 @@ async def _back_to_panel(asker: Asker) -> None:
 
 
 async def similar_hint(space: Workspace, text: Text, itself: int | None = None) -> str:
-    ids = [id_ for id_ in (await space.index()).similar(space.readable(text.body)) if id_ != itself]
+    ids = [
+        id_
+        for id_ in (await space.contents.index()).similar(space.readable(text.body))
+        if id_ != itself
+    ]
     numbers = ", ".join(f"#{id_}" for id_ in ids)
     return _("Similar memories exist: {ids}.", ids=numbers) if ids else ""

@@ -34,11 +34,11 @@ _PAGE_LENGTH = 4000
 async def _readable(asker: Asker, id_: int) -> tuple[Memory, bool]:
     """The memory, and whether it must be shown privately."""
     space = await asker.workspace()
-    deleted = space.memory(id_).deleted
+    deleted = space.contents.memory(id_).deleted
     memory = (
-        space.memory(id_)
+        space.contents.memory(id_)
         if deleted and await asker.may("memory restore")
-        else space.active_memory(id_)
+        else space.contents.active_memory(id_)
     )
     return memory, deleted or not await asker.memory_is_public()
 
@@ -85,7 +85,7 @@ def _card(asker: Asker, space: Workspace, memory: Memory) -> discord.Embed:
     embed.add_field(
         name=_("History"), value="\n".join(_summary(each, asker) for each in ends), inline=False
     )
-    use = space.store.uses.get(memory.id)
+    use = space.contents.store.uses.get(memory.id)
     used = (
         _("Uses: {count}, last {when}", count=use.count, when=when(use.last))
         if use
@@ -107,14 +107,14 @@ async def _note(text: str, asker: Asker) -> Screen:
 
 async def pin(asker: Asker, id_: int, version: int | None = None) -> str:
     await asker.patiently(
-        workflow.pin(await asker.open_workspace(), id_, asker.user.id, True, version)
+        workflow.pin(await asker.workspace_to_add_to(), id_, asker.user.id, True, version)
     )
     return _("Pinned memory #{id}. It now comes first when not all memories fit.", id=id_)
 
 
 async def unpin(asker: Asker, id_: int, version: int | None = None) -> str:
     await asker.patiently(
-        workflow.pin(await asker.open_workspace(), id_, asker.user.id, False, version)
+        workflow.pin(await asker.workspace_to_add_to(), id_, asker.user.id, False, version)
     )
     return _("Unpinned memory #{id}.", id=id_)
 
@@ -127,7 +127,7 @@ async def delete(asker: Asker, id_: int, version: int | None = None) -> str:
 
 async def restore(asker: Asker, id_: int, version: int | None = None) -> str:
     await asker.patiently(
-        workflow.restore(await asker.open_workspace(), id_, asker.user.id, version)
+        workflow.restore(await asker.workspace_to_add_to(), id_, asker.user.id, version)
     )
     return _("Restored memory #{id}.", id=id_)
 
@@ -144,7 +144,7 @@ async def purge_question(
         done = _("Purged memory #{id} and its history.", id=id_)
         await show(asker, partial(_note, f"{done} {posted_messages_stay()}"))
 
-    memory = (await asker.workspace()).memory(id_)
+    memory = (await asker.workspace()).contents.memory(id_)
     warning = _("This erases the memory, its history and its proposals. It cannot be undone.")
     embed = card(_("Purge memory #{id}?", id=id_), warning)
     # A slash command's answer is private, and so is a card that was private already.

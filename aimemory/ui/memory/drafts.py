@@ -41,7 +41,9 @@ async def draft_list(asker: Asker, /, *, page: int = 0) -> Screen:
     embed = card(
         _("My drafts"), _("You have no drafts. Extract finds lasting facts in what you wrote here.")
     )
-    if dues := [job.due for job in space.store.head.jobs.values() if job.author == asker.user.id]:
+    if dues := [
+        job.due for job in space.contents.store.head.jobs.values() if job.author == asker.user.id
+    ]:
         state = _("It is under way.")
         if min(dues) > space.now():
             state = _("Your latest turns will be read {when}.", when=when(min(dues)))
@@ -51,7 +53,7 @@ async def draft_list(asker: Asker, /, *, page: int = 0) -> Screen:
     screen = Screen(asker, "memory drafts", embed, private=True)
     paging.fill(
         screen,
-        space.drafts_of(asker.user.id),
+        space.contents.drafts_of(asker.user.id),
         page=page,
         pages=draft_list,
         row=lambda draft: row(draft.id, draft.text, numbered=False),
@@ -71,7 +73,7 @@ def _offer_to_extract_all(screen: Screen, row: int | None = None) -> None:
 
 async def _draft(id_: int, page: int, asker: Asker) -> Screen:
     space = await asker.workspace()
-    draft, back = space.draft(id_, asker.user.id), partial(draft_list, page=page)
+    draft, back = space.contents.draft(id_, asker.user.id), partial(draft_list, page=page)
     again = partial(_draft, id_, page)
 
     async def confirm(asker: Asker) -> None:
@@ -104,11 +106,11 @@ async def _draft(id_: int, page: int, asker: Asker) -> Screen:
 
 
 async def _edit(id_: int, its_card: Builder, asker: Asker) -> None:
-    seen = (await asker.workspace()).draft(id_, asker.user.id).text
+    seen = (await asker.workspace()).contents.draft(id_, asker.user.id).text
 
     async def rewrite(asker: Asker, values: Mapping[str, str]) -> None:
         text = Text.checked(values["body"], values["title"])
-        space = await asker.open_workspace()
+        space = await asker.workspace_to_add_to()
         try:
             await asker.patiently(workflow.edit_draft(space, id_, asker.user.id, text, seen))
         except Stale as stale:

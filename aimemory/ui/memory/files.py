@@ -76,7 +76,9 @@ async def _download(file: discord.Attachment) -> bytes:
 
 async def export(format_: Literal["json", "csv"], asker: Asker) -> None:
     await asker.defer()
-    memories = sorted((await asker.workspace()).store.memories.values(), key=lambda each: each.id)
+    memories = sorted(
+        (await asker.workspace()).contents.store.memories.values(), key=lambda each: each.id
+    )
     if format_ == "csv" or not await asker.may("memory restore"):
         memories = [each for each in memories if not each.deleted]
     text = _("Exported memories: {count:,}.", count=len(memories))

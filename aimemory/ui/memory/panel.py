@@ -19,14 +19,20 @@ async def panel(asker: Asker) -> Screen:
     embed = card(title, await _introduction(asker, archived=space.archived))
     screen = Screen(asker, "memory", embed)
     lists = [
-        (_("Active"), len(space.active), browsing.active_list, "memory search", 0),
-        (_("My drafts"), len(space.drafts_of(user_id)), drafts.draft_list, "memory drafts", 1),
+        (_("Active"), len(space.contents.active), browsing.active_list, "memory search", 0),
+        (
+            _("My drafts"),
+            len(space.contents.drafts_of(user_id)),
+            drafts.draft_list,
+            "memory drafts",
+            1,
+        ),
     ]
     if asker.guild:
         lists.append(
             (
                 _("My submissions"),
-                len(space.proposals_of(user_id)),
+                len(space.contents.proposals_of(user_id)),
                 proposals.mine,
                 "memory mine",
                 1,
@@ -34,16 +40,26 @@ async def panel(asker: Asker) -> Screen:
         )
         if await asker.may("memory review"):
             lists.append(
-                (_("Review queue"), len(space.pending()), proposals.queue, "memory review", 2)
+                (
+                    _("Review queue"),
+                    len(space.contents.pending()),
+                    proposals.queue,
+                    "memory review",
+                    2,
+                )
             )
     if await asker.may("memory restore"):
-        count = len(space.store.memories) - len(space.active)
+        count = len(space.contents.store.memories) - len(space.contents.active)
         lists.append((_("Deleted"), count, browsing.deleted_list, "memory restore", 2))
     for name, count, build, command, row in lists:
         embed.add_field(name=name, value=f"{count:,}")
         screen.button(_("Browse") if row == 0 else name, opens(build), command, row=row)
     screen.button(
-        _("Search"), browsing.search_form().open, "memory search", row=0, disabled=not space.active
+        _("Search"),
+        browsing.search_form().open,
+        "memory search",
+        row=0,
+        disabled=not space.contents.active,
     )
     add, frozen = partial(writing.add, then=back_to(panel)), is_frozen(asker, space)
     screen.button(_("Add"), add, "memory add", style=Style.primary, row=0, disabled=frozen)

@@ -38,11 +38,11 @@ _MARKS = {
 
 
 def state_of(space: Workspace, proposal: Proposal) -> str:
-    return _(STATES["conflict" if space.in_conflict(proposal) else proposal.state])
+    return _(STATES["conflict" if space.contents.in_conflict(proposal) else proposal.state])
 
 
 def _mark(space: Workspace, proposal: Proposal) -> str:
-    return "⚠️" if space.in_conflict(proposal) else _MARKS[proposal.state]
+    return "⚠️" if space.contents.in_conflict(proposal) else _MARKS[proposal.state]
 
 
 def memory_of(proposal: Proposal) -> int | None:
@@ -53,7 +53,7 @@ def memory_of(proposal: Proposal) -> int | None:
 def shown_text(space: Workspace, proposal: Proposal) -> Text:
     """For anyone but the author. A proposal would give away what its deleted memory said."""
     for id_ in (memory_of(proposal), proposal.result):
-        if id_ and id_ not in space.active and proposal.closed_as != "purged":
+        if id_ and id_ not in space.contents.active and proposal.closed_as != "purged":
             return Text(_("Memory #{id} is deleted, so this text is hidden.", id=id_))
     return proposal.text
 
@@ -63,7 +63,7 @@ async def review_card(
 ) -> discord.Embed:
     base = proposal.base
     hint = ""
-    if proposal.state == "pending" and not space.in_conflict(proposal):
+    if proposal.state == "pending" and not space.contents.in_conflict(proposal):
         hint = await similar_hint(space, proposal.text, memory_of(proposal))
     text = proposal.text if own else shown_text(space, proposal)
     title = _("Proposal #{id}: a new memory", id=proposal.id)
@@ -71,10 +71,10 @@ async def review_card(
         title = _("Proposal #{id}: an edit of memory #{memory}", id=proposal.id, memory=base.memory)
     embed = card(titled(title, text), text.body)
     # A deleted memory's text is for managers alone.
-    target = space.active.get(base.memory) if base else None
+    target = space.contents.active.get(base.memory) if base else None
     if base and target and proposal.closed_as != "purged":
         old = [each.text for each in target.history if each.text][base.version - 1]
-        if space.in_conflict(proposal):
+        if space.contents.in_conflict(proposal):
             old = target.text
             current = shorten(old.body, min(_BOTH_TEXTS - len(text.body), _FIELD))
             name = titled(_("The memory now says"), old)
@@ -91,9 +91,9 @@ async def review_card(
         lines.append(why_closed(proposal))
     elif proposal.result:
         lines.append(_("It is now memory #{id}.", id=proposal.result))
-    if base and space.in_conflict(proposal) and not target:
+    if base and space.contents.in_conflict(proposal) and not target:
         lines.append(_target_deleted(base))
-    elif space.in_conflict(proposal):
+    elif space.contents.in_conflict(proposal):
         lines.append(
             _("The memory has changed since. The author can resubmit on the latest version.")
         )
@@ -134,7 +134,7 @@ async def ask_for_note(id_: int, then: Then, asker: Asker) -> None:
     async def submit(asker: Asker, values: Mapping[str, str]) -> None:
         await then(asker, await reject(asker, id_, values["note"]))
 
-    proposal = (await writable(asker)).proposal(id_)
+    proposal = (await writable(asker)).contents.proposal(id_)
     if proposal.state != "pending":
         raise AlreadyDecided(proposal)
     note = Field("note", _("A note for the author (optional)"), most=MAX_NOTE, required=False)
@@ -159,7 +159,7 @@ async def queue(asker: Asker, /, *, page: int = 0) -> Screen:
     screen = Screen(asker, "memory review", embed, private=not await asker.in_review_channel())
     paging.fill(
         screen,
-        space.pending(),
+        space.contents.pending(),
         page=page,
         pages=queue,
         row=waiting_row,
@@ -175,11 +175,11 @@ async def _under_review(id_: int, asker: Asker) -> Screen:
         await show(asker, queue, await approve(asker, id_))
 
     space, again = await asker.workspace(), partial(_under_review, id_)
-    proposal = space.proposal(id_)
+    proposal = space.contents.proposal(id_)
     embed = await asker.patiently(review_card(space, proposal, asker.guild))
     screen = Screen(asker, "memory review", embed, private=not await asker.in_review_channel())
     if proposal.state == "pending":
-        stuck = space.in_conflict(proposal)
+        stuck = space.contents.in_conflict(proposal)
         screen.button(
             _("Approve"),
             or_newer(approved, again),
@@ -207,7 +207,7 @@ async def mine(asker: Asker, /, *, page: int = 0) -> Screen:
     screen = Screen(asker, "memory mine", embed, private=True)
     paging.fill(
         screen,
-        space.proposals_of(asker.user.id)[::-1],
+        space.contents.proposals_of(asker.user.id)[::-1],
         page=page,
         pages=mine,
         row=own_row,
@@ -223,7 +223,7 @@ async def _own(id_: int, asker: Asker) -> Screen:
         await show(asker, mine, await withdraw(asker, id_))
 
     space = await asker.workspace()
-    proposal = space.proposal(id_)
+    proposal = space.contents.proposal(id_)
     if proposal.author != asker.user.id:
         raise NotYours(id_)
     screen = Screen(
@@ -233,7 +233,7 @@ async def _own(id_: int, asker: Asker) -> Screen:
         private=True,
     )
     again = partial(_own, id_)
-    if space.in_conflict(proposal) or _may_be_tried_again(proposal):
+    if space.contents.in_conflict(proposal) or _may_be_tried_again(proposal):
         screen.button(_("Resubmit"), or_newer(partial(_resubmit, id_), again), style=Style.primary)
     if proposal.state == "pending":
         screen.button(
@@ -249,11 +249,11 @@ def _may_be_tried_again(proposal: Proposal) -> bool:
 
 async def _resubmit(id_: int, asker: Asker) -> None:
     space = await writable(asker)
-    proposal = space.proposal(id_)
+    proposal = space.contents.proposal(id_)
     if proposal.state != "pending" and not _may_be_tried_again(proposal):
         raise AlreadyDecided(proposal)
     entry = Entry(proposal.text, replaces=id_ if proposal.state == "pending" else None)
-    latest = space.active.get(proposal.base.memory) if proposal.base else None
+    latest = space.contents.active.get(proposal.base.memory) if proposal.base else None
     as_new = writing.entry_form(asker, entry, back_to(mine))
     if proposal.base is None:
         await as_new.open(asker)

@@ -27,7 +27,7 @@ BLANK = Text("")
 
 async def confirm(asker: Asker, entry: Entry) -> str:
     """Save or submit, and say which it was."""
-    space = await asker.open_workspace()
+    space = await asker.workspace_to_add_to()
     if await applies_at_once(asker):
         memory = await asker.patiently(workflow.save(space, entry, asker.user.id))
         itself: int | None = memory.id
@@ -120,7 +120,7 @@ async def add(asker: Asker, body: str | None = None, *, then: Then = Asker.say) 
 
 
 async def edit(asker: Asker, id_: int, body: str | None = None, *, then: Then = Asker.say) -> None:
-    memory = (await writable(asker)).active_memory(id_)
+    memory = (await writable(asker)).contents.active_memory(id_)
     entry = Entry(memory.text, Base(id_, memory.version))
     if body is not None:
         text = Text.checked(body, memory.text.title)

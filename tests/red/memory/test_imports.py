@@ -7,7 +7,7 @@ from red.memory.doings import bodies, exported, fill, now, upload
 
 async def stored(world):
     space = await world.cog.app.core.library.open(world.lab.guild.id, personal=False)
-    return [(each.text.title, each.text.body) for _, each in sorted(space.active.items())]
+    return [(each.text.title, each.text.body) for _, each in sorted(space.contents.active.items())]
 
 
 async def test_plain_files_are_imported_whole_and_at_once(fresh):

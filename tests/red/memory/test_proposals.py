@@ -160,7 +160,7 @@ async def test_two_reviewers_clicking_at_once_give_one_result(llm):
         await world.lab.until(lambda: "already approved" in answers())
         await world.lab.until(lambda: "Approved proposal" in answers())
         await world.lab.until(lambda: "State: approved" in now(card).text)
-        assert answers().count("Approved proposal") == 1 and list(space.active) == [1]
+        assert answers().count("Approved proposal") == 1 and list(space.contents.active) == [1]
 
 
 async def test_a_dm_comes_only_on_request(world):

@@ -1,0 +1,102 @@
+"""The person on whose behalf an action runs, and the channel where they are."""
+
+from __future__ import annotations
+
+import discord
+from redbot.core import commands
+
+from ..app import App
+from ..base.errors import Unloaded
+from ..base.reasons import Declined, NotAllowed, Reason, SwitchedOff
+from ..conversation import audiences
+from ..conversation.channels import Author, Channel, is_listed
+from ..core import COG_NAME
+from ..memory.view import View, Viewer
+from ..memory.workspace import Workspace
+from ..settings.declared import ServerSettings
+from . import access
+
+
+class Actor:
+    """Somebody who asks for an action, by whatever front end. Red's rules say what they may do."""
+
+    def __init__(self, app: App, user: Author, channel: Channel) -> None:
+        self.app, self.core = app, app.core
+        self.user, self.channel = user, channel
+        self.guild = channel.guild
+        self.guild_id = channel.guild.id if channel.guild else None
+        self._space: Workspace | None = None
+
+    # Permissions
+
+    async def may(self, command: str) -> bool:
+        return await access.allows(self._as_typed(), command)
+
+    async def is_manager(self) -> bool:
+        return await access.is_manager(self._as_typed())
+
+    async def require(self, command: str) -> None:
+        bot = self.core.bot
+        if self.guild and await bot.cog_disabled_in_guild_raw(COG_NAME, self.guild.id):
+            raise Declined(Reason.DISABLED)
+        if not (
+            await bot.allowed_by_whitelist_blacklist(self.user)
+            and (self.guild is None or await bot.ignored_channel_or_guild(self._as_typed()))
+        ):
+            raise Declined(Reason.IGNORED)
+        if (found := bot.get_command(command)) and not access.is_enabled(found, self.guild):
+            raise SwitchedOff(command)
+        if not await self.may(command):
+            raise await self.not_allowed(command)
+
+    def require_loaded(self) -> None:
+        if self.core.tasks.closed:
+            raise Unloaded
+
+    async def not_allowed(self, name: str) -> NotAllowed:
+        if name.startswith("ai owner"):
+            return NotAllowed(name, owner_only=True)
+        command = self.core.bot.get_command(name)
+        guarded = command is not None and bool(command.requires.checks)
+        return NotAllowed(name, by_rule=not guarded or await self.is_manager())
+
+    def server(self) -> discord.Guild:
+        if self.guild is None:
+            raise Declined(Reason.SERVER_ONLY)
+        return self.guild
+
+    def _as_typed(self) -> commands.Context:
+        return access.as_typed(self.core.bot, self.channel, self.user)
+
+    # What they are looking at
+
+    async def settings(self) -> ServerSettings:
+        return await self.core.settings.of(self.guild_id)
+
+    async def workspace(self) -> Workspace:
+        # A change that was saved just before a reload must still be shown as saved.
+        if self._space is None or not self.core.tasks.closed:
+            self._space = await self.core.workspace(self.guild, self.user)
+        return self._space
+
+    async def workspace_to_add_to(self) -> Workspace:
+        """To put something in. While DMs are off, a personal one is only read or emptied."""
+        if self.guild is None and not self.core.settings.owner.dms:
+            raise Declined(Reason.DMS_OFF)
+        return await self.workspace()
+
+    async def view(self, *, public: bool = False) -> View:
+        """What they may read or, if `public`, what may be shown to everyone in this channel."""
+        if public:
+            viewer = Viewer(admitted=audiences.includes(self.channel))
+        else:
+            deleted = await self.may("memory restore")
+            viewer = Viewer(self.user.id, audiences.can_view_one(self.user), deleted)
+        return (await self.workspace()).view(viewer)
+
+    async def in_review_channel(self) -> bool:
+        return self.channel.id in (await self.settings()).reviewchannel
+
+    async def memory_is_public(self) -> bool:
+        settings = await self.settings()
+        return is_listed(settings, "read", self.channel) or await self.in_review_channel()

@@ -1,0 +1,200 @@
+"""All that a workspace holds, whoever may see it. Code outside `memory` reads through a `View`."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
+
+from cachetools import LRUCache
+
+from .duplicates import Duplicates
+from .recall import Index
+from .records import Audience, Draft, Member, Memory, Proposal, Text
+from .refusals import IsDeleted, Unknown
+from .store import Store
+
+# Work on this many memories, then let the event loop run.
+SLICE = 100
+_SLICE_CHARACTERS = 4_000
+_CACHED_EXCLUSIONS = 16
+
+K = TypeVar("K", bound=Hashable)
+
+
+class Groups(dict[K, set[int]], Generic[K]):
+    """The ids of the active memories that share a value."""
+
+    def join(self, keys: Iterable[K], id_: int) -> None:
+        for key in keys:
+            self.setdefault(key, set()).add(id_)
+
+    def leave(self, keys: Iterable[K], id_: int) -> None:
+        for key in keys:
+            self[key].discard(id_)
+            if not self[key]:
+                del self[key]
+
+
+@dataclass
+class Exclusion:
+    """Active memories that are left out of a view, and their slots in the index once needed."""
+
+    ids: frozenset[int]
+    slots: int | None = None
+
+
+class Contents:
+    """A workspace's records, and what is derived from them to find one quickly."""
+
+    def __init__(
+        self, name: str, capacity: int, clock: Callable[[], float], readable: Callable[[str], str]
+    ) -> None:
+        self.capacity = capacity
+        self.readable = readable  # mentions as names, which is how people ask for them
+        self.store = Store(name)
+        self.active: dict[int, Memory] = {}
+        self.pinned: set[int] = set()
+        self.by_audience = Groups[Audience]()
+        self.by_about = Groups[int]()
+        self.by_mention = Groups[int]()
+        self.by_expiry = Groups[int]()
+        self.has_audiences = False  # in any revision
+        self.changes = 0
+        self._clock = clock
+        self._duplicates = Duplicates()
+        self._exclusions: LRUCache[Hashable, Exclusion] = LRUCache(_CACHED_EXCLUSIONS)
+        self._index: Index | None = None
+        self._unindexed: set[int] = set()
+
+    @property
+    def archived(self) -> bool:
+        return self.store.head.archived
+
+    def now(self) -> int:
+        return int(self._clock())
+
+    def memory(self, id_: int) -> Memory:
+        if id_ not in self.store.memories:
+            raise Unknown("memory", id_)
+        return self.store.memories[id_]
+
+    def active_memory(self, id_: int) -> Memory:
+        if self.memory(id_).deleted:
+            raise IsDeleted(id_)
+        return self.memory(id_)
+
+    def deleted(self) -> list[Memory]:
+        return [memory for memory in self.store.memories.values() if memory.deleted]
+
+    def holder_of(self, text: Text, itself: int | None = None) -> int | None:
+        """The active memory, other than `itself`, that this text would duplicate."""
+        return self._duplicates.holder_of(text, itself)
+
+    def proposal(self, id_: int) -> Proposal:
+        if id_ not in self.store.proposals:
+            raise Unknown("proposal", id_)
+        return self.store.proposals[id_]
+
+    def pending(self) -> list[Proposal]:
+        return [each for each in self.store.proposals.values() if each.state == "pending"]
+
+    def proposals_of(self, author: int) -> list[Proposal]:
+        return [each for each in self.store.proposals.values() if each.author == author]
+
+    def in_conflict(self, proposal: Proposal) -> bool:
+        """Whether a pending edit's target has changed or gone since it was proposed."""
+        if proposal.base is None or proposal.state != "pending":
+            return False
+        target = self.active.get(proposal.base.memory)
+        return target is None or target.version != proposal.base.version
+
+    def draft(self, id_: int, author: int) -> Draft:
+        """Somebody else's draft is refused just as one that does not exist."""
+        draft = self.store.drafts.get(id_)
+        if draft is None or draft.author != author:
+            raise Unknown("draft", id_)
+        return draft
+
+    def drafts_of(self, author: int) -> list[Draft]:
+        return [draft for draft in self.store.drafts.values() if draft.author == author]
+
+    def member(self, user_id: int) -> Member:
+        return self.store.head.members.get(user_id, Member())
+
+    def exclusion(
+        self, audiences: frozenset[Audience], people: frozenset[int], expiries: frozenset[int]
+    ) -> Exclusion:
+        """The memories that have one of these. Replies in one channel ask for the same ones."""
+        key = (audiences, people, expiries)
+        if key not in self._exclusions:
+            groups = [self.by_audience[each] for each in audiences]
+            groups += [self.by_about[each] for each in people]
+            groups += [self.by_expiry[each] for each in expiries]
+            self._exclusions[key] = Exclusion(frozenset().union(*groups))
+        return self._exclusions[key]
+
+    async def index(self) -> Index:
+        """The search index, brought up to date. It is built on first use, a slice at a time."""
+        if self._index is None:
+            self._index = Index()
+            self._unindexed = set(self.active)
+        while self._unindexed:
+            self._index.put(self._next_to_index())
+            if self._unindexed:
+                await asyncio.sleep(0)
+        return self._index
+
+    def _next_to_index(self) -> Iterator[Memory]:
+        room = _SLICE_CHARACTERS
+        for _ in range(SLICE):
+            if room <= 0 or not self._unindexed:
+                return
+            memory = self.active[self._unindexed.pop()]
+            room -= len(memory.text.body)
+            yield self.as_read(memory)
+
+    def as_read(self, memory: Memory) -> Memory:
+        """A stand-in for search and for the model. It is never stored."""
+        text = memory.text
+        named = replace(text, body=self.readable(text.body), title=self.readable(text.title))
+        if named == text:
+            return memory
+        return replace(memory, history=(replace(memory.written, text=named),))
+
+    def track(self, before: Memory | None, after: Memory | None) -> None:
+        """Follow a memory's change, once it is saved."""
+        self.changes += 1
+        if self._exclusions:
+            self._exclusions.clear()
+        if before and not before.deleted:
+            self._duplicates.remove(before.id, before.text)
+            self.pinned.discard(before.id)
+            self._regroup(Groups.leave, before)
+            if after is None or after.deleted:
+                del self.active[before.id]
+                self._unindexed.discard(before.id)
+                if self._index is not None:
+                    self._index.remove(before.id)
+        if after and not after.deleted:
+            self._duplicates.add(after.id, after.text)
+            self.active[after.id] = after
+            self._regroup(Groups.join, after)
+            if after.pinned:
+                self.pinned.add(after.id)
+            if self._index is not None:
+                self._unindexed.add(after.id)
+        if after and any(each.text and each.text.audience for each in after.history):
+            self.has_audiences = True
+
+    def _regroup(self, move: Callable[..., None], memory: Memory) -> None:
+        text = memory.text
+        move(self.by_mention, text.mentioned, memory.id)
+        for groups, value in (
+            (self.by_audience, text.audience),
+            (self.by_about, text.about),
+            (self.by_expiry, text.expires),
+        ):
+            if value:
+                move(groups, (value,), memory.id)

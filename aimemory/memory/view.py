@@ -1,0 +1,215 @@
+"""A workspace as one viewer may see it: the only way to read memory from outside this package."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from .contents import Contents, Exclusion
+from .recall import Found, Index, Match
+from .records import Audience, Draft, Memory, Proposal, Text, Use
+from .refusals import IsDeleted, Unknown
+
+# In place of an earlier text whose audience the viewer is not in.
+CONCEALED = Text("")
+
+
+@dataclass(frozen=True)
+class Viewer:
+    """Who is looking. The default is a stranger, who sees what is for everyone."""
+
+    user_id: int | None = None  # whose drafts these are
+    admitted: Callable[[Audience], bool] = lambda audience: False
+    sees_deleted: bool = False
+    # For the model: nothing that has expired, or is about one of these people.
+    current_only: bool = False
+    opted_out: frozenset[int] = frozenset()
+
+
+class View:
+    """Follows the workspace as it changes. What it hides is refused as if it did not exist."""
+
+    def __init__(self, contents: Contents, viewer: Viewer) -> None:
+        self.viewer = viewer
+        self._contents = contents
+        self._admitted = cache(viewer.admitted)
+        self._excluded: tuple[int, Exclusion] | None = None
+
+    # Memories
+
+    @property
+    def active(self) -> Mapping[int, Memory]:
+        contents = self._contents
+        if contents.has_audiences or self._exclusion().ids:
+            return _Active(contents.active, self._exclusion, self._concealing)
+        return contents.active
+
+    @property
+    def pinned(self) -> set[int]:
+        return self._contents.pinned - self._exclusion().ids
+
+    def memory(self, id_: int) -> Memory:
+        """An active one, or a deleted one for a viewer who sees those."""
+        memory = self._contents.memory(id_)
+        if not self.admits(memory.text) or id_ in self._exclusion().ids:
+            raise Unknown("memory", id_)
+        if memory.deleted and not self.viewer.sees_deleted:
+            raise IsDeleted(id_)
+        return self._concealing(memory)
+
+    def active_memory(self, id_: int) -> Memory:
+        if (memory := self.memory(id_)).deleted:
+            raise IsDeleted(id_)
+        return memory
+
+    def deleted(self) -> list[Memory]:
+        deleted = self._contents.deleted() if self.viewer.sees_deleted else []
+        return [self._concealing(each) for each in deleted if self.admits(each.text)]
+
+    def admits(self, text: Text) -> bool:
+        return not text.audience or self._admitted(text.audience)
+
+    def use_of(self, id_: int) -> Use | None:
+        return None if id_ in self._exclusion().ids else self._contents.store.uses.get(id_)
+
+    def about(self, user_id: int) -> set[int]:
+        return self._contents.by_about.get(user_id, set()) - self._exclusion().ids
+
+    def concerning(self, user_id: int) -> set[int]:
+        """Those that are about this person, or mention them."""
+        mentioning = self._contents.by_mention.get(user_id, set())
+        return self.about(user_id) | (mentioning - self._exclusion().ids)
+
+    def people(self) -> set[int]:
+        """Everyone whom a memory concerns."""
+        contents, hidden = self._contents, self._exclusion().ids
+        groups = (*contents.by_about.items(), *contents.by_mention.items())
+        return {user_id for user_id, ids in groups if not ids <= hidden}
+
+    def as_read(self, memory: Memory) -> Memory:
+        """With names for mentions, for the model. It is never stored."""
+        return self._contents.as_read(memory)
+
+    # Finding
+
+    async def find(self, words: str, limit: int) -> Found:
+        """By terms. Failing that by letters, for an emoji or a part of a word."""
+        index, hidden = await self._index()
+        if (found := index.find(self._contents.readable(words), limit, hidden)).total:
+            return found
+        letters, memories = words.strip().casefold(), list(self._contents.active.values())
+
+        def containing() -> list[int]:
+            texts = ((each.id, f"{each.text.title} {each.text.body}") for each in memories)
+            return [id_ for id_, text in texts if letters in text.casefold()]
+
+        ids = await asyncio.to_thread(containing) if letters else []
+        ids = list(filter(self.active.__contains__, ids))
+        return Found(ids[:limit], len(ids), len(ids))
+
+    async def rank(
+        self,
+        question: str,
+        talk: Sequence[str],
+        limit: int,
+        meaning: Sequence[tuple[int, float]] = (),
+        *,
+        explain: bool = False,
+    ) -> list[Match]:
+        index, hidden = await self._index()
+        meaning = [each for each in meaning if each[0] not in self._exclusion().ids]
+        return index.rank(question, talk, limit, meaning, explain=explain, hidden=hidden)
+
+    async def similar(self, text: Text, itself: int | None = None) -> list[int]:
+        """Near-duplicates, closest first. What is about somebody else is none."""
+        index, hidden = await self._index()
+        ids = index.similar(self._contents.readable(text.body), hidden=hidden)
+        about = {id_: self._contents.active[id_].text.about for id_ in ids if id_ != itself}
+        return [id_ for id_, who in about.items() if who == text.about or not (who and text.about)]
+
+    # Proposals and drafts
+
+    def proposal(self, id_: int) -> Proposal:
+        if not self._shows(proposal := self._contents.proposal(id_)):
+            raise Unknown("proposal", id_)
+        return proposal
+
+    def proposals(self) -> list[Proposal]:
+        return list(filter(self._shows, self._contents.store.proposals.values()))
+
+    def pending(self) -> list[Proposal]:
+        return list(filter(self._shows, self._contents.pending()))
+
+    def in_conflict(self, proposal: Proposal) -> bool:
+        return self._contents.in_conflict(proposal)
+
+    def own_proposals(self) -> list[Proposal]:
+        return list(filter(self._shows, self._contents.proposals_of(self.viewer.user_id or 0)))
+
+    def draft(self, id_: int) -> Draft:
+        return self._contents.draft(id_, self.viewer.user_id or 0)
+
+    def drafts(self) -> list[Draft]:
+        return self._contents.drafts_of(self.viewer.user_id or 0)
+
+    def _shows(self, proposal: Proposal) -> bool:
+        """It would give away the memory that it edits or became, and the text that it began at."""
+        memories, base = self._contents.store.memories, proposal.base
+        related = (memories.get(id_) for id_ in (base and base.memory, proposal.result) if id_)
+        texts = [proposal.text, *(memory.text for memory in related if memory)]
+        if base and base.memory in memories:
+            texts.append(memories[base.memory].text_of(base.version))
+        return all(map(self.admits, texts))
+
+    def _concealing(self, memory: Memory) -> Memory:
+        if len(memory.history) == 1 or not self._contents.has_audiences:
+            return memory
+        history = tuple(
+            replace(each, text=CONCEALED) if each.text and not self.admits(each.text) else each
+            for each in memory.history
+        )
+        return memory if history == memory.history else replace(memory, history=history)
+
+    def _exclusion(self) -> Exclusion:
+        contents, viewer = self._contents, self.viewer
+        if self._excluded is None or self._excluded[0] != contents.changes:
+            now = contents.now() if viewer.current_only else 0
+            exclusion = contents.exclusion(
+                frozenset(each for each in contents.by_audience if not self._admitted(each)),
+                frozenset(each for each in viewer.opted_out if each in contents.by_about),
+                frozenset(each for each in contents.by_expiry if each <= now),
+            )
+            self._excluded = contents.changes, exclusion
+        return self._excluded[1]
+
+    async def _index(self) -> tuple[Index, int]:
+        """The index, and the slots in it that are hidden. Use them before the next await."""
+        index = await self._contents.index()
+        exclusion = self._exclusion()
+        if exclusion.slots is None:
+            exclusion.slots = index.slots_of(exclusion.ids)
+        return index, exclusion.slots
+
+
+class _Active(Mapping[int, Memory]):
+    def __init__(
+        self,
+        active: Mapping[int, Memory],
+        exclusion: Callable[[], Exclusion],
+        concealing: Callable[[Memory], Memory],
+    ) -> None:
+        self._active, self._exclusion, self._concealing = active, exclusion, concealing
+
+    def __getitem__(self, id_: int) -> Memory:
+        if id_ in self._exclusion().ids:
+            raise KeyError(id_)
+        return self._concealing(self._active[id_])
+
+    def __iter__(self) -> Iterator[int]:
+        hidden = self._exclusion().ids
+        return (id_ for id_ in self._active if id_ not in hidden)
+
+    def __len__(self) -> int:
+        return len(self._active) - len(self._exclusion().ids)
