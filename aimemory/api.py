@@ -19,6 +19,7 @@ from .conversation.channels import Author, Channel
 from .core import COG_NAME
 from .memory import workflow
 from .memory.records import Action, Memory, Text
+from .memory.view import Viewer
 from .memory.workspace import Changed, Workspace
 from .wording import explain
 
@@ -68,7 +69,13 @@ class Api:
         async with self._worded(guild):
             space = await core.library.open(guild.id, personal=False)
             budget = memory_budget((await core.settings.of(guild.id)).contextsize)
-            offers = await self._app.recaller.offers(space, question, (), budget)
+            offers = await self._app.recaller.offers(
+                space,
+                Viewer(current_only=True, opted_out=core.people.opted_out()),
+                question,
+                (),
+                budget,
+            )
         return [_shared(offer.memory) for offer in offers]
 
     async def propose(self, member: discord.Member, body: str, title: str = "") -> int:

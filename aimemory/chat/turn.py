@@ -12,6 +12,7 @@ import discord
 from ..base.errors import Refusal
 from ..base.reasons import Declined, Reason, SearchFailed
 from ..conversation.attachments import Downloads
+from ..conversation.audiences import model_in
 from ..conversation.call import Call
 from ..conversation.channels import is_listed, place_of
 from ..conversation.history import History
@@ -133,7 +134,9 @@ class Turn:
                 question = f"{title}\n{question}"
             else:
                 talk.insert(0, title)
-        offers = await recaller.offers(space, question, talk, room)
+        offers = await recaller.offers(
+            space, model_in(core, call.channel, call.author.id), question, talk, room
+        )
         if recaller.is_failing(space):
             call.notes.append(Declined(Reason.NO_MEANING))
         return [

@@ -12,6 +12,7 @@ from ..base import clock
 from ..base.errors import Refusal
 from ..core import Core
 from ..memory.recall import BatchRefused, Match, Offer, all_fit, select
+from ..memory.view import Viewer
 from ..memory.workspace import Changed, Workspace
 from ..net.failures import Cause, ServiceError
 from ..settings.store import Route
@@ -51,6 +52,7 @@ class Recaller:
     async def offers(
         self,
         space: Workspace,
+        viewer: Viewer,
         question: str,
         talk: Sequence[str],
         budget: int,
@@ -62,20 +64,14 @@ class Recaller:
             return []
         count = (await self._core.settings.of(space.guild_id)).recallcount
         question = space.readable(question)
+        view = space.view(viewer)
         ranked: Sequence[Match] = ()
-        if count and not all_fit(space.contents.active, budget):
+        if count and not all_fit(view.active, budget):
             meaning = await self._meaning(space, question) if by_meaning else ()
-            index = await space.contents.index()
-            meaning = [each for each in meaning if each[0] in space.contents.active]
-            wanted = count + min(len(space.contents.pinned), count)
-            ranked = index.rank(question, talk, wanted, meaning, explain=explain)
+            wanted = count + min(len(view.pinned), count)
+            ranked = await view.rank(question, talk, wanted, meaning, explain=explain)
         return select(
-            space.contents.active,
-            space.contents.pinned,
-            ranked,
-            budget=budget,
-            count=count,
-            question=question,
+            view.active, view.pinned, ranked, budget=budget, count=count, question=question
         )
 
     def is_failing(self, space: Workspace) -> bool:

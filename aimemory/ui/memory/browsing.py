@@ -7,6 +7,7 @@ from functools import partial
 
 from ...base.i18n import _
 from ...base.tokens import memory_budget
+from ...conversation.audiences import model_in
 from ...conversation.channels import is_listed
 from ...memory.recall import Found, Offer
 from ...memory.workspace import Workspace
@@ -94,7 +95,15 @@ async def recalled(question: str, asker: Asker, /, *, page: int = 0) -> Screen:
     budget = memory_budget(settings.contextsize)
     by_meaning = not asker.core.people[asker.user.id].opted_out
     offers = await asker.patiently(
-        asker.app.recaller.offers(space, question, (), budget, by_meaning=by_meaning, explain=True)
+        asker.app.recaller.offers(
+            space,
+            model_in(asker.core, asker.channel, asker.user.id),
+            question,
+            (),
+            budget,
+            by_meaning=by_meaning,
+            explain=True,
+        )
     )
     title = _("Memories offered for: {question}", question=one_line(question, 80))
     embed = card(title, _("A reply would be offered no memory."))
