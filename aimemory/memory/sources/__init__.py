@@ -1,0 +1,1 @@
+"""A workspace's documents, kept as passages apart from its memories."""
