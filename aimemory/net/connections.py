@@ -56,7 +56,7 @@ class Incoming:
     """An answer whose body is still arriving, under the request's bounds. Use it in a `with`."""
 
     def __init__(self, response: aiohttp.ClientResponse, max_bytes: int) -> None:
-        self.status = response.status
+        self.status, self.headers = response.status, response.headers
         self._response = response
         self._limit = ERROR_BYTES if self.status >= 400 else max_bytes
         self._received = self._inflated = 0
@@ -92,7 +92,7 @@ class Incoming:
         body = bytearray()
         while chunk := await self.read():
             body += chunk
-        return Response(self.status, bytes(body), self._response.headers.get("Retry-After", ""))
+        return Response(self.status, bytes(body), self.headers.get("Retry-After", ""))
 
 
 class Connections:
@@ -137,8 +137,12 @@ class Connections:
         allow_private: bool,
         timeout: float,
         max_bytes: int,
+        return_redirects: bool = False,
     ) -> Incoming:
-        """Like `fetch`, up to the answer's headers. `timeout` runs on while the body is read."""
+        """Like `fetch`, up to the answer's headers. `timeout` runs on while the body is read.
+
+        A redirect is refused, or with `return_redirects` handed back. It is never followed.
+        """
         if not allow_private and is_private_literal(url.raw_host or ""):
             raise ServiceError(Cause.PRIVATE_ADDRESS, sent=False)
         now = asyncio.get_running_loop().time
@@ -166,7 +170,7 @@ class Connections:
         else:
             if route.proxy and response.status == 407:
                 failure = ServiceError(Cause.PROXY, response.status, sent=False)
-            elif 300 <= response.status < 400:
+            elif 300 <= response.status < 400 and not return_redirects:
                 failure = ServiceError(Cause.REDIRECT, response.status)
             else:
                 return Incoming(response, max_bytes)
