@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from ..base.i18n import N_, _
+from ..base.reasons import SearchFailed
 from ..net.failures import Cause, ServiceError
+from .explaining import explain
 
 _PRIVATE = N_(
     "That is a private address, which only the bot owner may use. They can set it themselves, "
@@ -105,6 +107,7 @@ _SEARCH_CAUSES = {
 }
 
 
+@explain.register(ServiceError)
 def explain_model(error: ServiceError) -> str:
     return _(MODEL_CAUSES.get(error.cause, MODEL_CAUSES[Cause.REJECTED])) + _status(error)
 
@@ -112,6 +115,11 @@ def explain_model(error: ServiceError) -> str:
 def explain_search(error: ServiceError) -> str:
     other = N_("The search service answered with an error.")
     return _(_SEARCH_CAUSES.get(error.cause, other)) + _status(error)
+
+
+@explain.register(SearchFailed)
+def _explain_failed_search(failed: SearchFailed) -> str:
+    return explain_search(failed.error)
 
 
 def _status(error: ServiceError) -> str:

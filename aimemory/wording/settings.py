@@ -1,0 +1,39 @@
+"""Words for a setting, a value or a command that was refused."""
+
+from __future__ import annotations
+
+from ..base.i18n import _
+from ..base.reasons import SwitchedOff
+from ..settings.declared import OWNER_SETTINGS, UnknownSetting
+from ..settings.kinds import BadValue
+from .explaining import explain
+from .markup import code, did_you_mean
+
+
+@explain.register(SwitchedOff)
+def _explain_switched_off(refusal: SwitchedOff) -> str:
+    return _("`{command}` is switched off here.", command=refusal.command)
+
+
+@explain.register(BadValue)
+def _explain_bad_value(bad: BadValue) -> str:
+    text = _("`{name}` takes {expected}. Nothing changed.", name=bad.name, expected=bad.expected)
+    return text + did_you_mean(bad.suggestion)
+
+
+@explain.register(UnknownSetting)
+def _explain_unknown(unknown: UnknownSetting) -> str:
+    name, group = unknown.name.casefold(), "ai owner" if unknown.for_owner else "ai"
+    if name in ("model", "endpoint", "url") or name.endswith("key"):
+        return _(
+            "The model is set with `[p]{group} endpoint <url> <model>`, its key with "
+            "`[p]{group} key`.",
+            group=group,
+        )
+    if name in OWNER_SETTINGS:
+        return _("The bot owner sets that with `[p]ai owner set {name}`.", name=name)
+    return _(
+        "There is no setting {name}. `[p]{panel}` shows them all.",
+        name=code(unknown.name),
+        panel=group if unknown.for_owner else "ai panel",
+    ) + did_you_mean(unknown.suggestion)
