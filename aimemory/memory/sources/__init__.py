@@ -1,1 +1,19 @@
 """A workspace's documents, kept as passages apart from its memories."""
+
+from .records import Citation, Difference, Passage, Source, Upload, passage_id, passage_label
+from .refusals import SourceRefusal
+from .shelf import Sources
+from .view import SourceView
+
+__all__ = [
+    "Citation",
+    "Difference",
+    "Passage",
+    "Source",
+    "SourceRefusal",
+    "SourceView",
+    "Sources",
+    "Upload",
+    "passage_id",
+    "passage_label",
+]

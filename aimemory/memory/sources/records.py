@@ -1,6 +1,20 @@
-"""What a source and its passages are."""
+"""What a source and its passages are. The fields of those two are the storage format."""
 
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
+
+from ..records import Audience
+
+# In one workspace.
+MAX_SOURCES = 100
+MAX_PASSAGES = 30_000
+MAX_CHARACTERS = 20_000_000
+
+SourceKind = Literal["file", "site"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,3 +28,70 @@ class Passage:
     """The headings above it, outermost first, joined by " > "."""
     page: int | None = None
     """The page on which it begins, counted from 1, in a document that has pages."""
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A file, an archive or a site that somebody added."""
+
+    id: int
+    name: str  # a site's is its URL
+    kind: SourceKind
+    by: int | None  # who loaded it last
+    at: int
+    audience: Audience = ()
+    files: int = 0
+    passages: int = 0
+    characters: int = 0
+    parts: tuple[int, ...] = ()  # the stored documents that hold its passages, in order
+
+    @property
+    def url(self) -> str | None:
+        return self.name if self.kind == "site" else None
+
+
+@dataclass(frozen=True, slots=True)
+class Citation:
+    """A stored passage, and the source that it belongs to."""
+
+    id: int  # never given to another passage
+    passage: Passage
+    source: Source
+
+    @property
+    def label(self) -> str:
+        return passage_label(self.id)
+
+
+@dataclass(frozen=True, slots=True)
+class Upload:
+    """What was read, to be stored under a name."""
+
+    name: str
+    kind: SourceKind
+    passages: Sequence[Passage]
+    replaces: int | None = None  # a source that must still exist
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """What storing an upload changed. The first three count passages."""
+
+    source: Source
+    is_new: bool
+    added: int
+    removed: int
+    unchanged: int
+    added_files: Sequence[str]
+    removed_files: Sequence[str]
+    changed_files: Sequence[str]
+
+
+def passage_label(id_: int) -> str:
+    """How the model and people name a passage. The letter tells it from a memory's number."""
+    return f"D{id_}"
+
+
+def passage_id(label: str) -> int | None:
+    match = re.fullmatch(r"#?[Dd]([0-9]{1,18})", label)
+    return int(match[1]) if match else None

@@ -1,0 +1,86 @@
+"""The sources and passages that are held in memory, and their search index."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Iterator, Mapping
+
+from ..recall import Index
+from ..records import Memory, Revision, Text
+from .records import Citation, Source
+from .store import Passages
+
+# Indexed between two turns of the event loop.
+_SLICE_CHARACTERS = 8_000
+_LEAST_COST = 200
+
+StandIns = Mapping[int, Memory]
+
+
+def stand_ins(passages: Passages) -> StandIns:
+    """Passages in the shape that the index and the vectors take."""
+    return {
+        id_: Memory(id_, (Revision("import", None, 0, Text(each.text, each.heading)),))
+        for id_, each in passages.items()
+    }
+
+
+class Holdings:
+    """What views read. A source whose passages could not be read is in `sources` alone."""
+
+    def __init__(self) -> None:
+        self.sources: dict[int, Source] = {}
+        self.passages: dict[int, Passages] = {}  # by source
+        self.stand_ins: dict[int, Memory] = {}  # by passage
+        self._index: Index | None = None
+        self._outdated: set[int] = set()
+        self._slots: dict[int, int] = {}  # by source
+
+    def hold(self, source_id: int, passages: Passages, standing_in: StandIns) -> None:
+        """In place of what the source had."""
+        old = self.passages.pop(source_id, {})
+        for id_ in old:
+            del self.stand_ins[id_]
+        if passages:
+            self.passages[source_id] = passages
+            self.stand_ins.update(standing_in)
+        self._slots.pop(source_id, None)
+        if not self.stand_ins:
+            self._index, self._outdated = None, set()
+        elif self._index is not None:
+            self._outdated.update(old, passages)
+
+    def citation(self, id_: int) -> Citation | None:
+        for source_id, passages in self.passages.items():
+            if id_ in passages:
+                return Citation(id_, passages[id_], self.sources[source_id])
+        return None
+
+    async def index(self) -> Index:
+        """Brought up to date, a slice at a time. Use it before the next await."""
+        while True:
+            if self._index is None:
+                self._index, self._outdated = Index(), set(self.stand_ins)
+            if self._outdated:
+                self._slots.clear()
+                self._index.put(list(self._next_slice(self._index)))
+            if not self._outdated:
+                return self._index
+            await asyncio.sleep(0)
+
+    def slots_of(self, index: Index, source_id: int) -> int:
+        if source_id not in self._slots:
+            self._slots[source_id] = index.slots_of(self.passages.get(source_id, ()))
+        return self._slots[source_id]
+
+    def _next_slice(self, index: Index) -> Iterator[Memory]:
+        """Takes those that are gone out of the index on its way."""
+        room = _SLICE_CHARACTERS
+        while room > 0 and self._outdated:
+            id_ = self._outdated.pop()
+            if memory := self.stand_ins.get(id_):
+                room -= max(len(memory.text.body), _LEAST_COST)
+                yield memory
+            else:
+                room -= _SLICE_CHARACTERS // 8
+                index.remove(id_)
