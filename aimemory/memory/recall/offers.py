@@ -16,7 +16,7 @@ from .index import Match
 _OVERHEAD = 6  # the id and the punctuation around a memory in the prompt
 _SHORTEST_EXCERPT = 24  # less than a sentence would mislead
 
-Reason = Literal["all", "pinned", "relevant"]
+Reason = Literal["all", "pinned", "speaker", "named", "relevant"]
 
 
 @dataclass(frozen=True, slots=True)

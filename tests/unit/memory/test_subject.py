@@ -1,0 +1,51 @@
+"""Whom a new text is taken to be about. The sentences are model-written."""
+
+import pytest
+
+from aimemory.memory.records import Text
+from aimemory.memory.subject import filled_in
+
+WRITER, BOT = 7, 9
+
+OWN = """My favourite game is Celeste.|I am allergic to peanuts|i like tea|I’m vegan|im vegan
+On Fridays I play bass.|In Minecraft I build farms|Call me Kit|The red base is mine.
+Sam and I run the raid|The team I lead meets at 6|I always tank|I was born in May|MY NAME IS KIT
+My Steam ID is kit42|I study World War I|I don't like Sam's dogs' toys|**I** love tea
+I say "hello" a lot|I met <@1> and <@2>|<@9> I hate olives|Tea is what I like.
+나는 땅콩 알레르기가 있어|제 생일은 5월 3일이에요|저는 서울에 살아요|내가 탱커야|난 민초가 좋아
+나 땅콩 못 먹어|내 최애 게임은 셀레스트|내일은 내 생일|전 고양이 좋아해요|저 땅콩 알레르기 있어요
+금요일은 제가 진행해요|저도 채식해요|Ich mag Tee|Je suis végane|Mi juego favorito es Celeste
+Meu jogo é Celeste|Я люблю чай|私は猫が好きです|我对花生过敏|Mon jeu préféré est Celeste"""
+NOBODYS = """The raid is on Friday.|We meet at six, in our hall|World War I ended in 1918
+Disk I/O is slow|See https://example.org/my/page?me=1|Use my.example.org|Elizabeth I was a queen
+Phase I begins soon|Final Fantasy I is short|Sam said "I hate olives"|Sam said 'I'm out' today
+Run `git config my name`|> I hate olives|The gold mine is north|Portland, ME is far
+We watch Despicable Me on Friday|My Hero Academia night is Friday
+A.I. art is banned, i.e. all of it
+Post in #my-art|Type !me to register|<@1> and <@2> lead|<@9> is the bot|<@&5> pings the mods
+Press I to open the bag|I gatti sono belli|Das Treffen ist im Park|EU raids start Mon at 8
+내일 저녁에 나무를 심어요|제목은 짧게|서버 내 욕설 금지|24시간 내 답변|제 1회 대회는 5월
+하늘을 나는 탈것은 금지|우리는 금요일에 모여요|저희 길드는 작아요|저 보스는 불에 약해요
+전 세계 서버가 닫혀요|레이드 10분 전 집합|민수가 "나는 탱커"라고 했다|我们周五见|私たちは金曜に会う"""
+
+
+def about(body, title="", writer=WRITER):
+    return filled_in(Text(body, title), writer, {BOT}).about
+
+
+@pytest.mark.parametrize(("table", "expected"), [(OWN, WRITER), (NOBODYS, None)], ids=["I", "-"])
+def test_the_first_person_singular_is_the_writer(table, expected):
+    assert [body for body in table.replace("\n", "|").split("|") if about(body) != expected] == []
+
+
+def test_one_mention_comes_before_the_first_person():
+    assert about("<@1> is my rival, says <@!1>") == 1
+    assert about("likes tea", title="<@1>") == 1
+    assert about("<@9>, <@1> likes tea") == 1
+    assert about("Mention somebody with `<@1>`") is None
+
+
+def test_a_chosen_subject_stays_and_an_unknown_writer_is_nobody():
+    assert filled_in(Text("I like <@1>", about=3), WRITER).about == 3
+    assert about("I like tea", writer=None) is None
+    assert about("I am a bot", writer=BOT) is None
