@@ -2,9 +2,6 @@
 PYTHON ?= python3.11
 ARGS ?=
 
-# Every test loads the cog anew, which without cached bytecode takes twice as long.
-unexport PYTHONDONTWRITEBYTECODE
-
 DEV := .venv
 PY310 := .venv-py310
 PLAYGROUND := .venv-playground
