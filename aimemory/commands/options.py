@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import asyncio
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice
+from collections.abc import Mapping
+from itertools import islice
 from typing import Annotated, Any, Literal
 
 import discord
@@ -14,18 +14,17 @@ from discord.app_commands import Choice
 from discord.ext.commands import BadLiteralArgument
 from redbot.core import commands
 
+from ..actions import completing
+from ..actions.actor import Actor
 from ..base.errors import Refusal
 from ..base.i18n import _, use_locale_of
-from ..memory.records import Text
-from ..memory.workspace import Workspace
 from ..settings.declared import LISTS, OWNER_SETTINGS, SERVER_SETTINGS, Setting
 from ..ui.admin.controls import CHANNEL_TYPES
 from ..ui.asker import Asker
-from ..ui.memory.proposals import shown_text
+from ..ui.memory.review_card import shown_text
 from ..wording.markup import code, one_line
 
 _MAX_CHOICES = 25
-_MAX_SEARCHED = 200
 _AUTOCOMPLETE_SECONDS = 2
 
 
@@ -105,50 +104,23 @@ async def ids(interaction: discord.Interaction, typed: str) -> list[Choice[int]]
 
 async def _id_choices(asker: Asker, name: str, typed: str) -> list[Choice[int]]:
     await use_locale_of(asker.core.bot, asker.guild)
+    # A plain actor: an asker would try to defer while the workspace loads.
+    actor = Actor(asker.app, asker.user, asker.channel)
+    command = f"memory {name}"
     try:
-        await asker.require(f"memory {name}")
-        space = await asker.core.workspace(asker.guild, asker.user)
+        if name in ("approve", "reject", "withdraw"):
+            found = [
+                (each.proposal.id, shown_text(each, own=name == "withdraw"))
+                for each in await completing.proposals(actor, command, typed, _MAX_CHOICES)
+            ]
+        else:
+            found = await completing.memories(actor, command, typed, _MAX_CHOICES)
     except Refusal:
         return []
-    found: Iterable[tuple[int, Text]]
-    if name in ("approve", "reject"):
-        found = _matching(
-            ((each.id, shown_text(space, each)) for each in space.contents.pending()), typed
-        )
-    elif name == "withdraw":
-        mine = (each for each in space.contents.pending() if each.author == asker.user.id)
-        found = _matching(((each.id, each.text) for each in mine), typed)
-    else:
-        found = await _memories(asker, space, name, typed)
     return [
         Choice(name=one_line(f"#{id_} {text.title} {text.body}", 100), value=id_)
-        for id_, text in islice(found, _MAX_CHOICES)
+        for id_, text in found
     ]
-
-
-async def _memories(
-    asker: Asker, space: Workspace, name: str, typed: str
-) -> Iterable[tuple[int, Text]]:
-    with_deleted = name in ("restore", "purge") and await asker.may("memory restore")
-    active: Iterable[int] = ()
-    if name != "restore" and typed and not typed.isdecimal():
-        active = (await (await asker.view()).find(typed, _MAX_SEARCHED)).ids
-    elif name != "restore":
-        numbered = (id_ for id_ in space.contents.active if str(id_).startswith(typed))
-        active = sorted(numbered, reverse=not typed)
-    if name in ("pin", "unpin"):
-        active = (id_ for id_ in active if (id_ in space.contents.pinned) == (name == "unpin"))
-    deleted = ((each.id, each.text) for each in (space.contents.deleted() if with_deleted else ()))
-    return chain(
-        _matching(deleted, typed), ((id_, space.contents.active[id_].text) for id_ in active)
-    )
-
-
-def _matching(texts: Iterable[tuple[int, Text]], typed: str) -> Iterator[tuple[int, Text]]:
-    if typed.isdecimal():
-        return (each for each in texts if str(each[0]).startswith(typed))
-    words = typed.casefold()
-    return ((id_, text) for id_, text in texts if words in f"{text.title} {text.body}".casefold())
 
 
 async def setting_names(interaction: discord.Interaction, typed: str) -> list[Choice[str]]:

@@ -19,11 +19,15 @@ _DESCRIPTION = 4096
 
 
 class Pages(Protocol):
+    """Builds the screen for one page of a list."""
+
     def __call__(self, asker: Asker, /, *, page: int) -> Awaitable[Screen]: ...
 
 
 @dataclass(frozen=True)
 class Row:
+    """One item of a list, as it is shown."""
+
     value: str
     line: str  # in the card
     label: str  # in the select

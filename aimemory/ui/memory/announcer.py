@@ -6,29 +6,32 @@ import asyncio
 import contextlib
 import re
 from collections import defaultdict
-from typing import Any
+from typing import Any, cast
 
 import discord
 
+from ...actions import review_cards
+from ...actions.submissions import memory_of, with_similar
 from ...app import App
 from ...base.errors import Refusal
 from ...base.i18n import _, use_locale_of
 from ...chat.delivery import NO_PINGS
-from ...memory import workflow
+from ...conversation.channels import Channel
 from ...memory.records import Job, JobResult, Place, Proposal
 from ...memory.workspace import Changed, Workspace
-from ...wording.memories import why_closed
+from ...wording.memories import STATES, why_closed
 from ..asker import Asker
 from ..screen import Style, handle
 from . import proposals
 from .common import job_report
+from .review_card import review_card
 
 
 class ReviewButton(
     discord.ui.DynamicItem[discord.ui.Button[Any]],
     template=r"aimemory:(?P<verdict>approve|reject):(?P<id>\d+)",
 ):
-    """Everything that it needs is in its id, so it outlives a restart."""
+    """A review card's button. All that it needs is in its id, so it outlives a restart."""
 
     def __init__(self, verdict: str, id_: int, *, disabled: bool = False) -> None:
         label, style = (
@@ -61,12 +64,18 @@ class ReviewButton(
 
 
 class Announcer:
+    """Keeps the review channel's cards up to date, and sends the DMs that people asked for."""
+
     def __init__(self, app: App) -> None:
-        self._core = app.core
+        self._app, self._core = app, app.core
         # A server's cards are written in turn, so that a late edit never undoes a later one.
         self._turns: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
-        app.core.library.observers.append(self._on_change)
-        app.extractor.observers.append(self._on_job)
+        self.listen()
+
+    def listen(self) -> None:
+        if self._on_change not in self._core.library.observers:
+            self._core.library.observers.append(self._on_change)
+            self._app.extractor.observers.append(self._on_job)
 
     def _on_change(self, space: Workspace, changed: Changed) -> None:
         spawn = self._core.tasks.spawn
@@ -87,8 +96,8 @@ class Announcer:
         pairs = [(before, after) for before, after in changed.memories if before and after]
         edited = {after.id for before, after in pairs if before.text != after.text}
         flipped = {after.id for before, after in pairs if before.deleted != after.deleted}
-        for proposal in space.contents.store.proposals.values() if edited or flipped else ():
-            id_ = proposals.memory_of(proposal)
+        for proposal in review_cards.every_proposal(space) if edited or flipped else ():
+            id_ = memory_of(proposal)
             if proposal.card and (
                 flipped & {id_, proposal.result} or (id_ in edited and proposal.state == "pending")
             ):
@@ -100,26 +109,23 @@ class Announcer:
         # The queue in `memory review` works whether or not a card can be posted.
         with contextlib.suppress(discord.HTTPException, Refusal):
             async with self._turns[space.owner_id]:
-                if space.contents.proposal(id_).card is None:
-                    await self._post_card(space, space.contents.proposal(id_))
-                elif place := space.contents.proposal(id_).card:
-                    await self._message(place).edit(
-                        **await self._contents(space, space.contents.proposal(id_))
-                    )
+                if place := review_cards.card_of(space, id_):
+                    contents = await self._contents(space, id_, place.channel)
+                    await self._message(place).edit(**contents)
+                else:
+                    await self._post_card(space, id_)
 
-    async def _post_card(self, space: Workspace, proposal: Proposal) -> None:
+    async def _post_card(self, space: Workspace, id_: int) -> None:
         for channel_id in (await self._core.settings.of(space.guild_id)).reviewchannel:
             channel = self._core.bot.get_partial_messageable(channel_id)
-            sent = await self._contents(space, proposal)
+            sent = await self._contents(space, id_, channel_id)
             message = await channel.send(**sent)
             try:
-                latest = await workflow.attach_card(
-                    space, proposal.id, Place(channel_id, message.id)
-                )
+                await review_cards.attach(space, id_, Place(channel_id, message.id))
             except Refusal:  # erased meanwhile, and nothing would ever take the card down
                 await message.delete()
                 return
-            current = await self._contents(space, latest)
+            current = await self._contents(space, id_, channel_id)
             if current["embed"] != sent["embed"]:  # it, or its memory, changed meanwhile
                 await message.edit(**current)
 
@@ -137,7 +143,7 @@ class Announcer:
         text = _(
             "Your proposal #{id} was {state}.",
             id=proposal.id,
-            state=proposals.state_of(space, proposal),
+            state=_(STATES[proposal.state]),
         )
         note = "\n" + _("Note: {note}", note=proposal.note) if proposal.note else ""
         await self._dm(
@@ -165,16 +171,14 @@ class Announcer:
             user = await self._core.bot.get_or_fetch_user(user_id)
             await user.send(heading + text, allowed_mentions=NO_PINGS, suppress_embeds=True)
 
-    async def _contents(self, space: Workspace, proposal: Proposal) -> dict[str, Any]:
+    async def _contents(self, space: Workspace, id_: int, channel_id: int) -> dict[str, Any]:
+        channel = cast(Channel | None, self._core.bot.get_channel(channel_id))
+        submission = await with_similar(review_cards.seen_in(space, channel), id_)
         view = None
-        if proposal.state == "pending":
+        if submission.proposal.state == "pending":
             view = discord.ui.View(timeout=None)
-            view.add_item(
-                ReviewButton("approve", proposal.id, disabled=space.contents.in_conflict(proposal))
-            )
-            view.add_item(ReviewButton("reject", proposal.id))
+            view.add_item(ReviewButton("approve", id_, disabled=submission.conflict))
+            view.add_item(ReviewButton("reject", id_))
             view.stop()  # so that it is not stored: the registered class answers the clicks
-        embed = await proposals.review_card(
-            space, proposal, self._core.bot.get_guild(space.owner_id)
-        )
+        embed = review_card(submission, self._core.bot.get_guild(space.owner_id))
         return {"embed": embed, "view": view, "allowed_mentions": NO_PINGS}

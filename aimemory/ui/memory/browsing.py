@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 
+from ...actions import browsing
+from ...actions.browsing import Listing
 from ...base.i18n import _
-from ...base.tokens import memory_budget
-from ...conversation.audiences import model_in
-from ...conversation.channels import is_listed
 from ...memory.recall import Found, Offer
-from ...memory.workspace import Workspace
 from ...wording.markup import code, one_line
 from .. import paging
 from ..asker import Asker, card
@@ -19,51 +17,43 @@ from ..screen import Builder, Field, Form, Screen, Style, show
 from . import writing
 from .common import add_way_back, back_to, is_frozen, row
 from .detail import detail
-
-MAX_RESULTS = 200
+from .exposure import in_public, offer_private
 
 
 async def active_list(asker: Asker, /, *, page: int = 0) -> Screen:
-    space = await asker.workspace()
-    ids = sorted(space.contents.pinned, reverse=True) + sorted(
-        space.contents.active.keys() - space.contents.pinned, reverse=True
-    )
+    public = await in_public(asker)
+    listing = await browsing.browse(asker, public=public)
     embed = card(_("Memories"), _("There are no memories yet. Add the first one!"))
-    screen = Screen(asker, "memory search", embed, private=not await asker.memory_is_public())
-    _list(screen, space, ids, page, active_list)
-    screen.button(_("Search"), search_form().open, row=2, disabled=not ids)
+    screen = Screen(asker, "memory search", embed, private=not public)
+    _list(screen, listing, page, active_list)
+    screen.button(_("Search"), search_form().open, row=2, disabled=not listing.ids)
     add = partial(writing.add, then=back_to(active_list))
-    frozen = is_frozen(asker, space)
+    frozen = is_frozen(asker, await asker.workspace())
     screen.button(_("Add"), add, "memory add", style=Style.primary, row=2, disabled=frozen)
     add_way_back(screen)
+    offer_private(screen, active_list)
     return screen
 
 
 async def deleted_list(asker: Asker, /, *, page: int = 0) -> Screen:
-    space = await asker.workspace()
     embed = card(_("Deleted memories"), _("Nothing is deleted."))
     screen = Screen(asker, "memory restore", embed, private=True)
-    _list(
-        screen,
-        space,
-        sorted((each.id for each in space.contents.deleted()), reverse=True),
-        page,
-        deleted_list,
-    )
+    _list(screen, await browsing.deleted(asker), page, deleted_list)
     add_way_back(screen)
     return screen
 
 
 async def results(words: str, asker: Asker, /, *, page: int = 0) -> Screen:
-    space, private = await asker.workspace(), not await asker.memory_is_public()
-    found = await asker.patiently((await asker.view()).find(words, MAX_RESULTS))
+    public = await in_public(asker, shared=True)
+    searched = await asker.patiently(browsing.search(asker, words, public=public))
     embed = card(_("Search: {words}", words=one_line(words, 80)), _("No memory matches that."))
-    if advice := _advice(found):
+    if advice := _advice(searched.found):
         embed.add_field(name=_("Matches"), value=advice)
-    screen = Screen(asker, "memory search", embed, private=private, shared=True)
-    _list(screen, space, found.ids, page, partial(results, words), found.total)
+    screen = Screen(asker, "memory search", embed, private=not public, shared=True)
+    _list(screen, searched.listing, page, partial(results, words), searched.found.total)
     screen.button(_("Search again"), search_form().open, row=2)
     add_way_back(screen)
+    offer_private(screen, partial(results, words))
     return screen
 
 
@@ -91,28 +81,16 @@ def search_form() -> Form:
 
 
 async def recalled(question: str, asker: Asker, /, *, page: int = 0) -> Screen:
-    space, settings = await asker.workspace(), await asker.settings()
-    budget = memory_budget(settings.contextsize)
-    by_meaning = not asker.core.people[asker.user.id].opted_out
-    offers = await asker.patiently(
-        asker.app.recaller.offers(
-            space,
-            model_in(asker.core, asker.channel, asker.user.id),
-            question,
-            (),
-            budget,
-            by_meaning=by_meaning,
-            explain=True,
-        )
-    )
+    recall = await asker.patiently(browsing.recall(asker, question))
+    offers = recall.offers
     title = _("Memories offered for: {question}", question=one_line(question, 80))
     embed = card(title, _("A reply would be offered no memory."))
     if offers and offers[0].reason == "all":
         why = _("All memories fit, so a reply is offered every one.")
         embed.add_field(name=_("Why"), value=why, inline=False)
-    if space.archived:
+    if recall.archived:
         embed.add_field(name=_("Not in use"), value=_("This workspace is archived."))
-    elif not is_listed(settings, "read", asker.channel):
+    elif not recall.used_here:
         embed.add_field(
             name=_("Not in use"), value=_("Replies here use no memory (`[p]ai channel add read`).")
         )
@@ -146,15 +124,13 @@ def _offer_row(offer: Offer) -> Row:
     )
 
 
-def _list(
-    screen: Screen, space: Workspace, ids: Sequence[int], page: int, pages: Pages, total: int = 0
-) -> None:
+def _list(screen: Screen, listing: Listing, page: int, pages: Pages, total: int = 0) -> None:
     def memory_row(id_: int) -> Row:
-        memory = space.contents.memory(id_)
+        memory = listing.memories[id_]
         return row(id_, memory.text, "📌 " if memory.pinned else "")
 
     pick = partial(_open, partial(pages, page=page))
-    paging.fill(screen, ids, page=page, pages=pages, row=memory_row, pick=pick, total=total)
+    paging.fill(screen, listing.ids, page=page, pages=pages, row=memory_row, pick=pick, total=total)
 
 
 async def _open(back: Builder, asker: Asker, value: str) -> None:

@@ -1,0 +1,37 @@
+"""What the bot itself needs to keep a review channel's cards, with nobody asking."""
+
+from __future__ import annotations
+
+import discord
+
+from ..conversation import audiences
+from ..conversation.channels import Channel
+from ..memory import workflow
+from ..memory.records import Place, Proposal
+from ..memory.view import View, Viewer
+from ..memory.workspace import Workspace
+
+
+def every_proposal(space: Workspace) -> list[Proposal]:
+    """To find the cards. What a card says comes from `seen_in`."""
+    return _everything(space).proposals()
+
+
+def card_of(space: Workspace, id_: int) -> Place | None:
+    return _everything(space).proposal(id_).card
+
+
+def seen_in(space: Workspace, channel: Channel | None) -> View:
+    return space.view(Viewer(admitted=audiences.includes(channel)) if channel else Viewer())
+
+
+def seen_by(space: Workspace, member: discord.Member | None) -> View:
+    return space.view(Viewer(admitted=audiences.can_view_one(member)))
+
+
+async def attach(space: Workspace, id_: int, card: Place) -> None:
+    await workflow.attach_card(space, id_, card)
+
+
+def _everything(space: Workspace) -> View:
+    return space.view(Viewer(admitted=lambda audience: True))

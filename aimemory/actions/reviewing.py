@@ -1,0 +1,79 @@
+"""Deciding on proposals, and following one's own."""
+
+from __future__ import annotations
+
+from ..memory import workflow
+from ..memory.records import Memory, Proposal
+from ..memory.refusals import AlreadyDecided, Archived, NotYours
+from .actor import Actor
+from .submissions import Submission, describe, with_similar
+
+
+async def queue(actor: Actor, *, public: bool = False) -> list[Submission]:
+    """The pending proposals, oldest first."""
+    await actor.require("memory review")
+    view = await actor.view(public=public)
+    return [describe(view, each) for each in view.pending()]
+
+
+async def examine(actor: Actor, id_: int, *, public: bool = False) -> Submission:
+    await actor.require("memory review")
+    return await with_similar(await actor.view(public=public), id_)
+
+
+async def approve(actor: Actor, id_: int) -> Proposal:
+    """One that has become a duplicate comes back closed."""
+    await actor.require("memory approve")
+    (await actor.view()).proposal(id_)
+    return await workflow.approve(await actor.workspace(), id_, actor.user.id)
+
+
+async def check_rejectable(actor: Actor, id_: int) -> None:
+    """Refuses before somebody has typed a note that could not be saved."""
+    await actor.require("memory reject")
+    await _require_writable(actor)
+    if (proposal := (await actor.view()).proposal(id_)).state != "pending":
+        raise AlreadyDecided(proposal)
+
+
+async def reject(actor: Actor, id_: int, note: str = "") -> Proposal:
+    await actor.require("memory reject")
+    (await actor.view()).proposal(id_)
+    return await workflow.reject(await actor.workspace(), id_, actor.user.id, note)
+
+
+async def mine(actor: Actor) -> list[Submission]:
+    """The actor's own proposals, newest first."""
+    await actor.require("memory mine")
+    view = await actor.view()
+    return [describe(view, each) for each in reversed(view.own_proposals())]
+
+
+async def own(actor: Actor, id_: int) -> Submission:
+    await actor.require("memory mine")
+    view = await actor.view()
+    if view.proposal(id_).author != actor.user.id:
+        raise NotYours(id_)
+    return await with_similar(view, id_)
+
+
+async def to_resubmit(actor: Actor, id_: int) -> tuple[Proposal, Memory | None]:
+    """One's own proposal, and the active memory that it would change."""
+    submission = await own(actor, id_)
+    await _require_writable(actor)
+    proposal = submission.proposal
+    if proposal.state != "pending" and not submission.may_be_resubmitted:
+        raise AlreadyDecided(proposal)
+    base = proposal.base
+    return proposal, (await actor.view()).active.get(base.memory) if base else None
+
+
+async def withdraw(actor: Actor, id_: int) -> Proposal:
+    await actor.require("memory withdraw")
+    (await actor.view()).proposal(id_)
+    return await workflow.withdraw(await actor.workspace(), id_, actor.user.id)
+
+
+async def _require_writable(actor: Actor) -> None:
+    if (await actor.workspace_to_add_to()).archived:
+        raise Archived

@@ -1,0 +1,57 @@
+"""A proposal together with what a reader needs to judge it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from ..memory.records import Memory, Proposal, Text
+from ..memory.view import View
+
+
+@dataclass(frozen=True)
+class Submission:
+    """A proposal as one view shows it."""
+
+    proposal: Proposal
+    conflict: bool
+    before: Text | None  # what it changes: the text it began at or, in a conflict, the latest
+    deleted: int | None  # its memory, if that is deleted: the proposal would give its text away
+    similar: tuple[Memory, ...] = ()
+
+    @property
+    def may_be_resubmitted(self) -> bool:
+        proposal = self.proposal
+        return (
+            self.conflict
+            or proposal.state in ("rejected", "withdrawn")
+            or proposal.closed_as == "duplicate"
+        )
+
+
+def memory_of(proposal: Proposal) -> int | None:
+    """The memory that a proposal changes, or became."""
+    return proposal.base.memory if proposal.base else proposal.result
+
+
+def describe(view: View, proposal: Proposal) -> Submission:
+    active, base, conflict = view.active, proposal.base, view.in_conflict(proposal)
+    if proposal.closed_as == "purged":
+        return Submission(proposal, conflict, None, None)
+    before = None
+    if base and (target := active.get(base.memory)):
+        before = target.text if conflict else target.text_of(base.version)
+    related = filter(None, (memory_of(proposal), proposal.result))
+    deleted = next((id_ for id_ in related if id_ not in active), None)
+    return Submission(proposal, conflict, before, deleted)
+
+
+async def with_similar(view: View, id_: int) -> Submission:
+    """With the memories that it resembles, if it can still be approved."""
+    proposal = view.proposal(id_)
+    similar = []
+    if proposal.state == "pending" and not proposal.deletes:
+        similar = await view.similar(proposal.text, memory_of(proposal))
+    submission = describe(view, view.proposal(id_))  # as it is after that wait
+    if submission.conflict or submission.proposal.state != "pending":
+        return submission
+    return replace(submission, similar=tuple(view.active[each] for each in similar))
