@@ -8,7 +8,8 @@ from typing import Protocol, cast
 import discord
 from redbot.core.bot import Red
 
-from .chat.conductor import Conductor
+from .chat.hearing import Listener
+from .chat.serving import Responder
 from .core import COG_NAME, Core
 from .knowledge.extraction.extractor import Extractor
 from .knowledge.recaller import Recaller
@@ -20,10 +21,13 @@ class _Listening(Protocol):
 
 @dataclass(frozen=True)
 class App:
+    """The running cog's parts, as every front end and action reaches them."""
+
     core: Core
     recaller: Recaller
     extractor: Extractor
-    conductor: Conductor
+    responder: Responder
+    listener: Listener
     # Servers whose SearXNG waits for its URL.
     awaiting_search_url: set[int] = field(default_factory=set)
     # Screens and forms that still listen, by the token in their components' ids.
@@ -33,7 +37,12 @@ class App:
     async def load(cls, bot: Red) -> App:
         core = await Core.load(bot)
         recaller, extractor = Recaller(core), Extractor(core)
-        return cls(core, recaller, extractor, Conductor(core, recaller, extractor))
+        responder = Responder(core, recaller, extractor)
+        return cls(core, recaller, extractor, responder, Listener(core, responder))
+
+    @property
+    def conductor(self) -> Responder:
+        return self.responder
 
     @staticmethod
     def of(bot: discord.Client) -> App:

@@ -85,25 +85,25 @@ class AIMemory(
 
     @commands.Cog.listener()
     async def on_message(self, message: discord.Message) -> None:
-        await self.app.conductor.hear(message)
+        await self.app.listener.hear(message)
 
     @commands.Cog.listener()
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
-        await self.app.conductor.hear_edit(event.cached_message, event.message)
+        await self.app.listener.hear_edit(event.cached_message, event.message)
 
     @commands.Cog.listener()
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
-        self.app.conductor.history.deleted(event.channel_id, {event.message_id})
+        self.app.listener.history.deleted(event.channel_id, {event.message_id})
         if event.cached_message:
-            self.app.conductor.hear_deletion(event.cached_message)
+            self.app.listener.hear_deletion(event.cached_message)
 
     @commands.Cog.listener()
     async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
-        self.app.conductor.history.deleted(event.channel_id, event.message_ids)
+        self.app.listener.history.deleted(event.channel_id, event.message_ids)
 
     @commands.Cog.listener()
     async def on_shard_ready(self, shard_id: int) -> None:
-        self.app.conductor.history.clear()  # a new session does not replay what was missed
+        self.app.listener.history.clear()  # a new session does not replay what was missed
 
     @commands.Cog.listener()
     async def on_interaction(self, interaction: discord.Interaction) -> None:

@@ -30,6 +30,8 @@ COG_NAME = "AIMemory"
 
 @dataclass(frozen=True)
 class Core:
+    """The stores and services, loaded once and closed together."""
+
     bot: Red
     tasks: Tasks
     directory: storage.Cached[Directory]

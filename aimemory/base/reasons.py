@@ -9,6 +9,8 @@ from .errors import Refusal
 
 
 class Reason(Enum):
+    """A cause that needs no data of its own. `wording.gates` has its sentence."""
+
     # Gates
     DISABLED = auto()
     IGNORED = auto()
@@ -71,6 +73,8 @@ class Reason(Enum):
 
 @dataclass
 class Declined(Refusal):
+    """A refusal for one of the reasons above."""
+
     reason: Reason
     channels: tuple[int, ...] = ()  # where to go instead
     files: tuple[str, ...] = ()  # the names of those that it is about
@@ -78,16 +82,22 @@ class Declined(Refusal):
 
 @dataclass
 class SearchFailed(Refusal):
+    """The web search ended in this error."""
+
     error: Refusal
 
 
 @dataclass
 class SwitchedOff(Refusal):
+    """Red has this command disabled."""
+
     command: str
 
 
 @dataclass
 class NotAllowed(Refusal):
+    """This person may not use this command."""
+
     command: str
     owner_only: bool = False
     by_rule: bool = False  # the person would be allowed, but for a rule of Red's

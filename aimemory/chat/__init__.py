@@ -1,1 +1,1 @@
-"""The way of a message: gate, queue, transcript, prompt, answer, delivery."""
+"""The way of a message: `hearing` finds a call, `serving` admits it, and `reply` answers it."""

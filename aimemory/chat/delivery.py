@@ -7,7 +7,7 @@ import contextlib
 import re
 import unicodedata
 from collections.abc import AsyncIterator, Iterator
-from typing import Any, Protocol
+from typing import Any
 
 import discord
 from discord.abc import Messageable
@@ -35,15 +35,27 @@ _REACTION_CAUSES = {
 }
 
 
-class Outlet(Protocol):
-    """Where a turn's result goes."""
+class Destination:
+    """Where a reply goes. This one keeps the text and posts nothing, for another cog."""
 
-    def working(self) -> contextlib.AbstractContextManager[None]: ...
-    def post(self, text: str, link: discord.Message | None) -> AsyncIterator[discord.Message]: ...
-    async def end_without_answer(self, why: str, *, notify: bool) -> None: ...
+    text = ""
+    has_answer = False
+
+    def working(self) -> contextlib.AbstractContextManager[None]:
+        return contextlib.nullcontext()
+
+    async def post(self, text: str, link: discord.Message | None) -> AsyncIterator[discord.Message]:
+        self.text = text
+        return
+        yield
+
+    async def end_without_answer(self, why: str, *, notify: bool) -> None:
+        pass
 
 
-class ChannelOutlet:
+class ToChannel(Destination):
+    """Replies to a message in its channel."""
+
     def __init__(self, call: Call, limits: RateLimits, tasks: Tasks) -> None:
         self._call = call
         self._limits = limits
@@ -71,12 +83,12 @@ class ChannelOutlet:
             await asyncio.sleep(TYPING_SECONDS)
 
     async def post(self, text: str, link: discord.Message | None) -> AsyncIterator[discord.Message]:
-        for number, part in enumerate(split_message(text)):
+        for number, part in enumerate(split_message(_with_emoji(text, self._call.guild))):
             yield await self._send(part, None if number else link)
 
     async def end_without_answer(self, why: str, *, notify: bool) -> None:
         call = self._call
-        if notify and self._limits.take_notice(call.channel.id, call.author.id, why):
+        if notify and self._limits.allow_notice(call.channel.id, call.author.id, why):
             with contextlib.suppress(*DISCORD_ERRORS):
                 await self._send(why, call.messages[-1].message, suppress_embeds=True)
 
@@ -88,19 +100,16 @@ class ChannelOutlet:
         return await channel.send(text, allowed_mentions=NO_PINGS, **more)
 
 
-class SlashOutlet:
-    """A slash call is always answered: in public with an answer, otherwise privately."""
+class ToSlashCommand(Destination):
+    """Always responds to a slash command: in public with an answer, otherwise privately."""
 
     def __init__(self, interaction: discord.Interaction) -> None:
         self._interaction = interaction
         self._posted = False
 
-    def working(self) -> contextlib.AbstractContextManager[None]:
-        return contextlib.nullcontext()
-
     async def post(self, text: str, link: discord.Message | None) -> AsyncIterator[discord.Message]:
         interaction = self._interaction
-        for part in split_message(text):
+        for part in split_message(_with_emoji(text, interaction.guild)):
             # Its token lasts 15 minutes, and a long queue or cooldown can outlast that.
             if interaction.is_expired() and isinstance(interaction.channel, Messageable):
                 yield await interaction.channel.send(part, allowed_mentions=NO_PINGS)
@@ -123,7 +132,7 @@ class SlashOutlet:
                 await interaction.delete_original_response()
 
 
-def with_emoji(text: str, guild: discord.Guild | None) -> str:
+def _with_emoji(text: str, guild: discord.Guild | None) -> str:
     """The model reads this server's emoji as `:name:`, and writes them so. Code is left alone."""
 
     def drawn(match: re.Match[str]) -> str:
@@ -149,7 +158,7 @@ async def react(message: discord.Message, written: str, limits: RateLimits) -> N
     emoji = _usable_emoji(written, message.guild)
     if emoji is None:
         raise Declined(Reason.REACTION_UNKNOWN)
-    if not limits.take_reaction(message.channel.id):
+    if not limits.allow_reaction(message.channel.id):
         raise Declined(Reason.REACTION_TOO_SOON)
     try:
         await message.add_reaction(emoji)

@@ -1,54 +1,18 @@
-"""Whether a message calls the bot, and whether the bot may answer. A no comes with its reason."""
+"""Whether the bot may answer a call. A no comes with its reason."""
 
 from __future__ import annotations
 
 import copy
-import re
 
 import discord
 
 from ..base.reasons import Declined, Reason
-from ..conversation.call import Call, Summons
+from ..conversation.call import Call
 from ..conversation.channels import Author, Channel, is_ignored, is_listed, place_of
-from ..conversation.history import replied_to
 from ..core import COG_NAME, Core
 from ..settings.declared import ServerSettings
 
 _MAX_POINTERS = 10
-_LINK = re.compile(r"https?://\S+")
-_EVERYONE = re.compile(r"(?<!\w)@(?:everyone|here)\b")
-
-
-def summons_in(
-    message: discord.Message, channel: Channel, me: int, settings: ServerSettings
-) -> Summons | None:
-    """Runs for every message that the bot can see, so the common case is a few tests."""
-    if message.mentions and any(user.id == me for user in message.mentions):
-        return Summons.ADDRESSED
-    if (target := replied_to(message)) and target.author.id == me:
-        return Summons.ADDRESSED
-    if message.role_mentions and any(_is_role_of(role, me) for role in message.role_mentions):
-        return Summons.ADDRESSED
-    if is_listed(settings, "always", channel):
-        return Summons.OVERHEARD
-    triggers = settings.trigger_pattern
-    if triggers and triggers.search(_LINK.sub("", message.content).casefold()):
-        return Summons.OVERHEARD
-    return None
-
-
-def is_announcement(message: discord.Message) -> bool:
-    """By its text, since Discord marks it only if the author may ping everyone."""
-    return message.guild is not None and bool(_EVERYONE.search(message.content))
-
-
-def answers_another(message: discord.Message) -> bool:
-    target = replied_to(message)
-    return target is not None and target.author != message.author
-
-
-def _is_role_of(role: discord.Role, bot_id: int) -> bool:
-    return role.tags is not None and role.tags.bot_id == bot_id
 
 
 async def check(core: Core, call: Call) -> None:

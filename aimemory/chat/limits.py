@@ -23,6 +23,8 @@ class QuietSpell:
 
 
 class RateLimits:
+    """Counts what the bot has done of late. An `allow_` method counts what it allows."""
+
     def __init__(self) -> None:
         self._started = clock.now()
         self._quiet_spells: LRUCache[int, QuietSpell] = LRUCache(20_000)
@@ -52,14 +54,14 @@ class RateLimits:
         answered = self._answered.get((channel_id, user_id)) if settings.followup else None
         return answered is not None and clock.now() - answered <= settings.followup
 
-    def take_notice(self, channel_id: int, user_id: int, text: str) -> bool:
+    def allow_notice(self, channel_id: int, user_id: int, text: str) -> bool:
         key = (channel_id, user_id, text)
         if clock.now() - self._noticed.get(key, 0) < NOTICE_SECONDS:
             return False
         self._noticed[key] = clock.now()
         return True
 
-    def take_reaction(self, channel_id: int) -> bool:
+    def allow_reaction(self, channel_id: int) -> bool:
         bucket = self._reactions.get(channel_id) or Cooldown(REACTIONS_PER_MINUTE, 60)
         self._reactions[channel_id] = bucket
         return bucket.update_rate_limit(clock.now()) is None

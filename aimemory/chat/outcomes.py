@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from cachetools import LRUCache
+
+from ..base import clock
 from ..base.errors import Refusal
 from ..base.reasons import Declined, Reason
-from ..conversation.call import Call, Summons
+from ..conversation.call import Call, CallKind
 from ..usage.ledger import CapReached
+from ..wording import explain
 
 _NEVER_A_NOTICE = {
     Reason.DISABLED,
@@ -23,11 +27,39 @@ _NOTICE_IF_ADDRESSED = {Reason.THREAD, Reason.ELSEWHERE, Reason.OPTED_OUT, Reaso
 
 @dataclass(frozen=True)
 class Outcome:
-    """Already in words, since an error would keep its frames, and so people's text, alive."""
+    """How a call ended. It is in words, since an error would keep people's text alive."""
 
     at: float
     spontaneous: bool
     lines: tuple[str, ...]
+
+
+class Outcomes(LRUCache[tuple[int, int | None], Outcome]):
+    """The latest outcome by channel and caller. A caller of None stands for whoever came last."""
+
+    def __init__(self) -> None:
+        super().__init__(5000)
+
+    def record_for_caller(self, call: Call, ending: Refusal) -> str:
+        """For a call that has not had its turn. Gives the ending in words."""
+        why = explain(ending)
+        if not call.spontaneous:
+            self[call.channel.id, call.author.id] = Outcome(clock.now(), False, (why,))
+        return why
+
+    def record(self, call: Call, ending: Refusal) -> str:
+        """Gives the ending in words."""
+        lines = tuple(dict.fromkeys(map(explain, [ending, *call.notes])))
+        outcome = Outcome(clock.now(), call.spontaneous, lines)
+        if not call.spontaneous:
+            self[call.channel.id, call.author.id] = outcome
+        if not _is_personal(ending):
+            self[call.channel.id, None] = outcome
+        return lines[0]
+
+    def erase_person(self, user_id: int) -> None:
+        for key in [key for key in self if key[1] == user_id]:
+            del self[key]
 
 
 def is_worth_a_notice(call: Call, refusal: Refusal) -> bool:
@@ -36,11 +68,11 @@ def is_worth_a_notice(call: Call, refusal: Refusal) -> bool:
     if call.spontaneous or reason in _NEVER_A_NOTICE:
         return False
     if reason in _NOTICE_IF_ASKED:
-        return call.summons in (Summons.ASKED, Summons.QUICK)
-    return reason not in _NOTICE_IF_ADDRESSED or call.summons is not Summons.OVERHEARD
+        return call.kind in (CallKind.ASKED, CallKind.QUICK)
+    return reason not in _NOTICE_IF_ADDRESSED or call.kind is not CallKind.OVERHEARD
 
 
-def is_personal(ending: Refusal) -> bool:
+def _is_personal(ending: Refusal) -> bool:
     """Whether it is about the caller, and so no business of others who ask `ai why`."""
     if isinstance(ending, CapReached):
         return ending.cap == "membercalls"

@@ -25,6 +25,8 @@ Recheck = Callable[[], Awaitable[int]]
 
 
 class TurnQueue:
+    """Makes calls wait for their cooldown and their channel, and refuses too many."""
+
     def __init__(self) -> None:
         self._queue: dict[int, asyncio.Lock] = {}
         self._calls: Counter[Hashable] = Counter()
@@ -45,8 +47,8 @@ class TurnQueue:
     def is_busy(self, channel_id: int) -> bool:
         return channel_id in self._queue
 
-    def merge(self, call: Call) -> bool:
-        """Add a call to one of the same member's that has not started yet."""
+    def merged_into_waiting(self, call: Call) -> bool:
+        """Adds the call to one of the same member's that has not started, if there is one."""
         earlier = self._waiting.get(_burst(call))
         if earlier is not None:
             earlier.messages[:] = [*earlier.messages, *call.messages][-_MAX_MERGED:]
@@ -54,14 +56,15 @@ class TurnQueue:
 
     @asynccontextmanager
     async def turn(self, call: Call, cooldown: int, recheck: Recheck) -> AsyncIterator[bool]:
-        """Gives whether the call had to wait."""
+        """Waits out the cooldown, then for the channel. Yields True if either held the call up."""
         channel_id = call.channel.id
         in_channel = ("channel", channel_id)
         with self._holding(_shares(call)):
             if call.messages and not call.spontaneous:
                 self._waiting[_burst(call)] = call
             try:
-                waited = await self._cool_down(call, cooldown, recheck) or self.is_busy(channel_id)
+                cooled = await self._waited_out_cooldown(call, cooldown, recheck)
+                waited = cooled or self.is_busy(channel_id)
                 # Only now, or a few members' cooldowns would shut everyone else out.
                 with self._holding({in_channel: MAX_CALLS_PER_CHANNEL}):
                     async with self._queue.setdefault(channel_id, asyncio.Lock()):
@@ -85,8 +88,7 @@ class TurnQueue:
                 if not self._calls[share]:
                     del self._calls[share]
 
-    async def _cool_down(self, call: Call, cooldown: int, recheck: Recheck) -> bool:
-        """Gives whether the call had to wait."""
+    async def _waited_out_cooldown(self, call: Call, cooldown: int, recheck: Recheck) -> bool:
         if not cooldown or call.spontaneous:
             return False
         member, waited = (call.guild_id, call.author.id), False

@@ -28,7 +28,7 @@ _UNPRINTABLE = re.compile("[\0-\x06\x0e-\x1a\ufffd]")
 
 
 @dataclass(eq=False)
-class File:
+class AttachedFile:
     """An attachment, and what has been learned about it so far."""
 
     message: discord.Message
@@ -46,7 +46,9 @@ class File:
 
 @dataclass(frozen=True, eq=False)
 class Image:
-    file: File
+    """A downloaded image, ready to be sent to the model."""
+
+    file: AttachedFile
     type: str
     url: str  # the bytes themselves: some servers fetch no links, and Discord's expire
 
@@ -55,10 +57,10 @@ class Downloads:
     """One turn's downloads. A message whose links have expired is fetched again, once."""
 
     def __init__(self) -> None:
-        self._fresh: dict[int, list[File]] = {}
+        self._fresh: dict[int, list[AttachedFile]] = {}
         self._fetching = asyncio.Lock()
 
-    async def files(self, message: discord.Message) -> list[File]:
+    async def files(self, message: discord.Message) -> list[AttachedFile]:
         files = _files_in(message)
         await asyncio.gather(*map(self._judge, files))
         texts = [each for each in files if each.gap is None]
@@ -70,7 +72,7 @@ class Downloads:
                 each.text, each.gap = ends(each.text, share // 2, share // 2), Reason.TEXT_CUT
         return files
 
-    async def image(self, file: File) -> Image | None:
+    async def image(self, file: AttachedFile) -> Image | None:
         data = await self._bytes(file)
         if data is None:
             file.gap, file.may_be_image = Reason.FILE_UNAVAILABLE, False
@@ -84,7 +86,7 @@ class Downloads:
                 file.gap = Reason.FILE_UNREADABLE
         return None
 
-    async def _judge(self, file: File) -> None:
+    async def _judge(self, file: AttachedFile) -> None:
         attachment = file.attachment
         label = attachment.content_type or ""
         # Discord measures only what it could decode, so that is no text, and needs no download.
@@ -106,13 +108,13 @@ class Downloads:
         else:
             file.gap = Reason.FILE_UNREADABLE
 
-    async def _bytes(self, file: File) -> bytes | None:
+    async def _bytes(self, file: AttachedFile) -> bytes | None:
         try:
             return await asyncio.wait_for(self._download(file), _DOWNLOAD_SECONDS)
         except DISCORD_ERRORS:
             return None
 
-    async def _download(self, file: File) -> bytes:
+    async def _download(self, file: AttachedFile) -> bytes:
         try:
             return await file.attachment.read()
         except (discord.NotFound, discord.Forbidden):
@@ -122,7 +124,7 @@ class Downloads:
         file.attachment = attachment
         return await attachment.read()
 
-    async def _fetched_again(self, message: discord.Message) -> list[File]:
+    async def _fetched_again(self, message: discord.Message) -> list[AttachedFile]:
         async with self._fetching:
             if message.id not in self._fresh:
                 self._fresh[message.id] = []
@@ -130,9 +132,9 @@ class Downloads:
         return self._fresh[message.id]
 
 
-def _files_in(message: discord.Message) -> list[File]:
+def _files_in(message: discord.Message) -> list[AttachedFile]:
     forwarded = (each for snapshot in message.message_snapshots for each in snapshot.attachments)
-    return [File(message, each) for each in (*forwarded, *message.attachments)]
+    return [AttachedFile(message, each) for each in (*forwarded, *message.attachments)]
 
 
 def _image_type(data: bytes) -> str | None:

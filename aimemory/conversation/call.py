@@ -9,23 +9,30 @@ import discord
 
 from ..base.errors import Refusal
 from .channels import Author, Channel
-from .history import Seen
+from .history import TrackedMessage
 
 
-class Summons(Enum):
+class CallKind(Enum):
+    """The way in which the bot was called."""
+
     ADDRESSED = auto()  # a mention, a reply or a DM
     OVERHEARD = auto()  # a keyword, an `always` channel or a follow-up
-    ASKED = auto()
-    QUICK = auto()
-    SPONTANEOUS = auto()
+    ASKED = auto()  # `ai ask`
+    QUICK = auto()  # `ai quick`
+    SPONTANEOUS = auto()  # nobody called
+
+
+Summons = CallKind
 
 
 @dataclass
 class Call:
+    """One request for an answer: who asks, where, and with which messages."""
+
     channel: Channel
     author: Author
-    summons: Summons
-    messages: list[Seen] = field(default_factory=list)  # more than one after a burst
+    kind: CallKind
+    messages: list[TrackedMessage] = field(default_factory=list)  # more than one after a burst
     text: str = ""  # a question that left no message: by slash, or from another cog
     notes: list[Refusal] = field(default_factory=list)  # what went wrong on the way, for `ai why`
 
@@ -39,8 +46,8 @@ class Call:
 
     @property
     def spontaneous(self) -> bool:
-        return self.summons is Summons.SPONTANEOUS
+        return self.kind is CallKind.SPONTANEOUS
 
     @property
     def quick(self) -> bool:
-        return self.summons is Summons.QUICK
+        return self.kind is CallKind.QUICK

@@ -7,13 +7,14 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Any
 from weakref import WeakValueDictionary
 
 import discord
 from cachetools import LRUCache
 
+from .attachments import AttachedFile
 from .channels import Channel
+from .reposting import RepostMatcher
 
 MAX_CHANNELS = 250
 # Beyond `history`: room for the question, and for commands and notices, which are left out.
@@ -21,15 +22,17 @@ _SPARE = 15
 
 
 @dataclass
-class Seen:
+class TrackedMessage:
+    """A message, kept current through edits and deletion."""
+
     message: discord.Message
     answers: discord.Message | None  # the message that it replies to
     deleted: bool = False
     when: tuple[str, str] = ("", "")  # a time zone, and the message's time as written for it
-    extras: Any = None  # its files, once they have been read
+    files: list[AttachedFile] | None = None  # once they have been read
 
     @classmethod
-    def of(cls, message: discord.Message) -> Seen:
+    def of(cls, message: discord.Message) -> TrackedMessage:
         return cls(message, replied_to(message))
 
 
@@ -46,33 +49,35 @@ def replied_to(message: discord.Message) -> discord.Message | None:
 class _Window:
     size: int
     fetched: bool = False
-    seen: dict[int, Seen] = field(default_factory=dict)
+    seen: dict[int, TrackedMessage] = field(default_factory=dict)
     gone: set[int] = field(default_factory=set)  # deleted before the fetch came back
 
-    def add(self, message: discord.Message) -> Seen:
+    def add(self, message: discord.Message) -> TrackedMessage:
         seen = self.seen.get(message.id)
         if seen is None:
-            seen = self.seen[message.id] = Seen.of(message)
+            seen = self.seen[message.id] = TrackedMessage.of(message)
             if len(self.seen) > self.size:
                 del self.seen[min(self.seen)]
         return seen
 
 
 class History:
+    """The latest messages of each channel, and what has been learned about them."""
+
     def __init__(self) -> None:
         self._windows: LRUCache[int, _Window] = LRUCache(MAX_CHANNELS)
         # A question can leave its window while it waits, and still be edited or deleted.
-        self._questions: LRUCache[int, WeakValueDictionary[int, Seen]] = LRUCache(5000)
-        self.openers: LRUCache[int, Seen | None] = LRUCache(MAX_CHANNELS)  # by thread
-        self.images_taken: LRUCache[tuple[str, str, int], bool] = LRUCache(
-            5000
-        )  # by URL, model and file
+        self._questions: LRUCache[int, WeakValueDictionary[int, TrackedMessage]] = LRUCache(5000)
+        self.openers: LRUCache[int, TrackedMessage | None] = LRUCache(MAX_CHANNELS)  # by thread
+        # Whether a server took an image, by URL, model and file.
+        self.images_taken: LRUCache[tuple[str, str, int], bool] = LRUCache(5000)
+        self.reposts = RepostMatcher()
 
     def note(self, message: discord.Message) -> None:
         if window := self._windows.get(message.channel.id):
             window.add(message)
 
-    def watch(self, message: discord.Message, count: int) -> Seen:
+    def watch(self, message: discord.Message, count: int) -> TrackedMessage:
         """Follow this message's channel from now on."""
         channel_id = message.channel.id
         questions = self._questions.get(channel_id) or WeakValueDictionary()
@@ -81,7 +86,7 @@ class History:
         seen.message = message  # an alias runs on a copy, which spells the command out
         return seen
 
-    async def recent(self, channel: Channel, count: int) -> list[Seen]:
+    async def recent(self, channel: Channel, count: int) -> list[TrackedMessage]:
         """Oldest first, and somewhat more than `count`. Raises what Discord raises."""
         window = self._window(channel.id, count)
         if count and not window.fetched:
@@ -92,14 +97,14 @@ class History:
             window.gone.clear()
         return self.known(channel)
 
-    def known(self, channel: Channel) -> list[Seen]:
+    def known(self, channel: Channel) -> list[TrackedMessage]:
         window = self._windows.get(channel.id)
         return [window.seen[id_] for id_ in sorted(window.seen)] if window else []
 
     def edited(self, message: discord.Message) -> None:
         for seen in self._followed(message.channel.id):
             if seen.message.id == message.id:
-                seen.message, seen.extras = message, None
+                seen.message, seen.files = message, None
             elif seen.answers and seen.answers.id == message.id:
                 seen.answers = message
 
@@ -107,7 +112,7 @@ class History:
         """A question that still waits goes on as its repost."""
         questions = self._questions.get(original.channel.id)
         if questions and (seen := questions.pop(original.id, None)):
-            seen.message, seen.deleted, seen.extras = repost, False, None
+            seen.message, seen.deleted, seen.files = repost, False, None
             questions[repost.id] = seen
 
     def deleted(self, channel_id: int, ids: Collection[int]) -> None:
@@ -130,8 +135,9 @@ class History:
         self._windows.clear()
         self.openers.clear()
         self.images_taken.clear()
+        self.reposts = RepostMatcher()
 
-    def _followed(self, channel_id: int) -> list[Seen]:
+    def _followed(self, channel_id: int) -> list[TrackedMessage]:
         window, questions = self._windows.get(channel_id), self._questions.get(channel_id)
         return [*(window.seen.values() if window else ()), *(questions or {}).values()]
 

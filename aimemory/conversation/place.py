@@ -8,12 +8,12 @@ import discord
 
 from ..base.mentions import with_names
 from .channels import DISCORD_ERRORS, Channel
-from .history import History, Seen
+from .history import History, TrackedMessage
 
 
 @dataclass(frozen=True)
-class Place:
-    """All but `kind` is people's text."""
+class ChannelInfo:
+    """What the model is told about the channel. All but `kind` is people's text."""
 
     kind: str
     channel: str
@@ -22,7 +22,7 @@ class Place:
     tags: tuple[str, ...] = ()
 
 
-def describe(channel: Channel, *, titled: bool) -> Place | None:
+def describe(channel: Channel, *, titled: bool) -> ChannelInfo | None:
     if isinstance(channel, discord.DMChannel):
         return None
     home = channel.parent if isinstance(channel, discord.Thread) else channel
@@ -30,9 +30,11 @@ def describe(channel: Channel, *, titled: bool) -> Place | None:
     topic = with_names(getattr(home, "topic", None) or "", channel.guild)
     if not isinstance(channel, discord.Thread):
         is_text = isinstance(channel, discord.TextChannel)
-        return Place("the channel" if is_text else "the chat of the voice channel", name, topic)
+        return ChannelInfo(
+            "the channel" if is_text else "the chat of the voice channel", name, topic
+        )
     is_post = isinstance(home, discord.ForumChannel)
-    return Place(
+    return ChannelInfo(
         "a post in the forum" if is_post else "a thread in the channel",
         name,
         topic,
@@ -41,7 +43,7 @@ def describe(channel: Channel, *, titled: bool) -> Place | None:
     )
 
 
-async def opener(channel: Channel, history: History, count: int) -> Seen | None:
+async def opener(channel: Channel, history: History, count: int) -> TrackedMessage | None:
     """A post's first message, or the one that a thread grew from. Fetched once, then followed."""
     if not isinstance(channel, discord.Thread) or channel.is_private():
         return None

@@ -20,8 +20,8 @@ _MAX_TAG = 40
 _LEADING_QUOTE = re.compile(r"\A(?:> .*\n)+")
 
 
-class Proxies:
-    """The deletion and the repost may arrive in either order."""
+class RepostMatcher:
+    """Matches deletions with reposts, which may arrive in either order."""
 
     def __init__(self) -> None:
         self._unpaired: LRUCache[int, deque[discord.Message]] = LRUCache(250)

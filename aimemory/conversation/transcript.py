@@ -15,12 +15,12 @@ from ..core import Core
 from ..settings.declared import ServerSettings
 from ..wording.markup import one_line
 from . import consent, content, place
-from .attachments import Downloads, File
+from .attachments import AttachedFile, Downloads
 from .call import Call
 from .channels import DISCORD_ERRORS, Author
-from .history import History, Seen
-from .place import Place
-from .speech import said_in
+from .history import History, TrackedMessage
+from .message_kinds import said_in
+from .place import ChannelInfo
 
 _QUOTE_LENGTH = 160
 _MAX_ROLES = 5
@@ -31,7 +31,9 @@ _NAME_FILTER = str.maketrans(dict.fromkeys('[]():;#@|"［］（）：；＃＠�
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class TranscriptLine:
+    """One message as text."""
+
     label: int
     when: str
     who: str
@@ -40,26 +42,28 @@ class Line:
     extras: str
     message: discord.Message | None
     answers: int | None = None  # that message's label
-    files: Sequence[File] = ()
+    files: Sequence[AttachedFile] = ()
 
 
 @dataclass
 class Transcript:
-    talk: list[Line] = field(default_factory=list)
-    question: list[Line] = field(default_factory=list)
+    """The question, the talk around it, and the place."""
+
+    talk: list[TranscriptLine] = field(default_factory=list)
+    question: list[TranscriptLine] = field(default_factory=list)
     names: set[str] = field(default_factory=set)
-    place: Place | None = None
+    place: ChannelInfo | None = None
     opener: int | None = None  # the label of the message that opens the post or thread
     burst: frozenset[int] = frozenset()  # the ids of calls that the question had no room for
 
     @property
-    def subjects(self) -> list[Line]:
+    def subjects(self) -> list[TranscriptLine]:
         """The lines of the talk that the question replies to."""
         labels = {line.answers for line in self.question}
         return [line for line in self.talk if line.label in labels]
 
     @property
-    def pictures(self) -> list[File]:
+    def pictures(self) -> list[AttachedFile]:
         """The files that may be images worth sending, the most wanted first."""
         opening = [line for line in self.talk if line.label == self.opener]
         latest = self.talk[-_IMAGE_LOOKBACK:][::-1]
@@ -76,6 +80,8 @@ def plain_name(name: str) -> str:
 
 
 class Transcriber:
+    """Writes one call's transcript, leaving out what people withhold."""
+
     def __init__(
         self, core: Core, call: Call, settings: ServerSettings, downloads: Downloads
     ) -> None:
@@ -89,7 +95,7 @@ class Transcriber:
         self._words: dict[int, str | None] = {}
         self._prefixes: Sequence[str] = ()
         self._withheld_forwards: set[int] = set()
-        self._files: dict[int, Sequence[File]] = {}
+        self._files: dict[int, Sequence[AttachedFile]] = {}
 
     async def read(self, history: History) -> Transcript:
         call, transcript = self._call, self._transcript
@@ -104,7 +110,7 @@ class Transcriber:
         latest = latest[max(len(latest) - self._settings.history, 0) :]
         known = {seen.message.id: seen for seen in recent}
         subjects = [
-            known.get(seen.answers.id) or Seen.of(seen.answers)
+            known.get(seen.answers.id) or TrackedMessage.of(seen.answers)
             for seen in asking.values()
             if seen.answers and self._is_talk(seen.answers)
         ]
@@ -121,7 +127,7 @@ class Transcriber:
         transcript.burst = frozenset(seen.message.id for seen in calling[:-_MAX_BURST])
         return transcript
 
-    async def _recent(self, history: History) -> list[Seen]:
+    async def _recent(self, history: History) -> list[TrackedMessage]:
         channel = self._call.channel
         is_voice = isinstance(channel, discord.VoiceChannel | discord.StageChannel)
         if is_voice and channel.guild and not channel.permissions_for(channel.guild.me).connect:
@@ -162,7 +168,7 @@ class Transcriber:
             said or message.attachments or message.message_snapshots or self._shown_in(message)
         )
 
-    def _may_read_title(self, opener: Seen | None) -> bool:
+    def _may_read_title(self, opener: TrackedMessage | None) -> bool:
         """A title is its author's text, and often the opening message's first words."""
         thread = self._call.channel
         return (
@@ -171,7 +177,7 @@ class Transcriber:
             and not (opener and self._is_withheld(opener.message))
         )
 
-    async def _read_files(self, everything: list[Seen], asked_about: set[int]) -> None:
+    async def _read_files(self, everything: list[TrackedMessage], asked_about: set[int]) -> None:
         having = [s for s in everything if s.message.attachments or s.message.message_snapshots]
         for message in (seen.message for seen in having if seen.message.message_snapshots):
             if await consent.withholds_forward(self._core, message):
@@ -184,12 +190,12 @@ class Transcriber:
             )
         )
 
-    async def _read_files_of(self, seen: Seen, *, retry: bool) -> None:
-        message, files = seen.message, seen.extras
+    async def _read_files_of(self, seen: TrackedMessage, *, retry: bool) -> None:
+        message, files = seen.message, seen.files
         if files is None or (retry and any(f.gap is Reason.FILE_UNAVAILABLE for f in files)):
             files = await self._downloads.files(message)
             if seen.message is message:  # not edited meanwhile
-                seen.extras = files
+                seen.files = files
         self._files[message.id] = files
 
     def _shown_in(self, message: discord.Message) -> str:
@@ -202,12 +208,12 @@ class Transcriber:
             return "(forwarded a message that you may not read)"
         return content.read_forwards(message)
 
-    def _line(self, seen: Seen) -> Line:
+    def _line(self, seen: TrackedMessage) -> TranscriptLine:
         message = seen.message
         zone = self._settings.timezone
         if seen.when[0] != zone:
             seen.when = zone, self._when(message.created_at)
-        return Line(
+        return TranscriptLine(
             self._labels[message.id],
             seen.when[1],
             self._who(message.author, webhook=message.webhook_id is not None),
@@ -219,17 +225,19 @@ class Transcriber:
             self._files.get(message.id, ()),
         )
 
-    def _asking(self, seen: Seen) -> Line:
+    def _asking(self, seen: TrackedMessage) -> TranscriptLine:
         """Without the mention that called the bot, which small models take for the subject."""
         line, guild = self._line(seen), self._call.guild
         name = guild.me.display_name if guild else ""
         rest = line.said.removeprefix(f"@{name} ").strip() if name else ""
         return replace(line, said=rest) if rest else line
 
-    def _typed_line(self) -> Line:
+    def _typed_line(self) -> TranscriptLine:
         call = self._call
         when, said = self._when(discord.utils.utcnow()), with_names(call.text, call.guild)
-        return Line(len(self._labels) + 1, when, self._who(call.author), "", said, "", None)
+        return TranscriptLine(
+            len(self._labels) + 1, when, self._who(call.author), "", said, "", None
+        )
 
     def _when(self, moment: datetime) -> str:
         return moment.astimezone(self._settings.zone).strftime("%a %Y-%m-%d %H:%M")

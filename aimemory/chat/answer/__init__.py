@@ -3,10 +3,10 @@
 Only what the prompt explains, and known markup, is removed. In doubt, the text is posted.
 """
 
+from .cleaner import Answer, Cleaner, read_answer
 from .defusing import defuse
 from .directives import Reaction
 from .echoes import Shown
-from .reading import Answer, Cleaner, read_answer
 from .splitting import split_message
 
 __all__ = ["Answer", "Cleaner", "Reaction", "Shown", "defuse", "read_answer", "split_message"]

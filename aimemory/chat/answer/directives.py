@@ -60,6 +60,8 @@ _CHOICE = re.compile(r" *\[[^\W\d][^\[\]]*\](?!\()")
 
 @dataclass(frozen=True)
 class Reaction:
+    """An emoji that the model wants to add, and the label of the message that gets it."""
+
     emoji: str
     target: int | None
 

@@ -73,9 +73,9 @@ class Stage:
         await self.why(self.world.owner, self.world.other)
 
     async def drained(self, *channels):
-        lanes = self.world.cog.app.conductor._queue
+        queue = self.world.cog.app.responder._queue
         channels = channels or [self.world.general]
-        await self.lab.until(lambda: not any(lanes.is_busy(each.id) for each in channels))
+        await self.lab.until(lambda: not any(queue.is_busy(each.id) for each in channels))
 
     def answers(self, after, where=None):
         where = where or self.world.general

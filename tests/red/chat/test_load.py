@@ -160,16 +160,16 @@ async def test_provider_soak(live):
         else:
             assert re.search("provider|model", by_room[room.id])
     assert max(Counter(map(caller, llm.chats)).values()) == 1
-    assert not world.cog.app.conductor._queue._calls
+    assert not world.cog.app.responder._queue._calls
     llm.respond = None
     assert (await world.mention(world.alice, "still there?", expect=1)).text == "ok"
 
 
 async def test_calls_in_flight_and_waiting_are_limited_across_servers(live, monkeypatch):
     world, llm, release = live.world, live.world.llm, asyncio.Event()
-    lanes, meter = world.module("chat.queue"), world.module("usage.meter")
-    monkeypatch.setattr(lanes, "MAX_CALLS_PER_SERVER", 12)
-    monkeypatch.setattr(lanes, "MAX_CALLS", 30)
+    queue, meter = world.module("chat.queue"), world.module("usage.meter")
+    monkeypatch.setattr(queue, "MAX_CALLS_PER_SERVER", 12)
+    monkeypatch.setattr(queue, "MAX_CALLS", 30)
     for command in (f"endpoint {llm.url} {llm.model}", "set servers all"):
         start = (await world.say(world.owner, f"!ai owner {command}", expect=1)).messages[0]
     llm.default = Reply(hold=release)

@@ -8,9 +8,9 @@ from aimemory.base.cutting import CUT
 from aimemory.base.reasons import Reason
 from aimemory.base.tokens import estimate, prompt_budget
 from aimemory.chat import prompt
-from aimemory.conversation.attachments import File
-from aimemory.conversation.place import Place
-from aimemory.conversation.transcript import Line, Transcript
+from aimemory.conversation.attachments import AttachedFile
+from aimemory.conversation.place import ChannelInfo
+from aimemory.conversation.transcript import Transcript, TranscriptLine
 
 OURS = re.compile(
     r"$|  \| |#\d+ \[now\] |You are in |Channel topic: |Title: |Conversation so far:$"
@@ -27,22 +27,26 @@ def line(rng, label, most, answers=None):
     attachment = SimpleNamespace(
         id=label, title=None, filename="a.log", description=None, is_voice_message=lambda: False
     )
-    files = [File(None, attachment, text(rng, 2000)) for _ in range(rng.choice([0, 0, 1, 4]))]
+    files = [
+        AttachedFile(None, attachment, text(rng, 2000)) for _ in range(rng.choice([0, 0, 1, 4]))
+    ]
     quote = 'bob, who wrote "so"' if answers else ""
-    return Line(label, "now", "bob", quote, text(rng, most), "", None, answers, files)
+    return TranscriptLine(label, "now", "bob", quote, text(rng, most), "", None, answers, files)
 
 
-def test_a_prompt_fits_and_says_what_it_lacks():
+async def test_a_prompt_fits_and_says_what_it_lacks():
     rng = random.Random(1)
     for _ in range(50):
         context = rng.choice([1024, 2048, 8192, 32000])
         transcript = Transcript(
             talk=[line(rng, label, 400) for label in range(1, 7)],
             question=[line(rng, 7, 20, answers=rng.choice([None, 2]))],
-            place=Place("the channel", "help", text(rng, 500), text(rng, 20)),
+            place=ChannelInfo("the channel", "help", text(rng, 500), text(rng, 20)),
             opener=rng.choice([None, 1]),
         )
-        asked = prompt.build(prompt.Brief("Bot", "Lab"), transcript, context)
+        asked = await prompt.build_prompt(
+            prompt.Material(prompt.Instructions("Bot", "Lab"), transcript, context)
+        )
         assert estimate(asked.system + asked.user) <= asked.tokens <= prompt_budget(context)
         assert all(OURS.match(each) for each in asked.user.splitlines())
         assert (CUT in asked.user) == any(gap is Reason.TEXT_CUT for gap, _ in asked.gaps)

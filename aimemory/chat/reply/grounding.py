@@ -3,37 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
-from ..base.errors import Refusal
-from ..conversation.call import Call
-from ..conversation.history import History
-from ..core import Core
-from ..memory.recall.terms import keys_of
-from ..memory.workspace import Workspace
-from .turn import Plan
+from ...base.errors import Refusal
+from ...conversation.audiences import model_in
+from ...memory.recall.terms import keys_of
+from ...memory.workspace import Workspace
+from .deciding import Reply
+from .turn import Turn
 
 # With more on offer than this, comparing them all would hold the answer up.
 _MAX_COMPARED_CHARACTERS = 8000
 
 
-@dataclass(frozen=True)
-class Grounding:
-    """The memories behind one answer, to be recorded for each message of it."""
-
-    core: Core
-    space: Workspace
-    memories: set[int]
-    since: int
-
-    def record(self, message_id: int) -> None:
-        self.core.answers.add(self.space, message_id, self.memories, since=self.since)
-
-
-async def grounding_of(
-    core: Core, call: Call, plan: Plan, history: History, since: int
-) -> Grounding | None:
-    """`since` is `Answers.changes` as the turn began. In doubt, an answer rests on a memory."""
+async def memories_behind(turn: Turn, reply: Reply) -> tuple[Workspace, set[int]] | None:
+    """In doubt, an answer rests on a memory."""
+    core, call, history, since = turn.core, turn.call, turn.history, turn.since
     answers, guild_id = core.answers, call.guild_id
     replied_to = {seen.answers.id: seen.answers for seen in call.messages if seen.answers}
     in_view = {seen.message.id: seen.message for seen in history.known(call.channel)} | replied_to
@@ -42,7 +26,7 @@ async def grounding_of(
         for message in in_view.values()
         if message.author == core.bot.user and (grounds := answers.grounds_of(guild_id, message.id))
     ]
-    if not plan.text or not (plan.offered or earlier):
+    if not reply.text or not (reply.offered or earlier):
         return None
     if not core.library.exists(guild_id or call.author.id, personal=guild_id is None):
         return None
@@ -50,15 +34,12 @@ async def grounding_of(
         space = await core.workspace(call.guild, call.author)
     except Refusal:  # then it gave the model nothing
         return None
-    echo = _Echo(plan.text)
-    memories = {*plan.used, *answers.changed_since(space, plan.offered, since)}
-    could_name_them = call.spontaneous or core.settings.loaded(guild_id).directives
-    for id_ in plan.offered - memories:
-        text = (
-            space.contents.as_read(space.contents.active[id_]).text
-            if id_ in space.contents.active
-            else None
-        )
+    echo = _Echo(reply.text)
+    memories = {*reply.used, *answers.changed_since(space, reply.offered, since)}
+    could_name_them = call.spontaneous or turn.settings.directives
+    view = space.view(model_in(core, call.channel, call.author.id))
+    for id_ in reply.offered - memories:
+        text = view.as_read(view.active[id_]).text if id_ in view.active else None
         if not could_name_them or text is None or echo.may_repeat(f"{text.title} {text.body}"):
             memories.add(id_)
     for message, grounds in earlier:
@@ -67,7 +48,7 @@ async def grounding_of(
             continue  # the model was not shown it
         if message.id in replied_to or echo.may_repeat(message.content):
             memories.update(grounds.editions)
-    return Grounding(core, space, memories, since) if memories else None
+    return (space, memories) if memories else None
 
 
 class _Echo:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from ..base.cutting import CUT, ends
-from ..base.reasons import Reason
-from ..base.tokens import clip, estimate
-from ..conversation.attachments import File
-from ..conversation.transcript import Line
-from .answer import defuse
+from ...base.cutting import CUT, ends
+from ...base.reasons import Reason
+from ...base.tokens import clip, estimate
+from ...conversation.attachments import AttachedFile
+from ...conversation.transcript import TranscriptLine
+from ..answer import defuse
 
 GUTTER = "\n  | "
 _NOT_READ = {
@@ -26,7 +26,7 @@ Gap = tuple[Reason, str]  # why something is missing, and the file's name if it 
 
 
 @dataclass(frozen=True)
-class Part:
+class MessagePart:
     """A piece of a message that is shortened by itself. Its label always stays."""
 
     label: str
@@ -44,9 +44,11 @@ def quoted(text: str) -> str:
     return _indented(defuse(text))
 
 
-def parts_of(line: Line, sent: Collection[File], refused: Collection[int]) -> list[Part]:
+def parts_of(
+    line: TranscriptLine, sent: Collection[AttachedFile], refused: Collection[int]
+) -> list[MessagePart]:
     """All but what was typed. `sent` are the images that go along with the prompt."""
-    parts = [Part("", line.extras)] if line.extras else []
+    parts = [MessagePart("", line.extras)] if line.extras else []
     for file in line.files:
         gap = Reason.IMAGE_REFUSED if file.attachment.id in refused else file.gap
         gap = None if file in sent else gap
@@ -54,16 +56,16 @@ def parts_of(line: Line, sent: Collection[File], refused: Collection[int]) -> li
         words = [f"({kind}: {file.name})", _NOT_READ.get(gap) if gap else None]
         if file.attachment.description:
             words.append(f"(described as: {file.attachment.description[:200]})")
-        parts.append(Part(" ".join(filter(None, words)), file.text, file.name, gap))
+        parts.append(MessagePart(" ".join(filter(None, words)), file.text, file.name, gap))
     return parts
 
 
-def overhead(parts: Iterable[Part]) -> int:
+def overhead(parts: Iterable[MessagePart]) -> int:
     """What the parts take beside their texts."""
     return sum(estimate(_indented(part.label) + GUTTER * 2) for part in parts)
 
 
-def write(parts: Iterable[Part], share: int) -> tuple[str, list[Gap]]:
+def write(parts: Iterable[MessagePart], share: int) -> tuple[str, list[Gap]]:
     """Each text within `share` tokens. Cut first: a cut can take a directive out of its code."""
     pieces: list[str] = []
     gaps: list[Gap] = []

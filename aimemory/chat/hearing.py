@@ -1,0 +1,139 @@
+"""Hears every message, and tells which ones call the bot."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from typing import cast
+
+import discord
+
+from ..base import clock
+from ..base.errors import Refusal
+from ..conversation import consent
+from ..conversation.call import Call, CallKind
+from ..conversation.channels import Channel, is_listed
+from ..conversation.history import replied_to
+from ..conversation.message_kinds import SPOKEN_TYPES, command_in
+from ..core import Core
+from ..provenance.reposts import WITHHELD
+from ..settings.declared import ServerSettings
+from .serving import Responder
+
+# How long after sending a message a mention can still be edited into it.
+EDIT_SECONDS = 300
+_LINK = re.compile(r"https?://\S+")
+_EVERYONE = re.compile(r"(?<!\w)@(?:everyone|here)\b")
+
+
+class Listener:
+    """Follows the gateway's messages, and hands the calls among them to the responder."""
+
+    def __init__(self, core: Core, responder: Responder) -> None:
+        self.history = responder.history
+        self._core = core
+        self._responder = responder
+        self._limits = responder.limits
+
+    async def hear(self, message: discord.Message) -> None:
+        self.history.note(message)
+        if not message.webhook_id:
+            await self._consider(message)
+        elif pair := self.history.reposts.posted(message):
+            self._core.tasks.spawn(self._follow_repost(*pair))
+
+    async def hear_edit(self, before: discord.Message | None, message: discord.Message) -> None:
+        self.history.edited(message)
+        if not message.edited_at or clock.now() - message.created_at.timestamp() > EDIT_SECONDS:
+            return
+        # Without the earlier text, a message that was answered before a restart would call again.
+        if before and before.content != message.content:
+            await self._consider(message, before)
+
+    def hear_deletion(self, message: discord.Message) -> None:
+        if pair := self.history.reposts.deleted(message):
+            self._core.tasks.spawn(self._follow_repost(*pair))
+
+    async def _consider(
+        self, message: discord.Message, before: discord.Message | None = None
+    ) -> None:
+        author, guild, bot = message.author, message.guild, self._core.bot
+        if author.bot or message.webhook_id or message.type not in SPOKEN_TYPES or not bot.user:
+            return
+        channel = cast(Channel, message.channel)
+        try:
+            settings = await self._core.settings.of(guild.id if guild else None)
+        except Refusal:  # unreadable settings; any command there names the file
+            return
+        if settings.skipprefix and consent.is_skipped(self._core, message):
+            return
+        kind = _kind_of_call(message, channel, bot.user.id, settings)
+        if before:
+            had_called = _kind_of_call(before, channel, bot.user.id, settings) is kind
+            if kind is not CallKind.ADDRESSED or (
+                had_called and not consent.is_skipped(self._core, before)
+            ):
+                return
+        if kind is None and self._limits.is_follow_up(channel.id, author.id, settings):
+            kind = None if _answers_another(message) else CallKind.OVERHEARD
+        if kind is None and not is_listed(settings, "spontaneous", channel):
+            return
+        if kind is not CallKind.ADDRESSED and _is_announcement(message):
+            return
+        if isinstance(message.channel, discord.PartialMessageable):
+            return
+        if command_in(bot, message.content, await bot.get_valid_prefixes(guild)) is not None:
+            return
+        if kind is None:
+            self._limits.count_message(channel.id)
+            if not self._responder.may_join_in(channel.id, settings):
+                return
+        elif guild is None and self._core.settings.owner.dms:
+            kind = CallKind.ADDRESSED
+        if message.id not in self._responder.called:
+            await self._responder.answer_message(message, kind or CallKind.SPONTANEOUS)
+
+    async def _follow_repost(self, original: discord.Message, repost: discord.Message) -> None:
+        core, channel = self._core, cast(Channel, repost.channel)
+        core.reposts.add(repost.id, original.author.id)
+        self.history.reposted(original, repost)
+        kind = self._responder.lost.pop(original.id, None)
+        call = Call(channel, original.author, kind or CallKind.ADDRESSED)
+        with contextlib.suppress(Refusal):  # unreadable settings
+            settings = await core.settings.of(call.guild_id)
+            if consent.is_skipped(core, original):  # the proxy may have taken the prefix off
+                core.reposts.add(repost.id, WITHHELD)
+            elif kind:
+                self._responder.start(call, self.history.watch(repost, settings.history))
+
+
+def _kind_of_call(
+    message: discord.Message, channel: Channel, me: int, settings: ServerSettings
+) -> CallKind | None:
+    """Runs for every message that the bot can see, so the common case is a few tests."""
+    if message.mentions and any(user.id == me for user in message.mentions):
+        return CallKind.ADDRESSED
+    if (target := replied_to(message)) and target.author.id == me:
+        return CallKind.ADDRESSED
+    if message.role_mentions and any(_is_role_of(role, me) for role in message.role_mentions):
+        return CallKind.ADDRESSED
+    if is_listed(settings, "always", channel):
+        return CallKind.OVERHEARD
+    triggers = settings.trigger_pattern
+    if triggers and triggers.search(_LINK.sub("", message.content).casefold()):
+        return CallKind.OVERHEARD
+    return None
+
+
+def _is_announcement(message: discord.Message) -> bool:
+    """By its text, since Discord marks it only if the author may ping everyone."""
+    return message.guild is not None and bool(_EVERYONE.search(message.content))
+
+
+def _answers_another(message: discord.Message) -> bool:
+    target = replied_to(message)
+    return target is not None and target.author != message.author
+
+
+def _is_role_of(role: discord.Role, bot_id: int) -> bool:
+    return role.tags is not None and role.tags.bot_id == bot_id

@@ -1,0 +1,46 @@
+"""The live test of an endpoint."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from ..conversation.transcript import Transcript, TranscriptLine
+from ..core import Core
+from ..llm.requests import Request
+from ..net.failures import Cause, ServiceError
+from ..settings.store import Connection
+from ..usage.ledger import Bill
+from .prompt import Instructions, Material, build_prompt
+from .reply.cleaning import clean
+
+_QUESTION = "What is the capital of France?"
+_MAX_TOKENS = 600
+
+
+@dataclass(frozen=True)
+class LiveTestResult:
+    """The connection with what the test has learned about its model."""
+
+    connection: Connection
+    empty: bool  # no failure, since a reasoning model may need more room than the test gives
+
+
+async def run_live_test(core: Core, guild_id: int | None, connection: Connection) -> LiveTestResult:
+    """Ask a plain question with directives on offer. Raises if the endpoint does not work."""
+    if len(connection.model) > 200:
+        raise ServiceError(Cause.MODEL, sent=False)
+    settings = await core.settings.of(guild_id)
+    instructions = Instructions("Bot", "Test", directives=frozenset({"silent", "reply", "react"}))
+    line = TranscriptLine(1, "now", "Member (@member)", "", _QUESTION, "", None)
+    asked = await build_prompt(Material(instructions, Transcript(question=[line]), context=4096))
+    completion = await core.meter.complete(
+        Bill("test", guild_id, None, settings, on_owner=False),
+        core.settings.endpoint(connection),
+        Request.of(
+            asked.system, asked.user, max_tokens=min(_MAX_TOKENS, settings.contextsize // 2)
+        ),
+    )
+    answer = await clean(completion, asked)
+    only_directives = answer.silent or (answer.had_directive and not answer.text)
+    empty = not answer.text and not answer.had_directive
+    return LiveTestResult(replace(connection, directives=not only_directives), empty)

@@ -1,0 +1,27 @@
+"""One reply, from the conversation to the posted answer. Each step has a module of its own."""
+
+from __future__ import annotations
+
+from ..delivery import Destination
+from ..prompt import build_prompt
+from .calling import call_model
+from .cleaning import clean
+from .deciding import decide
+from .gathering import gather
+from .posting import Delivered, deliver
+from .recalling import with_memories
+from .searching import answer_after_search
+from .turn import Turn
+
+__all__ = ["Delivered", "Turn", "reply"]
+
+
+async def reply(turn: Turn, destination: Destination) -> Delivered:
+    with destination.working():
+        material = await gather(turn)
+        material = await with_memories(turn, material)
+        prompt = await build_prompt(material)
+        prompt, completion = await call_model(turn, prompt)
+        answer = await clean(completion, prompt, turn.own_names)
+        answer = await answer_after_search(turn, prompt, answer)
+    return await deliver(turn, decide(turn, prompt, answer), destination)

@@ -1,0 +1,76 @@
+"""Keeps, of what the model asks for, what it is allowed to do here."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import discord
+
+from ...base.reasons import Declined, Reason
+from ...conversation.transcript import Transcript
+from ...wording import explain
+from ..answer import Answer
+from ..prompt import Prompt
+from .turn import Turn
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What the bot will post and do."""
+
+    text: str
+    why_no_text: Reason
+    replies_to: discord.Message | None
+    reactions: Sequence[tuple[str, discord.Message]]
+    used: Sequence[int]
+    offered: frozenset[int]  # the memories that the model was shown
+
+
+def decide(turn: Turn, prompt: Prompt, answer: Answer) -> Reply:
+    allowed = prompt.material.instructions.directives
+    silent = answer.silent and "silent" in allowed
+    meant_to_answer = answer.search and "search" in allowed
+    # With none on offer, directives alone are no choice: the caller hears that nothing came.
+    by_choice = answer.had_directive and allowed and not meant_to_answer
+    return Reply(
+        "" if silent else _with_refused_images(turn, prompt.material.transcript, answer.text),
+        Reason.SILENT if silent else Reason.ONLY_DIRECTIVES if by_choice else Reason.EMPTY,
+        _replied_to(turn, prompt, answer.reply_to if "reply" in allowed else None),
+        _reactions(turn, prompt, answer),
+        answer.used if "used" in allowed else (),
+        prompt.memories,
+    )
+
+
+def _with_refused_images(turn: Turn, transcript: Transcript, text: str) -> str:
+    """Told when it happens, and after that only to somebody who asks about that image."""
+    about = (f for line in (*transcript.question, *transcript.subjects) for f in line.files)
+    files = [*turn.images.left_out, *(f for f in about if f.attachment.id in turn.images.refused)]
+    if not text or not files:
+        return text
+    names = tuple(dict.fromkeys(file.name for file in files))
+    return f"{text}\n-# {explain(Declined(Reason.IMAGE_REFUSED, files=names))}"
+
+
+def _replied_to(turn: Turn, prompt: Prompt, label: int | None) -> discord.Message | None:
+    chosen = prompt.shown.get(label) if label else None
+    # A thread's starter lies in another channel, where a reply cannot point.
+    here = chosen and chosen.channel.id == turn.call.channel.id
+    if chosen and here and (turn.settings.selfreply or chosen.author != turn.core.bot.user):
+        return chosen
+    return prompt.material.transcript.question[-1].message
+
+
+def _reactions(turn: Turn, prompt: Prompt, answer: Answer) -> list[tuple[str, discord.Message]]:
+    if answer.reactions and "react" not in prompt.material.instructions.directives:
+        turn.call.notes.append(Declined(Reason.REACTION_NOT_HERE))
+        return []
+    question = prompt.material.transcript.question[-1].label
+    wanted = [
+        (each.emoji, prompt.shown.get(question if each.target is None else each.target))
+        for each in answer.reactions
+    ]
+    if not all(message for _, message in wanted):
+        turn.call.notes.append(Declined(Reason.REACTION_NO_TARGET))
+    return [(emoji, message) for emoji, message in wanted if message]

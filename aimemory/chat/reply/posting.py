@@ -1,0 +1,59 @@
+"""Delivers a reply: its text, then its reactions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import discord
+
+from ...base.reasons import Declined, Reason
+from ...conversation.channels import DISCORD_ERRORS
+from ..delivery import Destination, react, why_not_posted
+from .deciding import Reply
+from .grounding import memories_behind
+from .turn import Turn
+
+
+@dataclass(frozen=True)
+class Delivered:
+    """How a reply ended, the messages that it became, and the memories that it used."""
+
+    ending: Reason
+    messages: list[discord.Message]
+    used: Sequence[int]
+
+
+async def deliver(turn: Turn, reply: Reply, destination: Destination) -> Delivered:
+    posted = await _post(turn, reply, destination)
+    destination.has_answer = True
+    ending = reply.why_no_text
+    for emoji, message in reply.reactions:
+        try:
+            await react(message, emoji, turn.limits)
+            ending = Reason.REACTED
+        except Declined as declined:
+            turn.call.notes.append(declined)
+    return Delivered(Reason.ANSWERED if posted else ending, posted, reply.used)
+
+
+async def _post(turn: Turn, reply: Reply, destination: Destination) -> list[discord.Message]:
+    call, grounds = turn.call, await memories_behind(turn, reply)
+    posted: list[discord.Message] = []
+    try:
+        async for message in destination.post(reply.text, reply.replies_to):
+            posted.append(message)
+            if grounds:
+                space, memories = grounds
+                turn.core.answers.add(space, message.id, memories, since=turn.since)
+            turn.history.note(message)  # the next turn may start before the gateway echoes it
+    except DISCORD_ERRORS as error:
+        failure = Declined(why_not_posted(error))
+        if not posted:
+            raise failure from error
+        call.notes.append(failure)
+    if posted:
+        turn.limits.end_quiet_spell(call.channel.id)
+        if not call.spontaneous:
+            turn.limits.answered(call.channel.id, call.author.id)
+    return posted

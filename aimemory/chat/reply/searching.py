@@ -1,0 +1,60 @@
+"""Searches the web if the model asks for it, and lets the model answer again."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ...base.errors import Refusal
+from ...base.reasons import Declined, Reason, SearchFailed
+from ...net.websearch import Result
+from .. import gate
+from ..answer import Answer
+from ..prompt import Prompt, build_prompt
+from .calling import call_model
+from .cleaning import clean, with_sources
+from .turn import Turn
+
+
+async def answer_after_search(turn: Turn, prompt: Prompt, first: Answer) -> Answer:
+    """Whatever goes wrong, the first answer stands, and only `ai why` hears of it."""
+    instructions, notes = prompt.material.instructions, turn.call.notes
+    offered = instructions.directives
+    if not first.search or "search" not in offered or (first.silent and "silent" in offered):
+        return first
+    await gate.check(turn.core, turn.call)  # the caller may have opted out meanwhile
+    if not (results := await _search(turn, first.search)):
+        return first
+    # Having read the web, the model may word its answer, but no longer act.
+    instructions = instructions.without(*offered - {"used"})
+    prompt = await build_prompt(
+        replace(prompt.material, instructions=instructions, results=results)
+    )
+    if not prompt.results:
+        notes.append(Declined(Reason.NO_ROOM_FOR_RESULTS))
+        return first
+    try:
+        prompt, completion = await call_model(turn, prompt)
+    except Refusal as error:
+        if not first.text:
+            raise
+        notes.append(error)
+        return first
+    second = await clean(completion, prompt, turn.own_names)
+    if not second.text:
+        notes.append(Declined(Reason.EMPTY_AFTER_SEARCH))
+        return first
+    cited = any(result.url in second.text for result in prompt.results)
+    text = second.text if cited else with_sources(second.text, prompt.results)
+    return replace(first, text=text, used=second.used)
+
+
+async def _search(turn: Turn, query: str) -> list[Result]:
+    service = await turn.core.settings.search_service(turn.call.guild_id)
+    try:
+        results = await turn.core.web.search(service, query) if service else []
+    except Refusal as error:
+        turn.call.notes.append(SearchFailed(error))
+        return []
+    if not results:
+        turn.call.notes.append(Declined(Reason.NO_RESULTS))
+    return results

@@ -1,0 +1,38 @@
+"""What the steps of one reply share."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import discord
+
+from ...conversation.call import Call
+from ...conversation.history import History
+from ...conversation.images import Images
+from ...core import Core
+from ...knowledge.recaller import Recaller
+from ...settings.declared import ServerSettings
+from ...settings.store import Route
+from ..limits import RateLimits
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A call whose time has come, with the settings and the services for its reply."""
+
+    core: Core
+    history: History
+    recaller: Recaller
+    limits: RateLimits
+    call: Call
+    settings: ServerSettings
+    route: Route
+    images: Images
+    posts: bool  # False if the text goes to another cog, so nothing can be done in the channel
+    since: int  # `Answers.changes` as the turn began
+
+    @property
+    def own_names(self) -> tuple[str, str]:
+        channel = self.call.channel
+        me = channel.me if isinstance(channel, discord.DMChannel) else channel.guild.me
+        return me.display_name, me.name

@@ -1,0 +1,204 @@
+"""Serves a call: the gate, the queue, the reply, and the record of how it ended."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator
+from functools import partial
+from typing import cast
+
+import discord
+from cachetools import LRUCache
+
+from ..base.errors import Refusal, Unloaded
+from ..base.i18n import use_locale_of
+from ..base.reasons import Declined, Reason
+from ..conversation.call import Call, CallKind
+from ..conversation.channels import Channel, is_ignored
+from ..conversation.history import History, TrackedMessage
+from ..conversation.images import Images
+from ..conversation.message_kinds import as_message
+from ..core import Core
+from ..knowledge.extraction.extractor import Extractor
+from ..knowledge.recaller import Recaller
+from ..memory import workflow
+from ..settings.declared import ServerSettings
+from ..wording import explain
+from . import gate
+from .delivery import Destination, ToChannel, ToSlashCommand
+from .limits import RateLimits
+from .outcomes import Outcomes, is_worth_a_notice
+from .queue import TurnQueue
+from .reply import Delivered, Turn, reply
+
+# The longest that an unload waits for its callers to be told.
+_FAREWELL_SECONDS = 2
+
+
+class Responder:
+    """Answers the calls that come by message, by slash command, or from another cog."""
+
+    def __init__(self, core: Core, recaller: Recaller, extractor: Extractor) -> None:
+        self.history = History()
+        self.limits = RateLimits()
+        self.outcomes = Outcomes()
+        # By message id: those that have called, and those that were deleted before their turn.
+        self.called: LRUCache[int, None] = LRUCache(5000)
+        self.lost: LRUCache[int, CallKind] = LRUCache(5000)
+        self._core = core
+        self._recaller = recaller
+        self._extractor = extractor
+        self._queue = TurnQueue()
+        core.settings.observers.append(self._queue.settings_changed)
+
+    def may_join_in(self, channel_id: int, settings: ServerSettings) -> bool:
+        return self.limits.may_join_in(channel_id, settings) and not self._queue.is_busy(channel_id)
+
+    async def answer_message(self, message: discord.Message, kind: CallKind) -> None:
+        call = Call(cast(Channel, message.channel), message.author, kind)
+        if not call.spontaneous:
+            self.called[message.id] = None
+        if kind in (CallKind.ASKED, CallKind.QUICK):
+            self._core.asked[message.id] = None
+        settings = await self._core.settings.of(call.guild_id)
+        self.start(call, self.history.watch(message, settings.history))
+
+    def start(self, call: Call, question: TrackedMessage) -> None:
+        call.messages.append(question)
+        self._core.tasks.spawn(self._serve_message(call))
+
+    async def answer_slash(self, interaction: discord.Interaction, call: Call) -> None:
+        destination = ToSlashCommand(interaction)
+        if await self._passes_gate(call, destination):
+            await interaction.response.defer(thinking=True)
+            self._core.tasks.spawn(self._serve_slash(call, destination, interaction.id))
+
+    async def answer_cog(self, call: Call) -> str:
+        """The text alone, for another cog. Raises a `Refusal` with the cause."""
+        turn = self._core.tasks.spawn(self._serve_cog(call))  # so that it ends with the cog
+        await asyncio.gather(turn, return_exceptions=True)
+        result = Unloaded() if turn.cancelled() else turn.result()
+        if isinstance(result, Refusal):
+            raise result
+        return result
+
+    def erase_person(self, user_id: int) -> None:
+        self.history.clear()
+        self.outcomes.erase_person(user_id)
+        self._core.reposts.erase_person(user_id)
+
+    async def _serve_message(self, call: Call) -> None:
+        destination = ToChannel(call, self.limits, self._core.tasks)
+        await use_locale_of(self._core.bot, call.guild)
+        if not await self._passes_gate(call, destination):
+            return
+        if call.spontaneous and self._queue.is_busy(call.channel.id):
+            return
+        if call.spontaneous or not self._queue.merged_into_waiting(call):
+            await self._serve(call, destination)
+
+    async def _serve_slash(self, call: Call, destination: Destination, id_: int) -> None:
+        if await self._serve(call, destination):  # a follow-up needs the question too
+            self.history.note(as_message(self._core.bot, call.channel, call.author, id_, call.text))
+
+    async def _serve_cog(self, call: Call) -> str | Refusal:
+        destination = Destination()
+        try:
+            await gate.check(self._core, call)
+            if await is_ignored(self._core, call.channel):
+                raise Declined(Reason.IGNORED)
+            async with self._turn(call, posts=False) as turn:
+                await reply(turn, destination)
+        except Refusal as refusal:
+            return refusal
+        return destination.text or Declined(Reason.EMPTY)
+
+    async def _passes_gate(self, call: Call, destination: Destination) -> bool:
+        try:
+            await gate.check(self._core, call)
+        except Declined as declined:
+            why = self.outcomes.record_for_caller(call, declined)
+            await destination.end_without_answer(why, notify=is_worth_a_notice(call, declined))
+            return False
+        return True
+
+    async def _serve(self, call: Call, destination: Destination) -> list[discord.Message]:
+        """Gives the messages that were posted."""
+        self.outcomes.record_for_caller(call, Declined(Reason.WAITING))
+        try:
+            async with _telling_of_unload(call, destination), self._turn(call, posts=True) as turn:
+                if call.spontaneous:
+                    if not self.limits.may_join_in(call.channel.id, turn.settings):
+                        return []  # another turn came between the message and here
+                    self.limits.end_quiet_spell(call.channel.id)
+                delivered = await reply(turn, destination)
+        except Refusal as refusal:
+            if refusal == Declined(Reason.DELETED) and not call.spontaneous:
+                self._queue.refund(call)
+                for seen in call.messages:  # a proxy bot may be about to repost it
+                    self.lost[seen.message.id] = call.kind
+            why = self.outcomes.record(call, refusal)
+            await destination.end_without_answer(why, notify=is_worth_a_notice(call, refusal))
+            return []
+        except Exception:
+            why = self.outcomes.record(call, Declined(Reason.UNEXPECTED))
+            await destination.end_without_answer(why, notify=not call.spontaneous)
+            raise
+        why = self.outcomes.record(call, Declined(delivered.ending))
+        if delivered.messages:
+            with contextlib.suppress(Refusal):  # archived, or the disk failed: the reply stands
+                await self._follow_up(call, delivered)
+        else:
+            notify = delivered.ending is Reason.EMPTY and not call.spontaneous
+            await destination.end_without_answer(why, notify=notify)
+        return delivered.messages
+
+    @contextlib.asynccontextmanager
+    async def _turn(self, call: Call, *, posts: bool) -> AsyncIterator[Turn]:
+        """Waits in the queue, and holds the channel until the block ends."""
+        core = self._core
+        cooldown = (await core.settings.of(call.guild_id)).cooldown
+        async with self._queue.turn(call, cooldown, partial(self._recheck, call)) as had_to_wait:
+            if had_to_wait:  # a gate may have shut meanwhile
+                await gate.check(core, call)
+            route = await core.settings.route(call.guild_id, spontaneous=call.spontaneous)
+            if route is None:
+                raise Declined(Reason.NO_ENDPOINT)
+            yield Turn(
+                core,
+                self.history,
+                self._recaller,
+                self.limits,
+                call,
+                await core.settings.of(call.guild_id),
+                route,
+                Images(route.endpoint),
+                posts,
+                core.answers.changes,
+            )
+
+    async def _recheck(self, call: Call) -> int:
+        await gate.check(self._core, call)
+        return (await self._core.settings.of(call.guild_id)).cooldown
+
+    async def _follow_up(self, call: Call, delivered: Delivered) -> None:
+        """Counts the memories' uses, and lets extraction know of the turn."""
+        if delivered.used:
+            space = await self._core.workspace(call.guild, call.author)
+            await workflow.adopt(space, delivered.used)
+        await self._extractor.note_turn(call, delivered.messages[0])
+
+
+@contextlib.asynccontextmanager
+async def _telling_of_unload(call: Call, destination: Destination) -> AsyncIterator[None]:
+    """Tells a caller who has no answer yet of an unload, the one thing that cancels a turn."""
+    try:
+        yield
+    except asyncio.CancelledError:
+        if not destination.has_answer:
+            why, notify = explain(Unloaded()), not call.spontaneous
+            farewell = destination.end_without_answer(why, notify=notify)
+            with contextlib.suppress(asyncio.TimeoutError):
+                await asyncio.wait_for(farewell, _FAREWELL_SECONDS)
+        raise
