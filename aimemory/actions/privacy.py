@@ -1,4 +1,4 @@
-"""A person's data: handing it over, and erasing it."""
+"""Hands over a person's data, and erases it. Red asks for both itself, so there is no actor."""
 
 from __future__ import annotations
 
@@ -12,8 +12,10 @@ from typing import Any
 
 from ..app import App
 from ..base.errors import Refusal, Unloaded
+from ..conversation.audiences import can_view_one
 from ..memory.erasure import erase_person, without_id
-from ..memory.workspace import Workspace
+from ..memory.share import share_of
+from ..memory.view import Viewer
 from ..settings.store import Server
 from ..storage import uninterrupted
 from ..wording import explain
@@ -24,7 +26,7 @@ log = logging.getLogger("red.aimemory")
 
 
 async def collect(app: App, user_id: int) -> bytes:
-    """Everything stored about this person, as JSON."""
+    """Everything stored about this person that they may see, as JSON."""
     core = app.core
     workspaces: dict[str, Any] = {}
     # Their own comes first: opening it after an erasure had come in between would make it anew.
@@ -39,7 +41,9 @@ async def collect(app: App, user_id: int) -> bytes:
         except Refusal as refusal:
             workspaces[name] = f"unreadable: {explain(refusal)}"
         else:
-            if share := await _share_of(space, user_id):
+            guild = core.bot.get_guild(owner_id)
+            viewer = Viewer(admitted=can_view_one(guild.get_member(user_id) if guild else None))
+            if share := await share_of(space, user_id, viewer):
                 workspaces[name] = share
     data = {
         "user_id": user_id,
@@ -50,33 +54,6 @@ async def collect(app: App, user_id: int) -> bytes:
     }
     text = await asyncio.to_thread(json.dumps, data, default=asdict, ensure_ascii=False, indent=1)
     return text.encode()
-
-
-async def _share_of(space: Workspace, user_id: int) -> dict[str, Any]:
-    head, memories = space.contents.store.head, list(space.contents.store.memories.values())
-
-    def revisions() -> list[dict[str, Any]]:
-        return [
-            {"memory": memory.id, **asdict(revision)}
-            for memory in memories
-            for revision in memory.history
-            if revision.by == user_id
-        ]
-
-    share = {
-        "memories": memories if space.personal else None,
-        "revisions": None if space.personal else await asyncio.to_thread(revisions),
-        "proposals": space.contents.proposals_of(user_id),
-        "reviews": [
-            {"proposal": each.id, "state": each.state, "note": each.note}
-            for each in space.contents.store.proposals.values()
-            if each.reviewer == user_id
-        ],
-        "drafts": space.contents.drafts_of(user_id),
-        "jobs": [job for job in head.jobs.values() if job.author == user_id],
-        "switches": head.members.get(user_id),
-    }
-    return {name: part for name, part in share.items() if part}
 
 
 @uninterrupted

@@ -1,4 +1,7 @@
-"""Takes one person out of a workspace. Safe to repeat, so it need not be one change."""
+"""Takes one person out of a workspace. Safe to repeat, so it need not be one change.
+
+What is about them goes whole. What only mentions them stays, without their id.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +12,7 @@ from typing import TypeVar
 
 from .contents import SLICE, Contents
 from .duplicates import Duplicates
-from .records import Draft, Memory, Proposal, Revision, Text
+from .records import Base, Draft, Memory, Proposal, Revision, Text
 from .store import Batch, Kind
 from .workspace import Change, Workspace, step
 
@@ -57,8 +60,13 @@ def _erase_from_page(space: Contents, user_id: int, kind: Kind, ids: range) -> C
 def _erase_from_memories(space: Contents, user_id: int, first: int) -> Change[None]:
     memories = space.store.memories
     kept: dict[int, Memory] = {}
+    gone: dict[int, None] = {}
     reworded = Duplicates()
-    for id_ in filter(memories.__contains__, range(first, first + SLICE)):
+    ids = list(filter(memories.__contains__, range(first, first + SLICE)))
+    for id_ in ids:
+        if memories[id_].text.about == user_id:
+            gone[id_] = None
+            continue
         history = tuple(_revision(revision, user_id) for revision in memories[id_].history)
         memory = replace(memories[id_], history=history)
         if memory.text != memories[id_].text and not memory.deleted:
@@ -68,7 +76,22 @@ def _erase_from_memories(space: Contents, user_id: int, first: int) -> Change[No
                 memory = replace(memory, history=(*history, deletion), deleted=True)
             reworded.add(id_, memory.text)
         kept[id_] = memory
-    return Change(None, Batch(memories=_differing(kept, memories)))
+    texts = {id_: [each.text for each in memories[id_].history if each.text] for id_ in ids}
+    versions = {
+        Base(id_, version)
+        for id_ in ids
+        for version, text in enumerate(texts[id_], 1)
+        if id_ in gone or text.about == user_id
+    }
+    # A proposal's card shows the text that it started from.
+    proposals = {
+        each.id: None
+        for each in (space.store.proposals.values() if versions else ())
+        if each.base in versions or each.result in gone
+    }
+    uses = {id_: None for id_ in gone if id_ in space.store.uses}
+    changed = {**_differing(kept, memories), **gone}
+    return Change(None, Batch(memories=changed, proposals=proposals, uses=uses))
 
 
 def _differing(new: Mapping[int, T | None], old: Mapping[int, T]) -> dict[int, T | None]:
@@ -76,11 +99,14 @@ def _differing(new: Mapping[int, T | None], old: Mapping[int, T]) -> dict[int, T
 
 
 def _draft(draft: Draft, user_id: int) -> Draft | None:
-    return None if draft.author == user_id else replace(draft, text=_text(draft.text, user_id))
+    if user_id in (draft.author, draft.text.about):
+        return None
+    return replace(draft, text=_text(draft.text, user_id))
 
 
 def _proposal(proposal: Proposal, user_id: int) -> Proposal | None:
-    if proposal.author == user_id and proposal.state != "approved":
+    unapproved = proposal.author == user_id and proposal.state != "approved"
+    if unapproved or proposal.text.about == user_id:
         return None
     return replace(
         proposal,
@@ -98,6 +124,8 @@ def _revision(revision: Revision, user_id: int) -> Revision:
 
 
 def _text(text: Text, user_id: int) -> Text:
+    if text.about == user_id:  # an earlier version, which keeps its number for the later ones
+        return Text(_NOBODY, audience=text.audience)
     return replace(text, body=without_id(text.body, user_id), title=without_id(text.title, user_id))
 
 

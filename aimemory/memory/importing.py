@@ -1,8 +1,11 @@
-"""Takes the memories of a file into a workspace, all or none, and out again."""
+"""Takes the memories of a file into a workspace, all or none, and out again.
+
+An import learns nothing of a memory that is hidden from its viewer, and changes none.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from .contents import Contents
@@ -10,7 +13,8 @@ from .duplicates import Duplicates
 from .records import Memory, Revision, Text
 from .refusals import Archived, Outdated
 from .store import Batch
-from .transfer import Reading
+from .transfer import Reading, has_fields
+from .view import STRANGER, View, Viewer
 from .workflow import require_room
 from .workspace import Change, step
 
@@ -23,59 +27,93 @@ class Edit:
     target: Memory
     revision: Revision
 
+    @property
+    def text(self) -> Text:
+        return self.revision.text or self.target.text
+
 
 @dataclass(frozen=True)
 class Imported:
+    """What an import did."""
+
     added: int
     duplicates: Sequence[int]  # their places in the file, from 1
     written: Mapping[int, Memory]  # added or edited, as the import left them
     former: Mapping[int, Text]  # of the edited ones
+    barred: Sequence[int] = ()  # the places of those left out for an audience that is not theirs
+    foreign: int = 0  # how many were added for channels that this server does not have
 
 
 @dataclass(frozen=True)
 class Undone:
+    """What undoing an import did."""
+
     removed: int
     reverted: int
     kept: Sequence[int]  # ids
 
 
 @step(slow=True)
-def find_edits(space: Contents, reading: Reading, by: int) -> Change[list[Edit]]:
+def find_edits(
+    space: Contents, reading: Reading, by: int, viewer: Viewer = STRANGER
+) -> Change[list[Edit]]:
+    view = View(space, viewer)
     edits: dict[int, Edit] = {}
     for place, memory in enumerate(reading.memories, 1):
-        target = _original(space, memory, reading.at) if memory.id and not memory.deleted else None
-        if target and target.text != memory.text and not space.holder_of(memory.text, target.id):
-            revision = Revision("edit", by, space.now(), memory.text)
-            edits.setdefault(target.id, Edit(place, target, revision))
+        if not memory.id or memory.deleted or not view.admits(memory.text):
+            continue
+        if target := _original(space, view, memory, reading.at):
+            text = _as_edit_of(target, memory)
+            if target.text != text and not space.holder_of(text, target.id):
+                revision = Revision("edit", by, space.now(), text)
+                edits.setdefault(target.id, Edit(place, target, revision))
     return Change(list(edits.values()))
 
 
-def _original(space: Contents, entry: Memory, read_at: int) -> Memory | None:
+def _original(space: Contents, view: View, entry: Memory, read_at: int) -> Memory | None:
     """Ids alone prove little: another workspace has the same ones, and an import may renumber."""
-    first = entry.history[0]
+    first, active = entry.history[0], view.active
     if len(entry.history) == 1 and first.at == read_at:  # the file gave it no history
-        return space.active.get(entry.id)
+        return active.get(entry.id)
     holders = [space.holder_of(each.text) for each in reversed(entry.history) if each.text]
-    found = (space.active[id_] for id_ in (entry.id, *holders) if id_ and id_ in space.active)
-    return next((each for each in found if each.history[0].at == first.at), None)
+    found = (active[id_] for id_ in (entry.id, *holders) if id_ and id_ in active)
+    # An export begins later in the history if the first texts were concealed.
+    same = (each for each in found if each.history[0].at == first.at or first in each.history)
+    return next(same, None)
+
+
+def _as_edit_of(target: Memory, entry: Memory) -> Text:
+    """An entry that never had fields leaves them be, so an old export makes nothing public."""
+    if any(each.text and has_fields(each.text) for each in entry.history):
+        return entry.text
+    return replace(target.text, body=entry.text.body, title=entry.text.title)
 
 
 @step(slow=True)
 def import_all(
-    space: Contents, incoming: Sequence[Memory], edits: Sequence[Edit] = ()
+    space: Contents,
+    incoming: Sequence[Memory],
+    edits: Sequence[Edit] = (),
+    viewer: Viewer = STRANGER,
+    channels: Collection[int] = (),
 ) -> Change[Imported]:
-    """Entries that are not among `edits` are added."""
+    """Entries that are not among `edits` are added. `channels` are all that the server has."""
+    view = View(space, viewer)
+    active = view.active
     seen = {False: Duplicates(), True: Duplicates()}  # active and deleted ones apart
     for memory in space.deleted():
-        seen[True].add(memory.id, memory.text)
+        if view.admits(memory.text):
+            seen[True].add(memory.id, memory.text)
     written: dict[int, Memory] = {}
     former: dict[int, Text] = {}
     applied = set()
     for edit in edits:
-        target, text = space.active_memory(edit.target.id), incoming[edit.place - 1].text
-        if target.version != edit.target.version:
-            raise Outdated(target)
-        if not (seen[False].holder_of(text) or space.holder_of(text, target.id)):
+        if (shown := view.active_memory(edit.target.id)).version != edit.target.version:
+            raise Outdated(shown)
+        target, text = space.memory(shown.id), edit.text
+        if view.admits(text) and not (
+            seen[False].holder_of(text) or space.holder_of(text, target.id)
+        ):
             seen[False].add(edit.place, text)
             applied.add(edit.place)
             written[target.id] = replace(target, history=(*target.history, edit.revision))
@@ -83,20 +121,34 @@ def import_all(
     last = space.store.last_id("memories")
     # An export keeps its ids if they are free, and do not need a great many empty pages.
     keep_ids = all(last < each.id <= 2 * space.capacity for each in incoming)
-    duplicates = []
+    duplicates, barred, foreign, room = [], [], 0, 0
     for place, memory in enumerate(incoming, 1):
         text, deleted = memory.text, memory.deleted
         if place in applied:
             continue
-        if seen[deleted].holder_of(text) or (not deleted and _is_held(space, text, former)):
+        is_foreign = bool(text.audience and channels) and not any(
+            id_ in channels for id_ in text.audience
+        )
+        if not (view.admits(text) or is_foreign):
+            barred.append(place)
+            continue
+        held = not deleted and _is_held(space, text, former)
+        twin = None if deleted or memory.id in former else active.get(memory.id)
+        if (
+            seen[deleted].holder_of(text)
+            or (held and view.admits(text))
+            or (twin and _as_edit_of(twin, memory) == twin.text)
+        ):
             duplicates.append(place)
             continue
-        if not (memory.deleted and keep_ids):
+        if not (deleted and keep_ids):
             seen[deleted].add(place, text)
         last = max(last + 1, memory.id if keep_ids else 0)
-        written[last] = Memory(last, memory.history, memory.pinned, memory.deleted)
-    require_room(space, sum(not memory.deleted for memory in written.values()) - len(former))
-    imported = Imported(len(written) - len(former), duplicates, written, former)
+        # Skipping the twin of a hidden memory would give that away, so it comes in as deleted.
+        written[last] = Memory(last, memory.history, memory.pinned, deleted or held)
+        foreign, room = foreign + is_foreign, room + (not deleted)
+    require_room(space, room)
+    imported = Imported(len(written) - len(former), duplicates, written, former, barred, foreign)
     return Change(imported, Batch(memories=written))
 
 

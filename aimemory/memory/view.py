@@ -6,6 +6,7 @@ import asyncio
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import dropwhile
 
 from .contents import Contents, Exclusion
 from .recall import Found, Index, Match
@@ -14,6 +15,13 @@ from .refusals import IsDeleted, Unknown
 
 # In place of an earlier text whose audience the viewer is not in.
 CONCEALED = Text("")
+
+
+def without_concealed(memory: Memory) -> Memory:
+    """Its history from the first text that is shown, for a file."""
+    shown = (each for each in memory.history if each.text != CONCEALED)
+    history = tuple(dropwhile(lambda each: each.text is None, shown))
+    return memory if len(history) == len(memory.history) else replace(memory, history=history)
 
 
 @dataclass(frozen=True)
@@ -28,8 +36,14 @@ class Viewer:
     opted_out: frozenset[int] = frozenset()
 
 
+STRANGER = Viewer()
+
+
 class View:
-    """Follows the workspace as it changes. What it hides is refused as if it did not exist."""
+    """What one viewer may read of a workspace. What it hides is refused as if it did not exist.
+
+    It follows the workspace as it changes, but asks only once whether an audience is admitted.
+    """
 
     def __init__(self, contents: Contents, viewer: Viewer) -> None:
         self.viewer = viewer
@@ -68,11 +82,17 @@ class View:
         deleted = self._contents.deleted() if self.viewer.sees_deleted else []
         return [self._concealing(each) for each in deleted if self.admits(each.text)]
 
+    def memories(self) -> list[Memory]:
+        """The active ones and the deleted ones, by id."""
+        return sorted([*self.active.values(), *self.deleted()], key=lambda each: each.id)
+
     def admits(self, text: Text) -> bool:
         return not text.audience or self._admitted(text.audience)
 
     def use_of(self, id_: int) -> Use | None:
-        return None if id_ in self._exclusion().ids else self._contents.store.uses.get(id_)
+        store = self._contents.store
+        use = store.uses.get(id_)
+        return use if use and self.admits(store.memories[id_].text) else None
 
     def about(self, user_id: int) -> set[int]:
         return self._contents.by_about.get(user_id, set()) - self._exclusion().ids
@@ -194,6 +214,8 @@ class View:
 
 
 class _Active(Mapping[int, Memory]):
+    """The active memories, less those that are excluded."""
+
     def __init__(
         self,
         active: Mapping[int, Memory],
@@ -206,6 +228,9 @@ class _Active(Mapping[int, Memory]):
         if id_ in self._exclusion().ids:
             raise KeyError(id_)
         return self._concealing(self._active[id_])
+
+    def __contains__(self, id_: object) -> bool:
+        return id_ in self._active and id_ not in self._exclusion().ids
 
     def __iter__(self) -> Iterator[int]:
         hidden = self._exclusion().ids

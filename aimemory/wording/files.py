@@ -11,6 +11,10 @@ from ..memory.transfer import BadFile, LeftOut, Part, Problem, Reading, Way
 from .markup import code, excerpt
 from .memories import explain_memory
 
+_BAD_VALUE = N_(
+    "I cannot read {detail}. `about` takes a member's id, `audience` the ids of channels, and "
+    "`expires` a date like `2030-01-31`. If it means something else, give it another name."
+)
 PROBLEMS = {
     Problem.TOO_BIG: N_("The file is larger than the limit of {detail}."),
     Problem.GROWS_TOO_BIG: N_(
@@ -36,6 +40,8 @@ PROBLEMS = {
         "That export has the newer format {detail}. The bot owner needs to update this cog."
     ),
     Problem.BAD_FIELD: N_("The field {detail} is missing or has a wrong value."),
+    Problem.BAD_VALUE: _BAD_VALUE,
+    Problem.BAD_ENTRY_VALUE: _BAD_VALUE,
     Problem.REPEATED_FIELD: N_("The field {detail} stands twice in one object."),
     Problem.REPEATED_ID: N_("The id {detail} is used twice."),
     Problem.NO_HEADER: N_("I found no header row with a `body` column. Add one: `title,body`."),
@@ -55,6 +61,7 @@ PROBLEMS = {
 _BY_ENTRY = {
     Problem.BAD_FIELD,
     Problem.BAD_ENTRY_TEXT,
+    Problem.BAD_ENTRY_VALUE,
     Problem.REPEATED_ID,
 }
 _PARTS = {
@@ -115,9 +122,13 @@ def edits_or_additions(edits: Sequence[Edit]) -> str:
 
 
 def preview_edits(edits: Sequence[Edit], reading: Reading) -> str:
+    """It may be shown to the whole channel, so it leaves out what is stored for an audience."""
     pairs = []
     for edit in edits[:_PREVIEWED]:
         old, new = edit.target.text, reading.memories[edit.place - 1].text
+        if old.audience:
+            pairs.append(f"`#{edit.target.id}`\n" + _("In the file: {new}", new=_line(new)))
+            continue
         differing = (at for at, letter in enumerate(new.body) if old.body[at : at + 1] != letter)
         start = max(next(differing, len(new.body)) - 60, 0)
         pair = _("Stored: {old}\nIn the file: {new}", old=_line(old, start), new=_line(new, start))
@@ -137,6 +148,19 @@ def describe_import(imported: Imported, reading: Reading) -> list[str]:
     if skipped:
         places = _listed([str(place) for place in skipped])
         lines.append(_("Their places among the file's memories: {places}", places=places))
+    if imported.barred:
+        sentence = _(
+            "Left out, because they are for channels that you cannot view: places {places}.",
+            places=_listed([str(place) for place in imported.barred]),
+        )
+        lines.append(sentence)
+    if imported.foreign:
+        sentence = _(
+            "For channels that this server does not have: {count:,}. They stay restricted, and "
+            "only administrators see them until `[p]memory set` gives them another audience.",
+            count=imported.foreign,
+        )
+        lines.append(sentence)
     if imported.former:
         lines.append(_("Edited: {ids}.", ids=_listed([f"#{id_}" for id_ in imported.former])))
     for part, sentence in _PARTS.items():
@@ -158,7 +182,10 @@ def describe_undo(undone: Undone) -> str:
 
 def _line(text: Text, start: int = 0) -> str:
     title = f"**{excerpt(text.title, 100)}** · " if text.title else ""
-    return title + ("…" if start else "") + excerpt(text.body[start:], 150)
+    fields = [f"<@{text.about}>"] if text.about else []
+    fields += [f"<#{id_}>" for id_ in text.audience[:_PREVIEWED]]
+    fields += [f"<t:{text.expires}:f>"] if text.expires else []
+    return " · ".join([title + ("…" if start else "") + excerpt(text.body[start:], 150), *fields])
 
 
 def _named(left_out: LeftOut) -> str:

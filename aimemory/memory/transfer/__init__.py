@@ -1,6 +1,7 @@
 """Memories to and from files. These calls take a while, so run them in a thread."""
 
 from .csv_file import write_csv
+from .fields import has_fields
 from .json_file import write_json
 from .problems import MAX_DEPTH, MAX_FILE_BYTES, MAX_LINES, MAX_ROWS, BadFile, Problem
 from .reading import Reading, read_file
@@ -17,6 +18,7 @@ __all__ = [
     "Problem",
     "Reading",
     "Way",
+    "has_fields",
     "read_file",
     "write_csv",
     "write_json",

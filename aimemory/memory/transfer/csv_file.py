@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from ..records import Memory
+from .fields import FIELDS, BadValue, as_cells, has_fields, with_fields
 from .problems import MAX_LINES, BadFile, Problem
 from .rows import (
     LeftOut,
@@ -26,13 +27,15 @@ from .rows import (
 )
 
 _COLUMNS = ("title", "body", "pinned")
+# Stands past the last named column. A cog that would drop the audience refuses such a row.
+_RESTRICTED = "restricted"
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\n])"?[,;\t ]*\n', re.IGNORECASE)
 _HEADER_WITHIN = 30  # rows from the top
 _LINE = re.compile(r".+\n?|\n")
 _LONGEST_LINE = 100_000
-_NEVER_A_TITLE = ("", "pinned", "id", "#", "no", "no.", "번호")
+_NEVER_A_TITLE = ("", "pinned", *FIELDS, "id", "#", "no", "no.", "번호")
 
 _YES = {"true", "yes", "y", "1", "1.0", "on", "pinned", "✓", "✔", "✅", "예", "네", "참", "고정"}
 _NO = {"false", "no", "n", "0", "0.0", "off", "", "-", "아니요", "아니오", "거짓"}
@@ -43,13 +46,16 @@ _FORMULA = re.compile(r"'*[=+\-@＝＋－＠]")
 
 def write_csv(memories: Sequence[Memory]) -> bytes:
     """The active memories. Excel takes a file for UTF-8 only if it has a byte-order mark."""
+    active = [memory for memory in memories if not memory.deleted]
+    fielded = any(has_fields(memory.text) for memory in active)
     with io.TextIOWrapper(data := io.BytesIO(), encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerow(_COLUMNS)
+        csv.writer(file).writerow((*_COLUMNS, *FIELDS) if fielded else _COLUMNS)
         writer = csv.writer(file, quoting=csv.QUOTE_ALL)
-        for memory in memories:
-            if not memory.deleted:
-                text, pinned = memory.text, str(memory.pinned).lower()
-                writer.writerow((_guard(text.title), _guard(unix_newlines(text.body)), pinned))
+        for memory in active:
+            text, pinned = memory.text, str(memory.pinned).lower()
+            cells = [_guard(text.title), _guard(unix_newlines(text.body)), pinned]
+            cells += as_cells(text) if fielded else ()
+            writer.writerow([*cells, _RESTRICTED] if text.audience else cells)
         file.flush()
         return data.getvalue()
 
@@ -70,11 +76,11 @@ class _Header:
     names: list[str]  # up to the last column that has one
 
     def columns(self) -> tuple[int | None, ...]:
-        """Where the title, the body and the pin stand. Failing a title, the first column is one."""
+        """Where title, body, pin and fields stand. Failing a title, the first column is one."""
         title, body = title_among(self.names), body_among(self.names)
         if title is None and self.names[0] not in (body, *_NEVER_A_TITLE):
             title = self.names[0]
-        wanted = (title, body, "pinned")
+        wanted = (title, body, "pinned", *FIELDS)
         for name in wanted:
             if name and self.names.count(name) > 1:
                 raise BadFile(Problem.REPEATED_COLUMN, self.row, name)
@@ -124,7 +130,10 @@ def _rows(content: str, header: _Header, left_out: list[LeftOut]) -> Iterator[Ro
         if row < header.row:
             left_out.append(LeftOut(Part.ABOVE_HEADER, " ".join(filter(None, cells)), row))
         elif _names(cells) != written:  # files that were joined end to end repeat their header
-            if any(cells[len(header.names) :]):
+            extra = [cell for cell in cells[len(header.names) :] if cell]
+            if extra == [_RESTRICTED] and "audience" in header.names:
+                del cells[len(header.names) :]
+            elif extra:
                 raise BadFile(Problem.EXTRA_CELLS, row, header.separator.replace("\t", "tab"))
             filled.update(column for column, cell in enumerate(cells) if cell)
             yield _row(["" if at is None or at >= len(cells) else cells[at] for at in columns], row)
@@ -180,8 +189,12 @@ def _headers(content: str, separators: str) -> Iterator[_Header]:
 
 
 def _row(cells: list[str], row: int) -> Row:
-    title, body, pinned = cells
+    title, body, pinned, *fields = cells
     text = checked_text(_unguard(body), _unguard(title), row)
+    try:
+        text = with_fields(text, dict(zip(FIELDS, fields, strict=True)))
+    except BadValue as bad:
+        raise BadFile(Problem.BAD_VALUE, row, str(bad)) from None
     if pinned.casefold() not in _YES and pinned.casefold() not in _NO:
         raise BadFile(Problem.BAD_PINNED, row, pinned)
     return Row(text, pinned.casefold() in _YES)

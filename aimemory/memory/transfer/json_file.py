@@ -14,12 +14,16 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ..records import Action, EmptyBody, Memory, Revision, Text, TooLong
+from ..view import without_concealed
+from .fields import FIELDS, BadValue, as_json, has_fields, with_fields
 from .problems import MAX_DEPTH, MAX_ROWS, BadFile, Problem
 from .rows import LeftOut, Part, Row, Rows, body_among, field_name, fitted, title_among, unfenced
 
-FORMAT = 1
+# Format 2 adds the fields. A cog that knows only format 1 would drop an audience, so it refuses.
+FORMAT = 2
 
 _ACTIONS_WITH_TEXT = ("add", "import", "edit")
+_OF_A_TEXT = ("title", "body", *FIELDS)
 _STRUCTURE = re.compile(r'"[^"]*"?|[\[\]{},]')
 # Both are more than an export of the largest size can hold.
 _MAX_BRACKETS = 500_000
@@ -54,8 +58,11 @@ class _ExportedEntry(_Entry):
 
 def write_json(memories: Sequence[Memory]) -> bytes:
     """One memory a line, so that the file is easy to search and compare."""
+    memories = [without_concealed(memory) for memory in memories]
+    texts = (each.text for memory in memories for each in memory.history if each.text)
+    format_ = FORMAT if any(map(has_fields, texts)) else 1
     entries = (json.dumps(_entry(memory), ensure_ascii=False).encode() for memory in memories)
-    return b'{"format": %d, "memories": [\n%b\n]}\n' % (FORMAT, b",\n".join(entries))
+    return b'{"format": %d, "memories": [\n%b\n]}\n' % (format_, b",\n".join(entries))
 
 
 def _entry(memory: Memory) -> dict[str, object]:
@@ -63,6 +70,7 @@ def _entry(memory: Memory) -> dict[str, object]:
         "id": memory.id,
         "title": memory.text.title,
         "body": memory.text.body,
+        **as_json(memory.text),
         "pinned": memory.pinned,
         "deleted": memory.deleted,
         "history": [_change(revision) for revision in memory.history],
@@ -76,6 +84,7 @@ def _change(revision: Revision) -> dict[str, object]:
             change[role] = str(user)  # JavaScript and jq round numbers this large
     if revision.text:
         change |= {"title": revision.text.title, "body": revision.text.body}
+        change |= as_json(revision.text)
     return change
 
 
@@ -171,8 +180,8 @@ def _row(fields: dict[str, Any], number: int, exported: bool, unread: dict[str, 
             fields[name] = fields.pop(written)
     model = _ExportedEntry if exported else _Entry
     entry = _validated(model, fields, number)
-    unread.update((name, None) for name in fields if name not in model.model_fields)
-    text = _text(entry, number)
+    unread.update((name, None) for name in fields if name not in (*model.model_fields, *FIELDS))
+    text = _text(entry, fields, number)
     if isinstance(entry, _ExportedEntry):
         history = tuple(_history(entry.history, number, unread))
         return Row(text, entry.pinned, entry.deleted, entry.id, history)
@@ -186,9 +195,9 @@ def _history(changes: list[Any], number: int, unread: dict[str, None]) -> Iterat
         if place == 1 and not has_text:
             raise BadFile(Problem.BAD_FIELD, number, "history.1.action")
         for name in fields:
-            if name not in _Change.model_fields or (name in ("title", "body") and not has_text):
+            if not (has_text if name in _OF_A_TEXT else name in _Change.model_fields):
                 unread[f"history.{name}"] = None
-        text = _text(change, number, f"history.{place}") if has_text else None
+        text = _text(change, fields, number, f"history.{place}") if has_text else None
         yield Revision(change.action, change.by, change.at, text, change.reviewer)
 
 
@@ -200,8 +209,10 @@ def _validated(model: type[_Model], fields: object, number: int, *path: str) -> 
         raise BadFile(Problem.BAD_FIELD, number, ".".join(steps)) from None
 
 
-def _text(source: _Entry | _Change, number: int, path: str = "") -> Text:
+def _text(source: _Entry | _Change, fields: dict[str, Any], number: int, path: str = "") -> Text:
     try:
-        return fitted(source.body, source.title)
+        return with_fields(fitted(source.body, source.title), fields)
+    except BadValue as bad:
+        raise BadFile(Problem.BAD_ENTRY_VALUE, number, f"{path}.{bad}".lstrip(".")) from None
     except (EmptyBody, TooLong) as cause:
         raise BadFile(Problem.BAD_ENTRY_TEXT, number, path, cause) from None

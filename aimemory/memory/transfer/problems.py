@@ -15,7 +15,9 @@ _MAX_DETAIL = 40
 
 
 class Problem(Enum):
-    """`row` is a line of the file or a spreadsheet's row, except where it says entry:
+    """What is wrong with a file.
+
+    `row` is a line of the file or a spreadsheet's row, except where it says entry:
     there it is the place in a JSON file's list of memories. All count from 1.
     """
 
@@ -40,6 +42,9 @@ class Problem(Enum):
     # A text or CSV row's body is empty, or its body or title is too long. row. cause says which.
     BAD_TEXT = auto()
 
+    # A CSV row's `about`, `audience` or `expires` cannot be read. row. detail: which.
+    BAD_VALUE = auto()
+
     # Not valid JSON. row.
     BROKEN_JSON = auto()
     # Valid JSON, but with no list under "memories".
@@ -51,6 +56,8 @@ class Problem(Enum):
     BAD_FIELD = auto()
     # As BAD_TEXT, in JSON. row: entry. cause. detail: "history.2" if it is a revision's text.
     BAD_ENTRY_TEXT = auto()
+    # As BAD_VALUE, in JSON. row: entry. detail: the field, as "about" or "history.2.about".
+    BAD_ENTRY_VALUE = auto()
     # One JSON object has the same key twice. detail: the key.
     REPEATED_FIELD = auto()
     # An earlier entry has the same id. row: entry. detail: the id.
@@ -58,7 +65,7 @@ class Problem(Enum):
 
     # No row near the top of a CSV file names a `body` column.
     NO_HEADER = auto()
-    # Two columns mean the same thing. row. detail: "title", "body" or "pinned".
+    # Two columns mean the same thing. row. detail: what they mean.
     REPEATED_COLUMN = auto()
     # A row has a cell past the last named column, usually because a text that holds the
     # separator is not in quotes. row. detail: the separator, or "tab".
@@ -80,6 +87,8 @@ class Problem(Enum):
 
 @dataclass
 class BadFile(Refusal):
+    """A file that is refused whole, and where."""
+
     problem: Problem
     row: int | None = None
     detail: str = ""

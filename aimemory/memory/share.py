@@ -1,0 +1,49 @@
+"""One person's part of a workspace: what they wrote, decided and chose, and what is about them."""
+
+from __future__ import annotations
+
+import asyncio
+from dataclasses import asdict, replace
+from typing import Any
+
+from .view import CONCEALED, Viewer, without_concealed
+from .workspace import Workspace
+
+
+async def share_of(space: Workspace, user_id: int, viewer: Viewer) -> dict[str, Any]:
+    """The parts that are not empty, by name. Nothing of a memory that `viewer` is not shown."""
+    view = space.view(replace(viewer, user_id=user_id, sees_deleted=True))
+    head, memories = space.contents.store.head, view.memories()
+
+    def revisions() -> list[dict[str, Any]]:
+        return [
+            {"memory": memory.id, **asdict(revision)}
+            for memory in memories
+            for revision in memory.history
+            if revision.by == user_id and revision.text != CONCEALED
+        ]
+
+    def about() -> list[dict[str, Any]]:
+        return [
+            {"memory": memory.id, "current": each is memory.written, **asdict(each.text)}
+            for memory in memories
+            if not memory.deleted
+            for each in memory.history
+            if each.text and each.text.about == user_id
+        ]
+
+    share = {
+        "memories": list(map(without_concealed, memories)) if space.personal else None,
+        "about_you": None if space.personal else await asyncio.to_thread(about),
+        "revisions": None if space.personal else await asyncio.to_thread(revisions),
+        "proposals": view.own_proposals(),
+        "reviews": [
+            {"proposal": each.id, "state": each.state, "note": each.note}
+            for each in view.proposals()
+            if each.reviewer == user_id
+        ],
+        "drafts": view.drafts(),
+        "jobs": [job for job in head.jobs.values() if job.author == user_id],
+        "switches": head.members.get(user_id),
+    }
+    return {name: part for name, part in share.items() if part}
