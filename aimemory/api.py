@@ -2,38 +2,45 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime, timezone
 from typing import Literal
 
 import discord
 
+from .actions import other_cogs
 from .app import App
 from .base.errors import Refusal
-from .base.i18n import use_locale_of
+from .base.i18n import _, use_locale_of
 from .base.reasons import Declined, Reason
 from .base.tokens import memory_budget
+from .conversation import audiences
 from .conversation.call import Call, Summons
 from .conversation.channels import Author, Channel
 from .core import COG_NAME
-from .memory import workflow
-from .memory.records import Action, Memory, Text
+from .memory.records import Action, Audience, Memory, Text
 from .memory.view import Viewer
 from .memory.workspace import Changed, Workspace
 from .wording import explain
 
 
 class Refused(Exception):
-    """`str()` of it is a sentence that can be shown to the member."""
+    """A call that was not carried out. Its `str()` is a sentence for the member."""
 
 
 @dataclass(frozen=True)
 class SharedMemory:
+    """A server's active memory."""
+
     id: int
     title: str
     body: str
     pinned: bool
+    about: int | None = None  # a member's id
+    audience: tuple[int, ...] = ()  # the ids of channels and categories; none means everyone
+    expires: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -47,7 +54,7 @@ class MemoryChange:
 
 
 class Api:
-    """Reaches servers' active memories only: never a draft or a personal workspace."""
+    """The calls for other cogs. They never reach a draft."""
 
     Refused = Refused
 
@@ -60,30 +67,67 @@ class Api:
         async with self._worded(channel.guild):
             if not text.strip():
                 raise Declined(Reason.NO_QUESTION)
+            if not _can_view(member, channel):
+                await use_locale_of(self._app.core.bot, channel.guild)
+                raise Refused(_("You cannot view that channel."))
             call = Call(channel, member, Summons.QUICK if quick else Summons.ASKED, text=text)
             return await self._app.conductor.answer_cog(call)
 
-    async def recall(self, guild: discord.Guild, question: str) -> list[SharedMemory]:
-        """The memories that a reply would be offered, each in full."""
+    async def recall(
+        self,
+        guild: discord.Guild,
+        question: str,
+        *,
+        channel: Channel | None = None,
+        member: discord.Member | None = None,
+    ) -> list[SharedMemory]:
+        """What a reply would be offered, each in full. Without a channel, what is for everyone."""
         core = self._app.core
+        viewer = Viewer(member and member.id, current_only=True, opted_out=core.people.opted_out())
+        if channel and (member is None or _can_view(member, channel)):
+            viewer = replace(viewer, admitted=audiences.includes(channel))
         async with self._worded(guild):
             space = await core.library.open(guild.id, personal=False)
             budget = memory_budget((await core.settings.of(guild.id)).contextsize)
             offers = await self._app.recaller.offers(
                 space,
-                Viewer(current_only=True, opted_out=core.people.opted_out()),
+                viewer,
                 question,
                 (),
                 budget,
             )
         return [_shared(offer.memory) for offer in offers]
 
-    async def propose(self, member: discord.Member, body: str, title: str = "") -> int:
+    async def propose(
+        self,
+        member: discord.Member,
+        body: str,
+        title: str = "",
+        *,
+        about: discord.abc.Snowflake | None = None,
+        audience: Iterable[discord.abc.Snowflake] = (),
+        expires: datetime | None = None,
+    ) -> int:
         """Submit a memory for review, even for a manager. Gives the proposal's id."""
         async with self._worded(member.guild):
-            space = await self._app.core.workspace(member.guild, member)
-            entry = workflow.Entry(Text.checked(body, title))
-            return (await workflow.submit(space, entry, member.id)).id
+            text = replace(
+                Text.checked(body, title),
+                about=about.id if about else None,
+                audience=await self._audience(member, audience),
+                expires=max(int(expires.timestamp()), 1) if expires else None,
+            )
+            return (await other_cogs.propose(self._app, member, text)).id
+
+    async def _audience(
+        self, member: discord.Member, places: Iterable[discord.abc.Snowflake]
+    ) -> Audience:
+        """A thread stands for its parent."""
+        ids = {each.parent_id if isinstance(each, discord.Thread) else each.id for each in places}
+        admitted = audiences.can_view_one(member)
+        if not all(member.guild.get_channel(id_) and admitted((id_,)) for id_ in ids):
+            await use_locale_of(self._app.core.bot, member.guild)
+            raise Refused(_("You cannot view that channel."))
+        return tuple(sorted(ids))
 
     @asynccontextmanager
     async def _worded(self, guild: discord.Guild | None) -> AsyncIterator[None]:
@@ -98,12 +142,30 @@ class Api:
 
     def _announce(self, space: Workspace, changed: Changed) -> None:
         for before, after in () if space.personal else changed.memories:
-            if after is None and before is not None:
-                change = MemoryChange(space.owner_id, before.id, "purge", None)
-            elif after is not None:
-                memory = None if after.deleted else _shared(after)
-                change = MemoryChange(space.owner_id, after.id, _action(before, after), memory)
-            self._app.core.bot.dispatch("aimemory_change", change)
+            if change := _change(space.owner_id, before, after):
+                self._app.core.bot.dispatch("aimemory_change", change)
+
+
+def _can_view(member: Author, channel: Channel) -> bool:
+    if isinstance(channel, discord.DMChannel):
+        return channel.recipient is None or channel.recipient.id == member.id
+    guild = channel.guild
+    is_member = isinstance(member, discord.Member) and member.guild.id == guild.id
+    who = member if is_member else guild.get_member(member.id)
+    home = channel.parent if isinstance(channel, discord.Thread) else channel
+    subject = who if isinstance(who, discord.Member) else guild.default_role
+    return home is not None and home.permissions_for(subject).view_channel
+
+
+def _change(guild_id: int, before: Memory | None, after: Memory | None) -> MemoryChange | None:
+    """To a listener, a memory with an audience does not exist."""
+    known = None if before is None or before.text.audience else before
+    if after is None:
+        return known and MemoryChange(guild_id, known.id, "purge", None)
+    if after.text.audience:
+        return known and MemoryChange(guild_id, known.id, "delete", None)
+    action = "add" if before and not known else _action(before, after)
+    return MemoryChange(guild_id, after.id, action, None if after.deleted else _shared(after))
 
 
 def _action(before: Memory | None, after: Memory) -> Action:
@@ -114,4 +176,8 @@ def _action(before: Memory | None, after: Memory) -> Action:
 
 
 def _shared(memory: Memory) -> SharedMemory:
-    return SharedMemory(memory.id, memory.text.title, memory.text.body, memory.pinned)
+    text = memory.text
+    expires = datetime.fromtimestamp(text.expires, timezone.utc) if text.expires else None
+    return SharedMemory(
+        memory.id, text.title, text.body, memory.pinned, text.about, text.audience, expires
+    )

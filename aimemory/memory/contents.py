@@ -23,7 +23,7 @@ _CACHED_EXCLUSIONS = 16
 K = TypeVar("K", bound=Hashable)
 
 
-class Groups(dict[K, set[int]], Generic[K]):
+class _Groups(dict[K, set[int]], Generic[K]):
     """The ids of the active memories that share a value."""
 
     def join(self, keys: Iterable[K], id_: int) -> None:
@@ -56,10 +56,10 @@ class Contents:
         self.store = Store(name)
         self.active: dict[int, Memory] = {}
         self.pinned: set[int] = set()
-        self.by_audience = Groups[Audience]()
-        self.by_about = Groups[int]()
-        self.by_mention = Groups[int]()
-        self.by_expiry = Groups[int]()
+        self.by_audience = _Groups[Audience]()
+        self.by_about = _Groups[int]()
+        self.by_mention = _Groups[int]()
+        self.by_expiry = _Groups[int]()
         self.has_audiences = False  # in any revision
         self.changes = 0
         self._clock = clock
@@ -171,7 +171,7 @@ class Contents:
         if before and not before.deleted:
             self._duplicates.remove(before.id, before.text)
             self.pinned.discard(before.id)
-            self._regroup(Groups.leave, before)
+            self._regroup(_Groups.leave, before)
             if after is None or after.deleted:
                 del self.active[before.id]
                 self._unindexed.discard(before.id)
@@ -180,7 +180,7 @@ class Contents:
         if after and not after.deleted:
             self._duplicates.add(after.id, after.text)
             self.active[after.id] = after
-            self._regroup(Groups.join, after)
+            self._regroup(_Groups.join, after)
             if after.pinned:
                 self.pinned.add(after.id)
             if self._index is not None:

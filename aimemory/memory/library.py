@@ -28,6 +28,8 @@ log = logging.getLogger("red.aimemory.storage")
 
 
 class Library:
+    """Opens, lists and erases workspaces. There is never more than one copy of each."""
+
     def __init__(
         self,
         directory: Cached[Directory],
@@ -125,6 +127,7 @@ class Library:
                 owner_id,
                 personal=personal,
                 vectors=Vectors(self._derived / f"{name}.vectors"),
+                passage_vectors=Vectors(self._derived / f"{name}-passages.vectors"),
                 clock=self._clock,
                 readable=partial(self._names, owner_id),
                 observer=self._announce,

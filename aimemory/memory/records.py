@@ -27,11 +27,13 @@ _INVISIBLE = re.compile("[\\s\u00ad\u200b\u2060\ufeff]+")
 
 
 class EmptyBody(Refusal):
-    pass
+    """A text with nothing visible in its body."""
 
 
 @dataclass
 class TooLong(Refusal):
+    """A part of a text that is over its limit."""
+
     part: Literal["title", "body", "note"]
     length: int
     limit: int
@@ -98,6 +100,8 @@ class Revision:
 
 @dataclass(frozen=True, slots=True)
 class Memory:
+    """A confirmed fact, with every change that was made to it."""
+
     id: int
     history: tuple[Revision, ...]
     pinned: bool = False
@@ -144,6 +148,8 @@ class Base:
 
 @dataclass(frozen=True, slots=True)
 class Place:
+    """Where a message is."""
+
     channel: int
     message: int
 
@@ -153,6 +159,8 @@ ProposalState = Literal["pending", "approved", "rejected", "withdrawn", "resubmi
 
 @dataclass(frozen=True, slots=True)
 class Proposal:
+    """A change that a member has asked for, and how its review ended."""
+
     id: int
     author: int | None
     at: int
@@ -169,6 +177,8 @@ class Proposal:
 
 @dataclass(frozen=True, slots=True)
 class Draft:
+    """A fact that the model found, which only its author sees until they confirm it."""
+
     id: int
     author: int
     at: int

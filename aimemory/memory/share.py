@@ -32,6 +32,7 @@ async def share_of(space: Workspace, user_id: int, viewer: Viewer) -> dict[str, 
             if each.text and each.text.about == user_id
         ]
 
+    sources = [] if space.personal else await space.sources.added_by(user_id)
     share = {
         "memories": list(map(without_concealed, memories)) if space.personal else None,
         "about_you": None if space.personal else await asyncio.to_thread(about),
@@ -43,6 +44,9 @@ async def share_of(space: Workspace, user_id: int, viewer: Viewer) -> dict[str, 
             if each.reviewer == user_id
         ],
         "drafts": view.drafts(),
+        "sources": [
+            each for each in sources if not each.audience or viewer.admitted(each.audience)
+        ],
         "jobs": [job for job in head.jobs.values() if job.author == user_id],
         "switches": head.members.get(user_id),
     }

@@ -74,6 +74,8 @@ class Batch:
 @with_config(KNOWN_FIELDS)
 @dataclass(frozen=True)
 class Head:
+    """A workspace's one small document: the last ids, switches, jobs and the journal."""
+
     last: Mapping[Kind, int] = field(default_factory=dict)
     archived: bool = False
     members: Mapping[int, Member] = field(default_factory=dict)
@@ -89,7 +91,7 @@ def _page_of(kind: Kind, id_: int) -> int:
 
 
 class Store:
-    """Holds every record in memory. The caller makes one change at a time."""
+    """Reads and writes a workspace's records, and holds them all. One change at a time."""
 
     def __init__(self, name: str) -> None:
         self._name = f"{MAIN}-{name}"

@@ -13,6 +13,7 @@ from .contents import SLICE, Contents
 from .recall import Vectors
 from .records import Job, Member, Memory, Proposal
 from .refusals import Archived
+from .sources import Sources
 from .store import Batch, Head, Store
 from .view import View, Viewer
 
@@ -25,7 +26,7 @@ P = ParamSpec("P")
 
 @dataclass(frozen=True)
 class Change(Generic[T]):
-    """What a step does, and what its caller gets back."""
+    """What a step is to write, and what its caller gets back."""
 
     result: T
     batch: Batch = field(default_factory=Batch)
@@ -53,6 +54,7 @@ class Workspace:
         *,
         personal: bool,
         vectors: Vectors,
+        passage_vectors: Vectors,
         clock: Callable[[], float],
         readable: Callable[[str], str],
         observer: Observer,
@@ -66,6 +68,7 @@ class Workspace:
         self.contents = Contents(
             name, PERSONAL_CAPACITY if personal else SERVER_CAPACITY, clock, readable
         )
+        self.sources = Sources(name, self.contents, passage_vectors)
         self._observer = observer
         self._lock = asyncio.Lock()
         self._loaded = False
@@ -73,6 +76,11 @@ class Workspace:
 
     def view(self, viewer: Viewer) -> View:
         return View(self.contents, viewer)
+
+    @property
+    def embeddable(self) -> Mapping[int, Memory]:
+        """Every active memory, for the vectors alone: it is never shown."""
+        return self.contents.active
 
     @property
     def archived(self) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ..base.i18n import N_, _
 from ..memory.importing import Edit, Imported, Undone
 from ..memory.records import Text
-from ..memory.transfer import BadFile, LeftOut, Part, Problem, Reading, Way
+from ..memory.transfer import BadFile, FilePart, LeftOut, Problem, Reading, Way
 from .markup import code, excerpt
 from .memories import explain_memory
 
@@ -65,11 +65,11 @@ _BY_ENTRY = {
     Problem.REPEATED_ID,
 }
 _PARTS = {
-    Part.COLUMN: N_("Columns left out: {items}"),
-    Part.FIELD: N_("Fields left out: {items}"),
-    Part.ABOVE_HEADER: N_("Rows above the header left out: {items}"),
-    Part.FRONT_MATTER: N_("Front matter left out: {items}"),
-    Part.COMMENT: N_("Comments left out: {items}"),
+    FilePart.COLUMN: N_("Columns left out: {items}"),
+    FilePart.FIELD: N_("Fields left out: {items}"),
+    FilePart.ABOVE_HEADER: N_("Rows above the header left out: {items}"),
+    FilePart.FRONT_MATTER: N_("Front matter left out: {items}"),
+    FilePart.COMMENT: N_("Comments left out: {items}"),
 }
 _WAYS = {
     Way.BY_LINE: N_("One per line ({count:,})"),

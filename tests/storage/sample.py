@@ -21,8 +21,8 @@ from pydantic_core import to_jsonable_python
 
 FORMAT_1 = Path(__file__).resolve().parents[1] / "fixtures" / "format1"
 STORED_TYPES = {
-    "directory": ["Directory"],
-    "people": ["Person", "_Everyone"],
+    "storage.directory": ["Directory"],
+    "settings.people": ["Person", "_Everyone"],
     "settings.store": ["Connection", "Server", "Owner"],
     "usage.ledger": ["Tally", "Day", "Book"],
     "memory.store": ["Batch", "Head"],

@@ -5,7 +5,7 @@ from .fields import has_fields
 from .json_file import write_json
 from .problems import MAX_DEPTH, MAX_FILE_BYTES, MAX_LINES, MAX_ROWS, BadFile, Problem
 from .reading import Reading, read_file
-from .rows import LeftOut, Part, Way
+from .rows import FilePart, LeftOut, Way
 
 __all__ = [
     "MAX_DEPTH",
@@ -13,8 +13,8 @@ __all__ = [
     "MAX_LINES",
     "MAX_ROWS",
     "BadFile",
+    "FilePart",
     "LeftOut",
-    "Part",
     "Problem",
     "Reading",
     "Way",

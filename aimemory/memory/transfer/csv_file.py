@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from itertools import islice
 
 from ..records import Memory
-from .fields import FIELDS, BadValue, as_cells, has_fields, with_fields
+from .fields import FIELDS, UnreadableField, as_cells, has_fields, with_fields
 from .problems import MAX_LINES, BadFile, Problem
 from .rows import (
+    FilePart,
+    FileRow,
     LeftOut,
-    Part,
-    Row,
     Rows,
     Way,
     body_among,
@@ -121,14 +121,14 @@ def _read(content: str, header: _Header, way: Way) -> Rows:
     return Rows(_rows(content, header, left_out), left_out, way)
 
 
-def _rows(content: str, header: _Header, left_out: list[LeftOut]) -> Iterator[Row]:
+def _rows(content: str, header: _Header, left_out: list[LeftOut]) -> Iterator[FileRow]:
     columns, written = header.columns(), _names(header.cells)
     filled: set[int] = set()
     for row, cells in _records(content, header.separator):
         if not any(cells):
             continue
         if row < header.row:
-            left_out.append(LeftOut(Part.ABOVE_HEADER, " ".join(filter(None, cells)), row))
+            left_out.append(LeftOut(FilePart.ABOVE_HEADER, " ".join(filter(None, cells)), row))
         elif _names(cells) != written:  # files that were joined end to end repeat their header
             extra = [cell for cell in cells[len(header.names) :] if cell]
             if extra == [_RESTRICTED] and "audience" in header.names:
@@ -138,7 +138,7 @@ def _rows(content: str, header: _Header, left_out: list[LeftOut]) -> Iterator[Ro
             filled.update(column for column, cell in enumerate(cells) if cell)
             yield _row(["" if at is None or at >= len(cells) else cells[at] for at in columns], row)
     for column in sorted(filled.difference(columns)):
-        left_out.append(LeftOut(Part.COLUMN, header.cells[column] or f"#{column + 1}"))
+        left_out.append(LeftOut(FilePart.COLUMN, header.cells[column] or f"#{column + 1}"))
 
 
 def _records(content: str, separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -188,13 +188,13 @@ def _headers(content: str, separators: str) -> Iterator[_Header]:
             first = first and not names
 
 
-def _row(cells: list[str], row: int) -> Row:
+def _row(cells: list[str], row: int) -> FileRow:
     title, body, pinned, *fields = cells
     text = checked_text(_unguard(body), _unguard(title), row)
     try:
         text = with_fields(text, dict(zip(FIELDS, fields, strict=True)))
-    except BadValue as bad:
+    except UnreadableField as bad:
         raise BadFile(Problem.BAD_VALUE, row, str(bad)) from None
     if pinned.casefold() not in _YES and pinned.casefold() not in _NO:
         raise BadFile(Problem.BAD_PINNED, row, pinned)
-    return Row(text, pinned.casefold() in _YES)
+    return FileRow(text, pinned.casefold() in _YES)

@@ -17,8 +17,8 @@ _YEAR_10000 = 253_402_300_800
 _DATE_LENGTH = len("2030-01-31")
 
 
-class BadValue(ValueError):
-    """Its argument is the name of the field."""
+class UnreadableField(ValueError):
+    """A field whose value cannot be read. Its argument is the field's name."""
 
 
 def with_fields(text: Text, written: Mapping[str, object]) -> Text:
@@ -29,7 +29,7 @@ def with_fields(text: Text, written: Mapping[str, object]) -> Text:
             try:
                 values[name] = read(value)
             except (ValueError, OverflowError):
-                raise BadValue(name) from None
+                raise UnreadableField(name) from None
     return replace(text, **values) if values else text
 
 

@@ -15,9 +15,19 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ..records import Action, EmptyBody, Memory, Revision, Text, TooLong
 from ..view import without_concealed
-from .fields import FIELDS, BadValue, as_json, has_fields, with_fields
+from .fields import FIELDS, UnreadableField, as_json, has_fields, with_fields
 from .problems import MAX_DEPTH, MAX_ROWS, BadFile, Problem
-from .rows import LeftOut, Part, Row, Rows, body_among, field_name, fitted, title_among, unfenced
+from .rows import (
+    FilePart,
+    FileRow,
+    LeftOut,
+    Rows,
+    body_among,
+    field_name,
+    fitted,
+    title_among,
+    unfenced,
+)
 
 # Format 2 adds the fields. A cog that knows only format 1 would drop an audience, so it refuses.
 FORMAT = 2
@@ -95,11 +105,13 @@ def read_json(content: str) -> list[Rows]:
     exported = _is_export(document)
     if not isinstance(entries := document.get("memories"), list):
         raise BadFile(Problem.NO_MEMORIES_LIST)
-    left_out = [LeftOut(Part.FIELD, key) for key in document if key not in ("format", "memories")]
+    left_out = [
+        LeftOut(FilePart.FIELD, key) for key in document if key not in ("format", "memories")
+    ]
     return [Rows(_rows(entries, exported, left_out), left_out)]
 
 
-def _rows(entries: list[Any], exported: bool, left_out: list[LeftOut]) -> Iterator[Row]:
+def _rows(entries: list[Any], exported: bool, left_out: list[LeftOut]) -> Iterator[FileRow]:
     unread: dict[str, None] = {}  # a set that keeps its order
     ids: set[int] = set()
     for number, entry in enumerate(entries, 1):
@@ -110,7 +122,7 @@ def _rows(entries: list[Any], exported: bool, left_out: list[LeftOut]) -> Iterat
             raise BadFile(Problem.REPEATED_ID, number, str(row.id))
         ids.add(row.id)
         yield row
-    left_out += (LeftOut(Part.FIELD, name) for name in unread)
+    left_out += (LeftOut(FilePart.FIELD, name) for name in unread)
 
 
 def _parse(content: str) -> Any:
@@ -174,7 +186,7 @@ def _is_export(document: dict[str, Any]) -> bool:
     return True
 
 
-def _row(fields: dict[str, Any], number: int, exported: bool, unread: dict[str, None]) -> Row:
+def _row(fields: dict[str, Any], number: int, exported: bool, unread: dict[str, None]) -> FileRow:
     for name, written in (("title", title_among(fields)), ("body", body_among(fields))):
         if written:
             fields[name] = fields.pop(written)
@@ -184,8 +196,8 @@ def _row(fields: dict[str, Any], number: int, exported: bool, unread: dict[str, 
     text = _text(entry, fields, number)
     if isinstance(entry, _ExportedEntry):
         history = tuple(_history(entry.history, number, unread))
-        return Row(text, entry.pinned, entry.deleted, entry.id, history)
-    return Row(text, entry.pinned, entry.deleted)
+        return FileRow(text, entry.pinned, entry.deleted, entry.id, history)
+    return FileRow(text, entry.pinned, entry.deleted)
 
 
 def _history(changes: list[Any], number: int, unread: dict[str, None]) -> Iterator[Revision]:
@@ -212,7 +224,7 @@ def _validated(model: type[_Model], fields: object, number: int, *path: str) -> 
 def _text(source: _Entry | _Change, fields: dict[str, Any], number: int, path: str = "") -> Text:
     try:
         return with_fields(fitted(source.body, source.title), fields)
-    except BadValue as bad:
+    except UnreadableField as bad:
         raise BadFile(Problem.BAD_ENTRY_VALUE, number, f"{path}.{bad}".lstrip(".")) from None
     except (EmptyBody, TooLong) as cause:
         raise BadFile(Problem.BAD_ENTRY_TEXT, number, path, cause) from None

@@ -12,7 +12,7 @@ from ..records import Memory, Revision
 from .csv_file import read_csv, starts_with_header
 from .json_file import read_json
 from .problems import MAX_FILE_BYTES, MAX_ROWS, BadFile, Problem
-from .rows import LeftOut, Row, Rows, Way, unix_newlines
+from .rows import FileRow, LeftOut, Rows, Way, unix_newlines
 from .text_file import read_text
 
 # Python lists these among its text codecs, but no file is saved in them, and some are quadratic.
@@ -102,7 +102,7 @@ def _decode(data: bytes, encoding: str) -> str:
     return unix_newlines(content.lstrip("\ufeff"))
 
 
-def _memory(row: Row, by: int, at: int) -> Memory:
+def _memory(row: FileRow, by: int, at: int) -> Memory:
     history = row.history
     # An export whose text was edited by hand keeps its history, and gains the edit.
     if not history or Memory(row.id, history).text != row.text:

@@ -21,7 +21,7 @@ FAR_TOO_LONG = 4 * MAX_BODY
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class FileRow:
     """A memory as a file gives it."""
 
     text: Text
@@ -31,7 +31,7 @@ class Row:
     history: tuple[Revision, ...] = ()
 
 
-class Part(Enum):
+class FilePart(Enum):
     """A part of a file that is in no memory."""
 
     COLUMN = auto()
@@ -45,7 +45,7 @@ class Part(Enum):
 class LeftOut:
     """A column or a field by its name. Any other part by its text and first row."""
 
-    part: Part
+    part: FilePart
     text: str
     row: int | None = None
 
@@ -64,7 +64,7 @@ class Way(Enum):
 class Rows:
     """One way to read a file. `left_out` is complete once `rows` has been run through."""
 
-    rows: Iterable[Row]
+    rows: Iterable[FileRow]
     left_out: list[LeftOut] = field(default_factory=list)
     way: Way = Way.PLAIN
 

@@ -11,7 +11,7 @@ from ..records import MAX_BODY, MAX_TITLE, TooLong, fingerprint
 from .markdown import Block, blocks_of
 from .paragraphs import by_line, may_be_facts, with_table_rows
 from .problems import MAX_FILE_BYTES, MAX_LINES, MAX_ROWS, BadFile, Problem
-from .rows import FAR_TOO_LONG, LeftOut, Part, Row, Rows, Way, checked_text
+from .rows import FAR_TOO_LONG, FilePart, FileRow, LeftOut, Rows, Way, checked_text
 
 _FRONT_MATTER = re.compile(r"---\n(?:\w[\w-]*:.*\n(?:[ -].*\n){0,50}){1,50}?---\n")
 _LEAD_IN = re.compile(r"\*\*([^*\n]+?):?\*\*:?|(.+)[:：]")
@@ -25,7 +25,7 @@ def read_text(content: str) -> list[Rows]:
     lines, left_out = _lines(content), []
     if front := _FRONT_MATTER.match(content):
         count = front[0].count("\n")
-        left_out.append(LeftOut(Part.FRONT_MATTER, "\n".join(lines[1 : count - 1]), 1))
+        left_out.append(LeftOut(FilePart.FRONT_MATTER, "\n".join(lines[1 : count - 1]), 1))
         lines[:count] = [""] * count
     blocks = list(_with_code_attached(_content(blocks_of(lines), left_out)))
     doubtful = {
@@ -60,9 +60,9 @@ def _content(blocks: Iterable[Block], left_out: list[LeftOut]) -> Iterator[Block
     for whole in blocks:
         for block in with_table_rows(whole) if whole.kind == "paragraph" else [whole]:
             if block.kind == "comment":
-                left_out.append(LeftOut(Part.COMMENT, block.text, block.start + 1))
+                left_out.append(LeftOut(FilePart.COMMENT, block.text, block.start + 1))
             elif block.kind == "empty columns":
-                left_out.append(LeftOut(Part.COLUMN, block.text))
+                left_out.append(LeftOut(FilePart.COLUMN, block.text))
             elif block.kind == "heading" or fingerprint(block.text[:FAR_TOO_LONG]) != _BLANK:
                 count += _is_surely_a_memory(before, block)
                 size, before = size + len(block.text), block
@@ -104,7 +104,7 @@ class _Heading:
     used: bool = False
 
 
-def _rows(blocks: Iterable[Block]) -> Iterator[Row]:
+def _rows(blocks: Iterable[Block]) -> Iterator[FileRow]:
     path: list[_Heading] = []
     for block, following in pairwise(chain(blocks, [_EDGE, _EDGE])):
         row = block.start + 1
@@ -123,7 +123,7 @@ def _rows(blocks: Iterable[Block]) -> Iterator[Row]:
             yield _row(block.text, path, row)
 
 
-def _row(body: str, path: list[_Heading], row: int) -> Row:
+def _row(body: str, path: list[_Heading], row: int) -> FileRow:
     """Where the whole path fits neither title nor body, its outer headings stay unused."""
     for first in range(len(path) + 1):
         title = _PATH_MARK.join(heading.text for heading in path[first:])
@@ -131,7 +131,7 @@ def _row(body: str, path: list[_Heading], row: int) -> Row:
             break
     for heading in path[first:]:
         heading.used = True
-    return Row(checked_text(body, title, row))
+    return FileRow(checked_text(body, title, row))
 
 
 def _lead_in(block: Block) -> str:

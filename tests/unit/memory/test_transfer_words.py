@@ -9,7 +9,7 @@ import re
 
 import pytest
 
-from aimemory.memory.transfer import BadFile, Part, read_file
+from aimemory.memory.transfer import BadFile, FilePart, read_file
 
 WORD = re.compile(r"[wW]\d+x")
 LINES = [
@@ -90,7 +90,7 @@ def test_no_word_is_lost_in_silence(name, write):
             found.append(under.get("", ""))
             for each in reading.left_out:
                 found.append(each.text)
-                if each.part in (Part.COLUMN, Part.FIELD):
+                if each.part in (FilePart.COLUMN, FilePart.FIELD):
                     found.append(under.get(each.text.lower(), ""))
             kept = set(WORD.findall(" ".join(found).lower()))
             assert set(WORD.findall(content.lower())) <= kept, content
