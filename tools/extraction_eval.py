@@ -12,17 +12,18 @@ from collections import Counter
 from datetime import datetime
 from pathlib import Path
 
-from openai import OpenAI
+from openai import OpenAI, omit
 
-from aimemory.knowledge.extraction.extraction import (
-    Line,
-    UnreadableAnswer,
-    build_prompt,
-    chunks,
-    read_answer,
-)
+from aimemory.knowledge.extraction.entries import UnreadableAnswer
+from aimemory.knowledge.extraction.findings import read_answer
+from aimemory.knowledge.extraction.prompt import ANSWER_SCHEMA, build_prompt, chunks
+from aimemory.knowledge.extraction.utterance import Utterance
 
 BUDGET = 3000
+RESPONSE_FORMAT = {
+    "type": "json_schema",
+    "json_schema": {"name": "answer", "strict": True, "schema": ANSWER_SCHEMA},
+}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -35,6 +36,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--only", nargs="+", default=[""], help="starts of conversation names")
     parser.add_argument("--max-tokens", type=int, default=200)
     parser.add_argument("--raw", action="store_true", help="also print the model's answers")
+    parser.add_argument("--no-schema", action="store_true", help="for a server that takes none")
     return parser.parse_args()
 
 
@@ -44,6 +46,7 @@ def ask(client: OpenAI, options: argparse.Namespace, system: str, user: str) -> 
         messages=[{"role": "system", "content": system}, {"role": "user", "content": user}],
         max_tokens=options.max_tokens,
         temperature=0,
+        response_format=omit if options.no_schema else RESPONSE_FORMAT,
     )
     return completion.choices[0].message.content or ""
 
@@ -51,7 +54,7 @@ def ask(client: OpenAI, options: argparse.Namespace, system: str, user: str) -> 
 def run(client: OpenAI, options: argparse.Namespace, sample: dict, sent: datetime) -> Counter:
     speaker, known = sample["speaker"], sample.get("known", [])
     lines = [
-        Line(number, sent, line.get("member") or line["bot"], own="member" in line)
+        Utterance(number, sent, line.get("member") or line["bot"], own="member" in line)
         for number, line in enumerate(sample["lines"], 1)
     ]
     counts = Counter(conversations=1, expected=len(sample["expected"]), drafts=0, failed=0)
@@ -64,9 +67,11 @@ def run(client: OpenAI, options: argparse.Namespace, sample: dict, sent: datetim
         if options.raw:
             print(f"  answer    {' '.join(answer.split())}")
         try:
-            for candidate in read_answer(answer, chunk, speaker=speaker).candidates:
+            for candidate in read_answer(answer, chunk, speaker=speaker, speaker_id=1).candidates:
                 counts["drafts"] += 1
-                print(f"  draft     {candidate.text.body}  [{candidate.text.title}]")
+                text = candidate.text
+                about = f"  about {speaker}" if text.about else ""
+                print(f"  draft     {text.body}  [{text.title}]{about}")
         except UnreadableAnswer:
             counts["failed"] += 1
             print("  failed")

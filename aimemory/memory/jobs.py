@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import secrets
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 
 from .contents import Contents
 from .duplicates import Duplicates
-from .records import Draft, Job, JobResult, Member, Omission, Place, ReadMark, Text
+from .first_person import is_first_person
+from .records import Audience, Draft, Job, JobResult, Member, Omission, Place, ReadMark, Text
 from .refusals import Full, JobCancelled, JobRunning
 from .store import Batch, Head
+from .view import View, Viewer
 from .workspace import Change, step
 
 MAX_DRAFTS = 200
@@ -23,6 +26,8 @@ _MAX_MARKED = 250  # single messages in a `ReadMark`
 
 @dataclass(frozen=True)
 class Candidate:
+    """A fact that the model found, which becomes a draft unless it is known."""
+
     text: Text
     message_id: int  # the member's message that holds the evidence
 
@@ -70,20 +75,28 @@ def finish(
     candidates: Sequence[Candidate],
     scan_limit_reached: bool,
     coverage: Coverage | None = None,
+    viewer: Viewer | None = None,
 ) -> Change[JobResult]:
-    """End the job, add its drafts and mark its messages as read, in one change."""
+    """End the job, add its drafts and mark its messages as read, in one change.
+
+    Only a memory that `viewer` sees makes a fact known, or the count would give away the others.
+    """
+    view = View(space, viewer or Viewer())
+    audiences = {(), *filter(view.viewer.admitted, space.by_audience)}
     coverage = coverage or Coverage()
     left_out, unread = coverage.left_out.copy(), set(coverage.unread)
     mine = space.drafts_of(job.author)
-    proposed = [each for each in space.proposals_of(job.author) if each.state == "pending"]
+    pending = [each for each in space.proposals_of(job.author) if each.state == "pending"]
     own = Duplicates()
-    for text in [each.text for each in mine] + [each.text for each in proposed]:
+    for text in [each.text for each in mine] + [each.text for each in pending if not each.deletes]:
         own.add(1, text)
     drafts: dict[int, Draft] = {}
     for candidate in candidates:
         # The model words a title anew each time, so only the body counts.
         untitled = replace(candidate.text, title="")
-        if own.holder_of(untitled) or space.holder_of(untitled):
+        equals = list(_equals_of(untitled, audiences))
+        holders = filter(None, map(space.holder_of, equals))
+        if any(map(own.holder_of, equals)) or any(id_ in view.active for id_ in holders):
             left_out["known"] += 1
         elif len(mine) + len(drafts) >= MAX_DRAFTS:
             left_out["full"] += 1
@@ -105,6 +118,13 @@ def finish(
     mark = _advanced(member.read.get(job.channel, ReadMark()), job, coverage.read, unread)
     member = replace(member, read={**member.read, job.channel: mark})
     return Change(result, Batch(drafts=drafts), _ended(space, job, member, result))
+
+
+def _equals_of(text: Text, audiences: set[Audience]) -> Iterator[Text]:
+    """The same fact for another audience, or with no subject if its words do not need one."""
+    subjects = {text.about} if is_first_person(text.body) else {text.about, None}
+    for audience, about in product({text.audience, *audiences}, subjects):
+        yield replace(text, audience=audience, about=about)
 
 
 def _advanced(mark: ReadMark, job: Job, read: set[int], unread: set[int]) -> ReadMark:

@@ -34,6 +34,8 @@ class _Run:
 
 
 class Extractor:
+    """Accepts extraction jobs, runs each in a task, and resumes them after a restart."""
+
     def __init__(self, core: Core) -> None:
         self.observers: list[Callable[[Workspace, Job, JobResult], None]] = []
         self._core = core
@@ -111,13 +113,13 @@ class Extractor:
 
     async def _unlist_if_idle(self, space: Workspace) -> None:
         async with self._lock(space.name):
-            if not space.contents.store.head.jobs:
+            if not space.jobs:
                 await self._core.directory.update(
                     lambda old: replace(old, busy=old.busy - {space.name})
                 )
 
     def _launch_stored(self, space: Workspace) -> None:
-        for job in space.contents.store.head.jobs.values():
+        for job in space.jobs.values():
             if job.id not in self._runs:
                 self._launch(space, job)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
+from collections import Counter
 from dataclasses import dataclass
 from typing import cast
 
@@ -12,27 +13,30 @@ import discord
 from ...base.code_spans import cut_outside_code
 from ...base.mentions import with_names
 from ...base.reasons import Declined, Reason
-from ...conversation import consent
+from ...conversation import audiences, consent
 from ...conversation.channels import Channel, is_ignored, is_listed
 from ...conversation.speech import said_in
 from ...conversation.transcript import plain_name
 from ...core import Core
-from ...memory.records import Job, ReadMark
+from ...memory.records import Audience, Job, ReadMark, Text
+from ...memory.view import Viewer
 from ...settings.store import Route
-from .extraction import Line
+from .utterance import Utterance
 
 MAX_SCANNED = 500
 _BLOCK_QUOTE = re.compile(r"^>>> (?s:.*)|^> .*\n?", re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Conversation:
+class OwnMessages:
     """A member's messages in one channel, with the bot's answers to them."""
 
-    lines: list[Line]
+    lines: list[Utterance]
     speaker: str
     read_before: frozenset[int]  # the member's messages that an earlier job has read
     scan_limit_reached: bool
+    viewer: Viewer  # what the model may be shown of memory in this channel
+    audience: Audience  # of the drafts
 
 
 async def check(core: Core, channel: Channel, author: int) -> None:
@@ -62,7 +66,7 @@ async def route_of(core: Core, guild_id: int | None) -> Route:
     return route
 
 
-async def read(core: Core, job: Job, mark: ReadMark) -> Conversation:
+async def read(core: Core, job: Job, mark: ReadMark) -> OwnMessages:
     """The conversation as it stands at this moment. Raises if it may not be read."""
     channel = await _channel_of(core, job)
     await check(core, channel, job.author)
@@ -72,11 +76,13 @@ async def read(core: Core, job: Job, mark: ReadMark) -> Conversation:
     read_before = {
         each.id for each in own if mark.covers(each.id) and not _edited_since(each, mark)
     }
-    return Conversation(
+    return OwnMessages(
         lines,
         plain_name(own[0].author.display_name) if own else "",
         frozenset(line.message_id for line in lines if line.message_id in read_before),
         more and messages[0].id > mark.until,
+        audiences.model_in(core, channel, job.author),
+        audiences.private_place(channel),
     )
 
 
@@ -105,13 +111,13 @@ async def _fetch(channel: Channel, job: Job) -> tuple[list[discord.Message], boo
 
 async def _lines_of(
     core: Core, channel: Channel, job: Job, messages: list[discord.Message]
-) -> list[Line]:
+) -> list[Utterance]:
     """The member's own words, and the bot's answers to them. No quote, embed, forward or file."""
     guild = channel.guild
     await consent.prepare(core, channel, job.author)
     zone = (await core.settings.of(guild.id if guild else None)).zone
     prefixes = await core.bot.get_valid_prefixes(guild)
-    lines: list[Line] = []
+    lines: list[Utterance] = []
     own_ids: set[int] = set()
     for message in messages:
         own = message.author.id == job.author
@@ -123,7 +129,19 @@ async def _lines_of(
         if said := said_in(core.bot, message, prefixes, quick=False):
             said = cut_outside_code(_BLOCK_QUOTE, said) if own else said
             text = with_names(said, guild, message.mentions)
-            lines.append(Line(message.id, message.created_at.astimezone(zone), text, own))
+            sent = message.created_at.astimezone(zone)
+            lines.append(Utterance(message.id, sent, text, own, _mentions_in(core, said, message)))
             if own:
                 own_ids.add(message.id)
     return lines
+
+
+def _mentions_in(core: Core, said: str, message: discord.Message) -> dict[str, int]:
+    """Ids by name. A name that two of them share tells neither."""
+    names = {
+        id_: with_names(f"<@{id_}>", message.guild, message.mentions).removeprefix("@")
+        for id_ in Text(said).mentioned
+        if core.bot.user is None or id_ != core.bot.user.id
+    }
+    counts = Counter(names.values())
+    return {name: id_ for id_, name in names.items() if counts[name] == 1}

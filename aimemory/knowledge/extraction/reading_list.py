@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from .extraction import Line
+from .utterance import Utterance
 
 
 class ReadingList:
@@ -14,14 +14,14 @@ class ReadingList:
     def __init__(self) -> None:
         self._shown: dict[int, str] = {}  # a long message goes in pieces
 
-    def tick_off(self, chunk: Sequence[Line], lines: Sequence[Line]) -> None:
+    def tick_off(self, chunk: Sequence[Utterance], lines: Sequence[Utterance]) -> None:
         for id_ in self._shown.keys() & {line.message_id for line in chunk} - self.unchanged(lines):
             del self._shown[id_]
         for line in chunk:
             if line.own:
                 self._shown[line.message_id] = self._shown.get(line.message_id, "") + line.text
 
-    def unchanged(self, lines: Sequence[Line]) -> set[int]:
+    def unchanged(self, lines: Sequence[Utterance]) -> set[int]:
         """The messages that still hold all that was shown of them."""
         return {
             line.message_id
@@ -29,10 +29,10 @@ class ReadingList:
             if line.text.startswith(self._shown.get(line.message_id, ""))
         }
 
-    def rest(self, lines: Sequence[Line], skipping: Collection[int]) -> list[Line]:
+    def rest(self, lines: Sequence[Utterance], skipping: Collection[int]) -> list[Utterance]:
         """What is still to be shown, with the bot's words before and after it."""
-        rest: list[Line] = []
-        answer: list[Line] = []  # the bot's last words, which the member may be answering
+        rest: list[Utterance] = []
+        answer: list[Utterance] = []  # the bot's last words, which the member may be answering
         is_open = False
         for line in lines:
             if line.own:

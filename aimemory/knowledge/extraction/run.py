@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import discord
 
@@ -17,14 +17,17 @@ from ...llm.model import Completion
 from ...llm.requests import Request
 from ...memory import jobs
 from ...memory.jobs import Candidate
-from ...memory.records import Job, JobResult, ReadMark
+from ...memory.records import Job, JobResult, ReadMark, Text
+from ...memory.view import Viewer
 from ...memory.workspace import Workspace
 from ...net.failures import ServiceError
 from ...settings.store import Route
 from ...usage.ledger import Bill, CapReached
-from . import extraction, own_messages
-from .extraction import Line, UnreadableAnswer
+from . import own_messages, prompt
+from .entries import UnreadableAnswer
+from .findings import read_answer
 from .reading_list import ReadingList
+from .utterance import Utterance
 
 log = logging.getLogger("red.aimemory")
 
@@ -55,7 +58,7 @@ class _Part:
     route: Route
     system: str
     user: str
-    chunk: list[Line] = field(compare=False)
+    chunk: list[Utterance] = field(compare=False)
     remaining: int = field(compare=False)  # this part and those after it
 
 
@@ -68,7 +71,7 @@ class ExtractionRun:
 
     def __init__(self, core: Core, space: Workspace, job: Job, watcher: Watcher) -> None:
         self._core, self._space, self._job, self._watcher = core, space, job, watcher
-        self._conversation = own_messages.Conversation([], "", frozenset(), False)
+        self._conversation = own_messages.OwnMessages([], "", frozenset(), False, Viewer(), ())
         self._list = ReadingList()
         self._found: list[Candidate] = []
         self._coverage = jobs.Coverage()
@@ -91,7 +94,12 @@ class ExtractionRun:
         coverage.read = {line.message_id for line in conversation.lines if line.own}
         try:
             return await jobs.finish(
-                space, job, self._found, conversation.scan_limit_reached, coverage
+                space,
+                job,
+                self._found,
+                conversation.scan_limit_reached,
+                coverage,
+                conversation.viewer,
             )
         except Refusal:
             return await jobs.fail(space, job, "not_saved")
@@ -122,32 +130,39 @@ class ExtractionRun:
         mark = marks.get(self._job.channel, ReadMark())
         self._conversation = await own_messages.read(self._core, self._job, mark)
 
-    def _rest(self) -> list[Line]:
+    def _rest(self) -> list[Utterance]:
         return self._list.rest(self._conversation.lines, self._conversation.read_before)
 
     async def _next_part(self) -> _Part | None:
         route = await own_messages.route_of(self._core, self._space.guild_id)
         budget = min(prompt_budget(route.context), _MAX_CHUNK_TOKENS)
-        chunks = await asyncio.to_thread(extraction.chunks, self._rest(), budget)
+        chunks = await asyncio.to_thread(prompt.chunks, self._rest(), budget)
         if not chunks:
             return None
         known = await self._known(chunks[0])
-        system, user = extraction.build_prompt(
+        system, user = prompt.build_prompt(
             chunks[0], speaker=self._conversation.speaker, known=known, budget=budget
         )
         return _Part(route, system, user, chunks[0], len(chunks))
 
-    async def _known(self, chunk: list[Line]) -> list[str]:
+    async def _known(self, chunk: list[Utterance]) -> list[str]:
         """What is known already, so that the model can skip it."""
-        space = self._space
-        said = " ".join(line.text for line in chunk if line.own)
-        ids = (await space.contents.index()).search(said, _MAX_KNOWN)
+        space, viewer = self._space, self._conversation.viewer
+        view = space.view(viewer)
+        found = await view.find(" ".join(line.text for line in chunk if line.own), _MAX_KNOWN)
+        related = [view.active[id_].text for id_ in found.ids]
         # A fact from a message that has since been taken back is not sent again.
         standing = self._list.unchanged(self._conversation.lines)
-        texts = [draft.text for draft in space.contents.drafts_of(self._job.author)]
+        texts = [draft.text for draft in view.drafts()]
         texts += [each.text for each in self._found if each.message_id in standing]
-        related = [space.contents.active[id_].text for id_ in ids]
-        return [text.body for text in related + texts[-_MAX_KNOWN:]]
+        texts = [
+            text
+            for text in texts
+            if view.admits(text)
+            and text.about not in viewer.opted_out
+            and not text.has_expired(space.now())
+        ]
+        return [space.readable(_with_subject(text)) for text in related + texts[-_MAX_KNOWN:]]
 
     async def _ask(self, part: _Part) -> Completion:
         async def require_current() -> None:
@@ -157,10 +172,11 @@ class ExtractionRun:
 
         bill = await self._bill(part.route)
         room = max(part.route.context - estimate(part.system + part.user), 16)
+        request = Request.of(part.system, part.user, max_tokens=min(bill.settings.maxtokens, room))
         return await self._core.meter.complete(
             bill,
             part.route.endpoint,
-            Request.of(part.system, part.user, max_tokens=min(bill.settings.maxtokens, room)),
+            replace(request, schema=prompt.ANSWER_SCHEMA),
             before_sending=require_current,
         )
 
@@ -169,25 +185,40 @@ class ExtractionRun:
         settings = await self._core.settings.of(guild_id)
         return Bill("extraction", guild_id, self._job.author, settings, route.on_owner)
 
-    async def _take(self, chunk: list[Line], completion: Completion) -> None:
+    async def _take(self, chunk: list[Utterance], completion: Completion) -> None:
         coverage, own = self._coverage, {line.message_id for line in chunk if line.own}
         self._done += 1
         try:
             findings = await asyncio.to_thread(
-                extraction.read_answer, completion.text, chunk, speaker=self._conversation.speaker
+                read_answer,
+                completion.text,
+                chunk,
+                speaker=self._conversation.speaker,
+                speaker_id=self._job.author,
             )
         except UnreadableAnswer:
             self._unreadable += 1
             coverage.failure = "cut_off" if completion.truncated else "unreadable"
             coverage.unread |= own
         else:
-            self._found += findings.candidates
+            audience = self._conversation.audience
+            self._found += [
+                replace(each, text=replace(each.text, audience=audience))
+                for each in findings.candidates
+            ]
             coverage.left_out += findings.left_out
             if findings.cut_off or completion.truncated:
                 coverage.failure = "cut_off"
                 reached = max((each.message_id for each in findings.candidates), default=0)
                 coverage.unread |= {id_ for id_ in own if id_ >= reached}
         self._list.tick_off(chunk, self._conversation.lines)
+
+
+def _with_subject(text: Text) -> str:
+    """Or one member's "I like tea" would pass for everyone's."""
+    if text.about is None or text.about in text.mentioned:
+        return text.body
+    return f"(about <@{text.about}>) {text.body}"
 
 
 def _failure_name(error: Exception) -> str:

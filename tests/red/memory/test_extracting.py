@@ -98,7 +98,7 @@ async def test_a_bad_answer_is_a_failure_and_nothing_new_is_not(world):
 async def test_an_unexpected_error_does_not_block_the_conversation(world, monkeypatch):
     await world.say(world.alice, FACT)
     with monkeypatch.context() as patch:
-        patch.setattr(world.module("knowledge.extraction.extraction"), "chunks", lambda *_: 1 / 0)
+        patch.setattr(world.module("knowledge.extraction.prompt"), "chunks", lambda *_: 1 / 0)
         assert "Extraction failed" in (await extract(world)).text
     assert "New drafts: 1" in (await extract(world, found(DRAFT))).text
 

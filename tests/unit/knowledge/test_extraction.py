@@ -9,26 +9,22 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from aimemory.base.tokens import estimate
-from aimemory.knowledge.extraction.extraction import (
-    MAX_CANDIDATES,
-    Line,
-    UnreadableAnswer,
-    build_prompt,
-    chunks,
-    read_answer,
-)
+from aimemory.knowledge.extraction.entries import UnreadableAnswer
+from aimemory.knowledge.extraction.findings import MAX_CANDIDATES, read_answer
+from aimemory.knowledge.extraction.prompt import build_prompt, chunks
+from aimemory.knowledge.extraction.utterance import Utterance
 from aimemory.memory.jobs import Candidate
 from aimemory.memory.records import Text
 
 SENT = datetime(2025, 5, 3, 10, tzinfo=timezone.utc)
 
 
-def member(text: str, message_id: int = 1) -> Line:
-    return Line(message_id, SENT, text, own=True)
+def member(text: str, message_id: int = 1) -> Utterance:
+    return Utterance(message_id, SENT, text, own=True)
 
 
-def bot(text: str) -> Line:
-    return Line(99, SENT, text, own=False)
+def bot(text: str) -> Utterance:
+    return Utterance(99, SENT, text, own=False)
 
 
 def answer(*entries: dict) -> str:
@@ -39,7 +35,7 @@ def read_candidates(raw, chunk, **more):
     return read_answer(raw, chunk, **more).candidates
 
 
-def bodies(chunk: list[Line], quote: str, body: str) -> list[str]:
+def bodies(chunk: list[Utterance], quote: str, body: str) -> list[str]:
     found = read_candidates(answer({"quote": quote, "body": body}), chunk, speaker="Mina")
     return [candidate.text.body for candidate in found]
 
@@ -283,7 +279,7 @@ long_texts = st.builds(str.__mul__, st.text(max_size=8), st.integers(1, 500))
     st.lists(st.tuples(long_texts, st.booleans()), max_size=6), long_texts, st.integers(700, 900)
 )
 def test_chunks_fit_the_budget_and_lose_none_of_the_members_words(messages, name, budget):
-    lines = [Line(number, SENT, text, own) for number, (text, own) in enumerate(messages)]
+    lines = [Utterance(number, SENT, text, own) for number, (text, own) in enumerate(messages)]
     parts = chunks(lines, budget)
     for part in parts:
         assert any(line.own for line in part)

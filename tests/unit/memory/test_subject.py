@@ -22,7 +22,8 @@ Phase I begins soon|Final Fantasy I is short|Sam said "I hate olives"|Sam said '
 Run `git config my name`|> I hate olives|The gold mine is north|Portland, ME is far
 We watch Despicable Me on Friday|My Hero Academia night is Friday
 A.I. art is banned, i.e. all of it
-Post in #my-art|Type !me to register|<@1> and <@2> lead|<@9> is the bot|<@&5> pings the mods
+Post in #my-art
+Type !me to register|<@1> and <@2> lead|<@9> is the bot|<@&5> pings the mods
 Press I to open the bag|I gatti sono belli|Das Treffen ist im Park|EU raids start Mon at 8
 내일 저녁에 나무를 심어요|제목은 짧게|서버 내 욕설 금지|24시간 내 답변|제 1회 대회는 5월
 하늘을 나는 탈것은 금지|우리는 금요일에 모여요|저희 길드는 작아요|저 보스는 불에 약해요
