@@ -1,15 +1,17 @@
 """Which memories the bot's answers rest on, so that an answer is not read once one has changed.
 
 An answer is compared with the workspace whenever it is read. Deleting, purging, editing and erasing
-therefore need no write here, and restoring a memory brings its answers back.
+therefore need no write here, nor do an expiry and an opt-out, and restoring a memory brings its
+answers back.
 """
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
 
+from cachetools import LRUCache
 from discord.utils import time_snowflake, utcnow
 from pydantic import TypeAdapter, with_config
 
@@ -17,9 +19,10 @@ from ..base.errors import Refusal
 from ..memory.erasure import without_id
 from ..memory.library import Library
 from ..memory.records import Memory
+from ..memory.view import Viewer
 from ..memory.workspace import Changed, Workspace
 from ..storage import KNOWN_FIELDS, MAIN, Document
-from .deferred import Deferred
+from .write_behind import WriteBehind
 
 # Pairs of an answer and a memory, in one server. Older answers are then recorded as one.
 MAX_PAIRS = 4000
@@ -27,31 +30,33 @@ _MAX_MEMORIES = 1000
 _MAX_CHANGES = 5000
 _NO_EDITION = 0
 _ERASED_NAME = without_id("1", 1)
+# An answer stays in its channel, and a change of audience makes a new edition.
+_IN_EVERY_AUDIENCE = Viewer(admitted=lambda audience: True)
 
 
 @dataclass(frozen=True)
-class Grounds:
-    """The edition of each memory, by id, as it was when an answer was written."""
+class AnswerBasis:
+    """The memories that an answer rests on: the edition of each, by id, when it was written."""
 
     workspace: str = ""
     editions: Mapping[int, int] = field(default_factory=dict)
 
-    def joined(self, later: Grounds) -> Grounds:
+    def joined(self, later: AnswerBasis) -> AnswerBasis:
         editions = {**later.editions, **self.editions}
         if self.workspace not in ("", later.workspace) or len(editions) > _MAX_MEMORIES:
             return _UNKNOWN
-        return Grounds(later.workspace, editions)
+        return AnswerBasis(later.workspace, editions)
 
 
-_UNKNOWN = Grounds("unknown", {0: _NO_EDITION})
+_UNKNOWN = AnswerBasis("unknown", {0: _NO_EDITION})
 
 
 @with_config(KNOWN_FIELDS)
 @dataclass
 class _Book:
-    answers: dict[int, Grounds] = field(default_factory=dict)  # by message id
+    answers: dict[int, AnswerBasis] = field(default_factory=dict)  # by message id
     older_until: int = 0  # every answer up to this message id may rest on `older`
-    older: Grounds = Grounds()
+    older: AnswerBasis = AnswerBasis()
 
 
 _BOOK = TypeAdapter(_Book)
@@ -63,15 +68,21 @@ def _edition(memory: Memory) -> int:
     return sum(1 + (text.title + text.body).count(_ERASED_NAME) for text in texts)
 
 
-class Answers:
-    """A book for each server, and one for all DMs, whose guild id is None."""
+class AnswerLog:
+    """Records the basis of each answer, and tells whether an answer is outdated.
 
-    def __init__(self, library: Library) -> None:
+    There is a book for each server, and one for all DMs, whose guild id is None.
+    """
+
+    def __init__(
+        self, library: Library, opted_out: Callable[[], Collection[int]] = frozenset
+    ) -> None:
         self.changes = 0  # counts changes of text, so that a turn can tell those made meanwhile
         self._library = library
-        self._books: dict[int | None, Deferred[_Book]] = {}
+        self._opted_out = opted_out
+        self._books: dict[int | None, WriteBehind[_Book]] = {}
         self._spaces: WeakValueDictionary[str, Workspace] = WeakValueDictionary()
-        self._changed: dict[tuple[str, int], int] = {}
+        self._changed: LRUCache[tuple[str, int], int] = LRUCache(_MAX_CHANGES)
         library.observers.append(self._on_change)
 
     async def prepare(self, guild_id: int | None, reader: int) -> None:
@@ -79,7 +90,7 @@ class Answers:
         if guild_id not in self._books:
             document = Document(f"{MAIN}-answers-{guild_id or 'dms'}", _BOOK)
             lost = _Book({}, time_snowflake(utcnow()), _UNKNOWN)
-            self._books.setdefault(guild_id, await Deferred.load(document, _Book(), lost))
+            self._books.setdefault(guild_id, await WriteBehind.load(document, _Book(), lost))
         owner_id, personal = guild_id or reader, guild_id is None
         if self._books[guild_id].value.answers and self._library.exists(
             owner_id, personal=personal
@@ -90,7 +101,7 @@ class Answers:
                 return
             self._spaces[space.name] = space
 
-    def grounds_of(self, guild_id: int | None, message_id: int) -> Grounds | None:
+    def grounds_of(self, guild_id: int | None, message_id: int) -> AnswerBasis | None:
         if guild_id not in self._books:
             return None
         book = self._books[guild_id].value
@@ -101,8 +112,14 @@ class Answers:
         if grounds is None:
             return False
         space = self._spaces.get(grounds.workspace)
-        return space is None or any(
-            id_ not in space.contents.active or _edition(space.contents.active[id_]) != edition
+        if space is None:
+            return True
+        active, now = space.view(_IN_EVERY_AUDIENCE).active, space.now()
+        return any(
+            (memory := active.get(id_)) is None
+            or _edition(memory) != edition
+            or memory.text.has_expired(now)
+            or memory.text.about in self._opted_out()
             for id_, edition in grounds.editions.items()
         )
 
@@ -114,15 +131,14 @@ class Answers:
     ) -> None:
         """`since` is what `changes` was before the model was shown anything."""
         moved = self.changed_since(space, memories, since)
+        active = space.view(_IN_EVERY_AUDIENCE).active
         editions = {
-            id_: _NO_EDITION
-            if id_ in moved or id_ not in space.contents.active
-            else _edition(space.contents.active[id_])
+            id_: _NO_EDITION if id_ in moved or id_ not in active else _edition(active[id_])
             for id_ in memories
         }
         stored = self._books[space.guild_id]
         book, self._spaces[space.name] = stored.value, space
-        book.answers[message_id] = Grounds().joined(Grounds(space.name, editions))
+        book.answers[message_id] = AnswerBasis().joined(AnswerBasis(space.name, editions))
         pairs = sum(len(each.editions) for each in book.answers.values())
         while pairs > MAX_PAIRS:
             book.older_until = min(book.answers)
@@ -139,9 +155,9 @@ class Answers:
         for before, after in changed.memories:
             if before and (after is None or after.deleted or after.text != before.text):
                 self.changes += 1
-                self._changed.pop((space.name, before.id), None)
                 self._changed[space.name, before.id] = self.changes
-                if len(self._changed) > _MAX_CHANGES:
-                    del self._changed[next(iter(self._changed))]
                 if book := self._books.get(space.guild_id):
                     book.save_soon()  # or a crash could bring the latest answers back
+
+
+Answers = AnswerLog

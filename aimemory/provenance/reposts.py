@@ -5,7 +5,7 @@ from __future__ import annotations
 from pydantic import TypeAdapter
 
 from ..storage import MAIN, Document
-from .deferred import Deferred
+from .write_behind import WriteBehind
 
 MAX_REPOSTS = 5000
 # In place of an author: the repost is withheld, whoever wrote it.
@@ -15,13 +15,13 @@ WITHHELD = 0
 class Reposts:
     """The authors of the latest reposts, by message id."""
 
-    def __init__(self, stored: Deferred[dict[int, int]]) -> None:
+    def __init__(self, stored: WriteBehind[dict[int, int]]) -> None:
         self._stored = stored
 
     @classmethod
     async def load(cls) -> Reposts:
         document = Document(f"{MAIN}-reposts", TypeAdapter(dict[int, int]))
-        return cls(await Deferred.load(document, {}, {}))
+        return cls(await WriteBehind.load(document, {}, {}))
 
     def author_of(self, message_id: int) -> int | None:
         return self._stored.value.get(message_id)

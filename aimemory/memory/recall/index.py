@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, islice
@@ -16,7 +16,7 @@ from ..records import Memory, Text
 from . import blend
 from .postings import Postings, as_set
 from .query import Query
-from .tally import Tally
+from .scores import Scores
 from .terms import ends_of, indexed_terms, keys_of, words_of
 
 _LENGTH_PENALTY = 0.2  # twice the length, 13% less score
@@ -29,6 +29,8 @@ _DUPLICATE_CANDIDATES = 8
 
 @dataclass(frozen=True, slots=True)
 class Match:
+    """A memory that bears on a question, and what made it so."""
+
     id: int
     words: tuple[str, ...] = ()  # the asker's own, if `explain` was asked for
     by_meaning: bool = False
@@ -51,7 +53,10 @@ class _Entry(NamedTuple):
 
 
 class Index:
-    """Each memory has a slot: its bit in a set of memories. Reusing slots keeps sets small."""
+    """Finds memories by their words.
+
+    Each memory has a slot: its bit in a set of memories. Reusing slots keeps sets small.
+    """
 
     def __init__(self) -> None:
         self._postings = Postings()
@@ -85,10 +90,12 @@ class Index:
         """The last word may be unfinished."""
         query = self._query(hidden)
         query.add_search(words)
-        tally, complete = query.tally, query.holding_every_word()
-        best = chain(tally.best(self._by_factor, complete), tally.best(self._by_factor, ~complete))
+        scores, complete = query.scores, query.holding_every_word()
+        best = chain(
+            scores.best(self._by_factor, complete), scores.best(self._by_factor, ~complete)
+        )
         ids = [self._entries[slot].id for slot, _ in islice(best, max(limit, 0))]
-        return Found(ids, tally.found.bit_count(), complete.bit_count())
+        return Found(ids, scores.found.bit_count(), complete.bit_count())
 
     def rank(
         self,
@@ -99,22 +106,28 @@ class Index:
         *,
         explain: bool = False,
         hidden: int = 0,
+        groups: Sequence[Collection[int]] = (),
     ) -> list[Match]:
-        """Best first. `talk` is oldest first, and `meaning` comes from `Vectors.nearest`."""
+        """Best first. `talk` is oldest first, and `meaning` comes from `Vectors.nearest`.
+
+        The best matches in each of `groups` follow beyond the limit.
+        """
         asked, talked = self._query(hidden), self._query(hidden)
         asked.add_question(question)
         talked.add_talk(talk)
-        by_words = self._best(asked.tally, max(limit, _FEWEST_CANDIDATES))
-        by_talk = self._best(talked.tally, max(limit, _FEWEST_CANDIDATES))
+        by_words = self._best(asked.scores, max(limit, _FEWEST_CANDIDATES))
+        by_talk = self._best(talked.scores, max(limit, _FEWEST_CANDIDATES))
         near = [(self._slots[i], cosine) for i, cosine in meaning if i in self._slots]
         by_meaning = blend.meaning_shares(near, by_words)
 
-        scores = {slot: by_meaning.get(slot, 0) for slot in (*by_words, *by_talk, *by_meaning)}
-        self._add_scores(scores, asked.tally, by_words, 1)
+        totals = {slot: by_meaning.get(slot, 0) for slot in (*by_words, *by_talk, *by_meaning)}
+        grouped = self._best_in(groups, asked.scores, talked.scores, by_meaning)
+        totals |= dict.fromkeys(grouped - totals.keys(), 0)
+        self._add_scores(totals, asked.scores, by_words, 1)
         if by_talk:
             share = blend.talk_share(question, max(by_words.values(), default=0))
-            self._add_scores(scores, talked.tally, by_talk, share)
-        order = sorted(scores, key=scores.__getitem__, reverse=True)
+            self._add_scores(totals, talked.scores, by_talk, share)
+        order = sorted(totals, key=totals.__getitem__, reverse=True)
         if by_words:
             blend.keep_near_top(order, next(iter(by_words)))
         return [
@@ -122,16 +135,17 @@ class Index:
                 self._entries[slot].id,
                 asked.words_finding(slot) if explain else (),
                 by_meaning=slot in by_meaning,
-                by_talk=bool(talked.tally.found >> slot & 1),
+                by_talk=bool(talked.scores.found >> slot & 1),
             )
-            for slot in order[: max(limit, 0)]
+            for place, slot in enumerate(order)
+            if place < limit or slot in grouped
         ]
 
     def similar(self, body: str, limit: int = 3, hidden: int = 0) -> list[int]:
         """Memories that say nearly the same in nearly the same words, closest first."""
         keys, query = keys_of(ends_of(body)), self._query(hidden)
         query.add_keys(keys[:: len(keys) // _DUPLICATE_KEYS + 1], 1)
-        entries = [self._entries[slot] for slot in self._best(query.tally, _DUPLICATE_CANDIDATES)]
+        entries = [self._entries[slot] for slot in self._best(query.scores, _DUPLICATE_CANDIDATES)]
         ends = _plain(ends_of(body))
         likeness = {
             entry.id: _likeness(_plain(body), _plain(entry.text.body))
@@ -143,18 +157,30 @@ class Index:
     def _query(self, hidden: int) -> Query:
         return Query(self._postings, len(self._slots) - hidden.bit_count(), hidden)
 
-    def _best(self, tally: Tally, limit: int) -> dict[int, float]:
-        return dict(islice(tally.best(self._by_factor), max(limit, 0)))
+    def _best(self, scores: Scores, limit: int) -> dict[int, float]:
+        return dict(islice(scores.best(self._by_factor), max(limit, 0)))
+
+    def _best_in(
+        self, groups: Sequence[Collection[int]], asked: Scores, talked: Scores, near: Iterable[int]
+    ) -> set[int]:
+        best: set[int] = set()
+        for group in groups:
+            among = self.slots_of(filter(self._slots.__contains__, group))
+            best.update(slot for slot in near if among >> slot & 1)
+            for scores in (asked, talked):
+                ranked = islice(scores.best(self._by_factor, among), _FEWEST_CANDIDATES)
+                best.update(slot for slot, _ in ranked)
+        return best
 
     def _add_scores(
-        self, scores: dict[int, float], tally: Tally, best: dict[int, float], share: float
+        self, totals: dict[int, float], scores: Scores, best: dict[int, float], share: float
     ) -> None:
-        """Scaled so that the best of this tally gains `share`."""
+        """Scaled so that the best of this scores gains `share`."""
         if best:
             scale = share / max(best.values())
-            for slot in scores:
-                score = best.get(slot) or tally.points(slot) * self._entries[slot].factor
-                scores[slot] += score * scale
+            for slot in totals:
+                score = best.get(slot) or scores.points(slot) * self._entries[slot].factor
+                totals[slot] += score * scale
 
     def _text(self, memory_id: int) -> Text:
         return self._entries[self._slots[memory_id]].text

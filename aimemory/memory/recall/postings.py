@@ -24,6 +24,8 @@ _LAST_CHARACTER = "\U0010ffff"
 
 
 class Postings:
+    """The inverted index: from a term to the memories that hold it."""
+
     def __init__(self) -> None:
         self._db = apsw.Connection(":memory:")
         self._db.execute(_SCHEMA)

@@ -1,4 +1,4 @@
-"""Turns a question, the talk before it or a search into a tally of the memories that match."""
+"""Turns a question, the talk before it or a search into a scores of the memories that match."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from rapidfuzz.distance import OSA
 
 from . import english, korean, scripts
 from .postings import Postings
-from .tally import Tally
+from .scores import Scores
 from .terms import (
     SPELLING,
     TITLE,
@@ -44,10 +44,10 @@ _TWO_TYPOS_FROM = 9
 
 
 class Query:
-    """One use each: call one of the `add` methods, and read `tally`."""
+    """Scores the memories for some words. Call one of the `add` methods, then read `scores`."""
 
     def __init__(self, postings: Postings, size: int, hidden: int) -> None:
-        self.tally = Tally()
+        self.scores = Scores()
         self._postings = postings
         self._size = size
         self._hidden = hidden
@@ -62,7 +62,7 @@ class Query:
     def holding_every_word(self) -> int:
         """Words that a question would skip are not asked for."""
         holders = (found for word, found in self._found_by.items() if analyse(word).keys)
-        return reduce(and_, holders, self.tally.found)
+        return reduce(and_, holders, self.scores.found)
 
     def add_question(self, question: str) -> None:
         words = _bounded(words_of(ends_of(question)))
@@ -89,11 +89,11 @@ class Query:
             terms = analyse(word)
             start = terms.spelling or (word if len(word) == 1 else "")
             if start and (found := self._postings.holding_start(start) & ~self._hidden):
-                self.tally.add(found, self._points(found, _HINT))
-                if terms.keys or not self.tally.found:
-                    self.tally.found |= found
+                self.scores.add(found, self._points(found, _HINT))
+                if terms.keys or not self.scores.found:
+                    self.scores.found |= found
                     self._found_by[word] = self._found_by.get(word, 0) | found
-        if not self.tally.found:
+        if not self.scores.found:
             for word in self._found_by:
                 terms = analyse(word)
                 if not terms.keys:
@@ -114,7 +114,7 @@ class Query:
         found = 0
         for key in keys:
             found |= self._add_term(key, share)
-        self.tally.found |= found
+        self.scores.found |= found
         return found
 
     def _add_word(self, word: Word, share: float) -> int:
@@ -143,13 +143,13 @@ class Query:
         needed = max((len(holders) + 1) // 2, 2) if analyse(word).spelling else 1
         for start in range(len(holders) - needed + 1):
             found |= reduce(and_, holders[start : start + needed])
-        self.tally.found |= found
+        self.scores.found |= found
         return found
 
     def _add_term(self, term: str, share: float, rarity_of: int = 0, also: int = 0) -> int:
         holders = self._holding(term) | also
         if holders and term not in self._counted:
-            self.tally.add(holders, self._points(rarity_of or holders, share))
+            self.scores.add(holders, self._points(rarity_of or holders, share))
         self._counted.add(term)
         return holders
 

@@ -42,7 +42,7 @@ _DAMAGE = (
 
 
 @dataclass
-class Contents:
+class StoredVectors:
     """What stays in RAM of the file."""
 
     model: str
@@ -56,13 +56,13 @@ class Contents:
 class VectorFile:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self.contents: Contents | None = None  # None until loaded, and again once erased
+        self.contents: StoredVectors | None = None  # None until loaded, and again once erased
 
-    def load(self, model: str) -> Contents:
+    def load(self, model: str) -> StoredVectors:
         """Reads the vectors of `model`, unless they are loaded. Any other file is erased."""
         if self.contents and self.contents.model == model:
             return self.contents
-        self.contents, contents = None, Contents(model)
+        self.contents, contents = None, StoredVectors(model)
         if self._path.exists():
             with self._erased_if_unfit(), self._open() as db:
                 sql = "SELECT dimension FROM source WHERE model = ?"
@@ -71,7 +71,7 @@ class VectorFile:
                     raise _Unfit
                 _read(db, contents)
                 self.contents = contents
-        self.contents = self.contents or Contents(model)
+        self.contents = self.contents or StoredVectors(model)
         return self.contents
 
     def add(self, embedded: Sequence[Embedded]) -> None:
@@ -83,7 +83,7 @@ class VectorFile:
         dimension = len(embedded[0][2])
         if contents.dimension and not (contents.dimension == dimension and self._path.exists()):
             self.erase()
-            contents = Contents(contents.model)
+            contents = StoredVectors(contents.model)
         rows = [(i, d, quantize.to_levels(v)) for i, d, v in embedded if len(v) == dimension]
         self._path.parent.mkdir(parents=True, exist_ok=True)
         with self._erased_if_unfit(), self._open(apsw.SQLITE_OPEN_CREATE) as db:
@@ -152,7 +152,7 @@ class VectorFile:
             raise OSError(f"cannot use {self._path.name}: {error}") from error
 
 
-def _read(db: apsw.Connection, contents: Contents) -> None:
+def _read(db: apsw.Connection, contents: StoredVectors) -> None:
     """Finds the centre afresh, and with it every vector's signs."""
     ids = [row[0] for row in db.execute("SELECT id FROM vectors")]
     sample = _levels_of(db, ids[:: len(ids) // _CENTRE_SAMPLE + 1], contents.dimension)
@@ -176,7 +176,7 @@ def _checked(stored: Sequence[object], dimension: int) -> bytes:
     raise _Unfit
 
 
-def _shortlist(contents: Contents, levels: bytes, size: int) -> list[int]:
+def _shortlist(contents: StoredVectors, levels: bytes, size: int) -> list[int]:
     wanted = quantize.signs(levels, contents.centre)
     by_distance: list[list[int]] = [[] for _ in range(contents.dimension + 1)]
     for memory_id, signs in contents.signs.items():

@@ -13,7 +13,7 @@ from typing import TypeVar
 from ...storage import uninterrupted
 from ..records import Memory
 from .batches import Batcher, Embed, Wanted, passage
-from .vector_file import Contents, VectorFile
+from .vector_file import StoredVectors, VectorFile
 
 _SCANNED_AT_ONCE = 250
 
@@ -21,12 +21,14 @@ _T = TypeVar("_T")
 
 
 class Vectors:
+    """The embeddings of one collection of texts, and the search in them."""
+
     def __init__(self, path: Path) -> None:
         self._file = VectorFile(path)
         self._file_lock = asyncio.Lock()
         self._sync_lock = asyncio.Lock()
         self._batcher = Batcher()
-        self._synced: Contents | None = None  # what `_settled` and `_batcher` know about
+        self._synced: StoredVectors | None = None  # what `_settled` and `_batcher` know about
         self._erasures = 0
         self._forgotten: set[int] = set()  # since the running sync began
         # Memories that need no work, embedded or skipped. Comparing by identity spares a digest.
@@ -87,10 +89,10 @@ class Vectors:
         self, digests: Mapping[int, int], active: Mapping[int, Memory], wanted: Wanted
     ) -> deque[Memory]:
         """Returns the memories that now lack a vector."""
-        memories, settled = list(active.values()), self._settled
+        ids, settled = list(active), self._settled
         waiting: deque[Memory] = deque()
-        for start in range(0, len(memories), _SCANNED_AT_ONCE):
-            part = memories[start : start + _SCANNED_AT_ONCE]
+        for start in range(0, len(ids), _SCANNED_AT_ONCE):
+            part = filter(None, map(active.get, ids[start : start + _SCANNED_AT_ONCE]))
             for memory in filter(wanted, [m for m in part if settled.get(m.id) is not m]):
                 if digests.get(memory.id) == _digest(memory):
                     settled[memory.id] = memory

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from aimemory.memory.recall import Index, Match
 from aimemory.memory.recall.postings import Postings
-from aimemory.memory.recall.tally import Tally
+from aimemory.memory.recall.scores import Scores
 from aimemory.memory.records import Memory, Revision, Text
 
 seeded = settings(derandomize=True, deadline=None, max_examples=60, database=None)
@@ -249,7 +249,7 @@ def test_search_follows_every_put_and_remove(changes):
 @seeded
 @given(st.lists(st.tuples(st.integers(0, 2**12 - 1), st.integers(1, 70)), max_size=12))
 def test_a_tally_agrees_with_plain_addition(additions):
-    tally, scores = Tally(), {}
+    tally, scores = Scores(), {}
     for members, weight in additions:
         tally.add(members, weight)
         tally.found |= members

@@ -11,7 +11,9 @@ from collections.abc import Iterator, Mapping
 from heapq import heapify, heappop, heappush
 
 
-class Tally:
+class Scores:
+    """The points that each memory has earned in one query."""
+
     def __init__(self) -> None:
         self._digits: list[int] = []
         self.found = 0  # those that may be returned; the others' points are only hints

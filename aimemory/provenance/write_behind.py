@@ -16,8 +16,11 @@ log = logging.getLogger("red.aimemory.storage")
 T = TypeVar("T")
 
 
-class Deferred(Generic[T]):
-    """Change `value` in place, then call `changed`. An unreadable document is never overwritten."""
+class WriteBehind(Generic[T]):
+    """A value that is saved a little after it changes: change `value`, then call `changed`.
+
+    An unreadable document is never overwritten.
+    """
 
     def __init__(self, document: Document[T] | None, value: T) -> None:
         self.value = value
@@ -26,7 +29,7 @@ class Deferred(Generic[T]):
         self._later: asyncio.TimerHandle | None = None
 
     @classmethod
-    async def load(cls, document: Document[T], empty: T, if_unreadable: T) -> Deferred[T]:
+    async def load(cls, document: Document[T], empty: T, if_unreadable: T) -> WriteBehind[T]:
         try:
             stored = await document.read()
         except Refusal:
