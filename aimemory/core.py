@@ -16,7 +16,7 @@ from .base.tasks import Tasks
 from .memory.library import Library
 from .memory.workspace import Workspace
 from .net.websearch import WebSearch
-from .provenance.answers import Answers
+from .provenance.answers import AnswerLog
 from .provenance.origins import Origin
 from .provenance.reposts import Reposts
 from .settings.people import People
@@ -41,7 +41,7 @@ class Core:
     ledger: Ledger
     meter: Meter
     web: WebSearch
-    answers: Answers
+    answers: AnswerLog
     reposts: Reposts
     # By message id: what has been forwarded, and the questions typed as `ai ask` or `ai quick`.
     forwarded: LRUCache[int, Origin] = field(default_factory=lambda: LRUCache(5000))
@@ -61,7 +61,11 @@ class Core:
         )
         ledger = Ledger(directory, tasks)
         meter = Meter(settings, people, ledger, tasks)
-        web, answers, reposts = WebSearch(), Answers(library), await Reposts.load()
+        web, answers, reposts = (
+            WebSearch(),
+            AnswerLog(library, people.opted_out),
+            await Reposts.load(),
+        )
         return cls(
             bot, tasks, directory, settings, people, library, ledger, meter, web, answers, reposts
         )

@@ -122,9 +122,7 @@ class Meaning:
             upkeep.failed_at = clock.now()
             return ()
         upkeep.failed_at = 0.0
-        if not self._of(space).vectors.ready(
-            model
-        ):  # a new dimension under the old name erased them
+        if not self._of(space).vectors.ready(model):  # a new dimension erased them
             self.outdate(space)
         return nearest
 

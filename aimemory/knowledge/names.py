@@ -33,14 +33,21 @@ def named_in(text: str, guild: discord.Guild | None, among: Collection[int]) -> 
     if guild is None:
         return mentioned
     said = _Said(text)
-    members = filter(None, map(guild.get_member, among))
+    members = list(filter(None, map(guild.get_member, among)))
     named = [
         member.id
         for member in members
         for first, words in _spellings(member.nick, member.global_name, member.name)
         if first in said.places and said.holds(words)
     ]
+    if "@" in text:  # a mention that was turned into a name, which may have no word in it
+        shown = (each for each in members if f"@{each.display_name}" in text)
+        named += [each.id for each in shown if _is_shown(each.display_name, text)]
     return list(dict.fromkeys([*mentioned, *sorted(named)]))
+
+
+def _is_shown(name: str, text: str) -> bool:
+    return re.search(rf"(?<![\w<])@{re.escape(name)}(?!\w)", text) is not None
 
 
 class _Said:

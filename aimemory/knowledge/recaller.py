@@ -57,9 +57,7 @@ class Recaller:
             # Those that are offered for another reason leave their place to the next.
             wanted = count + min(len(view.pinned) + sum(map(len, groups)), count)
             if wanted or groups:
-                ranked = await view.rank(
-                    asked, talk, wanted, meaning, explain=explain, groups=groups
-                )
+                ranked = await view.rank(asked, talk, wanted, meaning, explain=explain)
         return select(
             view.active,
             view.pinned,

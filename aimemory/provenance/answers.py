@@ -74,9 +74,7 @@ class AnswerLog:
     There is a book for each server, and one for all DMs, whose guild id is None.
     """
 
-    def __init__(
-        self, library: Library, opted_out: Callable[[], Collection[int]] = frozenset
-    ) -> None:
+    def __init__(self, library: Library, opted_out: Callable[[], Collection[int]]) -> None:
         self.changes = 0  # counts changes of text, so that a turn can tell those made meanwhile
         self._library = library
         self._opted_out = opted_out
@@ -158,6 +156,3 @@ class AnswerLog:
                 self._changed[space.name, before.id] = self.changes
                 if book := self._books.get(space.guild_id):
                     book.save_soon()  # or a crash could bring the latest answers back
-
-
-Answers = AnswerLog

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 
 import pytest
 from lab.provider import Reply
@@ -19,7 +20,9 @@ async def world(world):
 
 
 def offered(world):
-    return [line for line in world.prompt.splitlines() if line.startswith("(memory ")]
+    """Each memory's line, without its date and subject."""
+    prompt = re.sub(r"(?m)^(\(memory [^)]*\)) \[[^\]]*\]", r"\1", world.prompt)
+    return [line for line in prompt.splitlines() if line.startswith("(memory ")]
 
 
 async def test_a_few_memories_are_all_offered_but_only_where_allowed(world):

@@ -15,7 +15,7 @@ NAMES = {
     6: ("지훈", None, "jh"),
 }
 MEMBERS = {
-    id_: SimpleNamespace(id=id_, nick=nick, global_name=shown, name=name)
+    id_: SimpleNamespace(id=id_, nick=nick, global_name=shown, name=name, display_name=nick)
     for id_, (nick, shown, name) in NAMES.items()
 }
 GUILD = SimpleNamespace(get_member=MEMBERS.get)
@@ -34,6 +34,7 @@ GUILD = SimpleNamespace(get_member=MEMBERS.get)
         ("국민수영장과 민수기", []),
         ("see https://example.org/ann and <@98>", []),
         ("I don't know", []),
+        ("ask @the", [4]),
         ("Don's game", [4]),
     ],
 )

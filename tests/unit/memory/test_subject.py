@@ -27,7 +27,8 @@ Type !me to register|<@1> and <@2> lead|<@9> is the bot|<@&5> pings the mods
 Press I to open the bag|I gatti sono belli|Das Treffen ist im Park|EU raids start Mon at 8
 내일 저녁에 나무를 심어요|제목은 짧게|서버 내 욕설 금지|24시간 내 답변|제 1회 대회는 5월
 하늘을 나는 탈것은 금지|우리는 금요일에 모여요|저희 길드는 작아요|저 보스는 불에 약해요
-전 세계 서버가 닫혀요|레이드 10분 전 집합|민수가 "나는 탱커"라고 했다|我们周五见|私たちは金曜に会う"""
+전 세계 서버가 닫혀요|레이드 10분 전 집합|민수가 "나는 탱커"라고 했다|我们周五见
+私たちは金曜に会う"""
 
 
 def about(body, title="", writer=WRITER):
