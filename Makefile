@@ -74,11 +74,12 @@ $(DEV)/.ready: $(COG_REQUIREMENTS) requirements/test.txt requirements/lint.txt
 	$(DEV)/bin/python $(INSTALL) -r requirements/test.txt -r requirements/lint.txt
 	touch $@
 
-# What lets tests/install run offline: the SDK as Downloader picks it, the SDK as the repair picks
-# it, and the backend that builds our wheel.
-$(WHEELS)/.ready: $(STOCK_RED)/.ready
+# What lets tests/install run offline: the requirements as Downloader picks them, the SDK as the
+# repair picks it, and the backend that builds our wheel.
+$(WHEELS)/.ready: $(STOCK_RED)/.ready aimemory/info.json
 	rm -rf $(WHEELS)
-	$(STOCK_RED)/bin/python $(DOWNLOAD) openai setuptools
+	$(STOCK_RED)/bin/python $(DOWNLOAD) setuptools $$($(STOCK_RED)/bin/python -c \
+		"import json; print(*json.load(open('aimemory/info.json', 'rb'))['requirements'])")
 	$(STOCK_RED)/bin/python $(DOWNLOAD) openai \
 		"$$($(STOCK_RED)/bin/python -m pip freeze | grep -i '^typing.extensions==')"
 	touch $@

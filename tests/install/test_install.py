@@ -17,7 +17,7 @@ from install.stock_red import (
 )
 from lab.provider import FakeProvider, Reply
 
-REQUIREMENTS_LIMIT = 55_000_000
+REQUIREMENTS_LIMIT = 75_000_000
 SITE_PACKAGES = "import sysconfig; print(sysconfig.get_path('purelib'))"
 NEIGHBOUR = """
 from pydantic import BaseModel

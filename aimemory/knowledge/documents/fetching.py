@@ -1,0 +1,103 @@
+"""Fetches one web page. Each redirect is a request of its own, so each passes the address guard."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from email.message import Message
+
+from yarl import URL
+
+from ...base.unread import Unread, Unreadable
+from ...net.addresses import parse_url
+from ...net.connections import Connections
+from ...net.failures import Cause, ServiceError
+from . import limits
+from .formats import kind_of
+
+_MOST_REDIRECTS = 5
+_LONGEST_URL = 2_000
+_HEADERS = {"Accept": "text/html, */*;q=0.8"}
+_KINDS = {
+    "text/html": "html",
+    "application/xhtml+xml": "html",
+    "text/markdown": "markdown",
+    "text/x-rst": "rst",
+    "application/pdf": "pdf",
+    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": "word",
+}
+
+
+@dataclass(frozen=True)
+class Download:
+    """A web page or file, and the address at which it was found in the end."""
+
+    url: URL
+    kind: str
+    encoding: str
+    data: bytes
+
+
+def web_address(text: str, base: URL | None = None) -> URL:
+    """Without its fragment."""
+    try:
+        whole = str(base.join(URL(text.strip()))) if base else text.strip().strip("<>")
+        if len(whole) <= _LONGEST_URL:
+            return parse_url(whole if "://" in whole else f"https://{whole}").with_fragment(None)
+    except (ServiceError, ValueError, IndexError):
+        pass
+    raise Unreadable(Unread.BAD_URL)
+
+
+async def download(
+    connections: Connections,
+    url: URL,
+    allow_private: bool,
+    limit: limits.TimeLimit,
+    approve: Callable[[URL], Awaitable[None]] | None = None,
+) -> Download:
+    """`approve` may refuse an address, the first or a redirect's, by raising `Unreadable`."""
+    for _ in range(_MOST_REDIRECTS + 1):
+        if approve:
+            await approve(url)
+        limit.check()
+        try:
+            with await connections.open(
+                url,
+                headers=_HEADERS,
+                allow_private=allow_private,
+                timeout=min(limit.left, limits.FETCH_SECONDS),
+                max_bytes=limits.MOST_DOWNLOAD_BYTES,
+                return_redirects=True,
+            ) as incoming:
+                if 300 <= incoming.status < 400 and "Location" in incoming.headers:
+                    url = web_address(incoming.headers["Location"], url)
+                    continue
+                if incoming.status >= 300:
+                    raise Unreadable(Unread.HTTP_ERROR, str(incoming.status))
+                kind, encoding = _type_of(url, incoming.headers.get("Content-Type", ""))
+                return Download(url, kind, encoding, (await incoming.whole()).body)
+        except ServiceError as error:
+            raise _unreadable(error) from None
+    raise Unreadable(Unread.REDIRECT_LOOP)
+
+
+def _type_of(url: URL, content_type: str) -> tuple[str, str]:
+    header = Message()
+    header["Content-Type"] = content_type
+    media = header.get_content_type()
+    kind = _KINDS.get(media, "")
+    if media == "text/plain":  # as a repository's raw files are served
+        kind = kind_of(url.name) or "text"
+    elif media.endswith("/octet-stream"):
+        kind = kind_of(url.name)
+    if not kind:
+        raise Unreadable(Unread.UNKNOWN_TYPE)
+    return kind, header.get_content_charset("")
+
+
+def _unreadable(error: ServiceError) -> Unreadable:
+    if error.cause is Cause.TOO_LARGE:
+        return Unreadable(Unread.TOO_BIG, limits.megabytes(limits.MOST_DOWNLOAD_BYTES))
+    private = error.cause is Cause.PRIVATE_ADDRESS
+    return Unreadable(Unread.PRIVATE_ADDRESS if private else Unread.UNREACHABLE)

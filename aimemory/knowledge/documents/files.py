@@ -1,0 +1,101 @@
+"""Reads attached files, and the files in a zip."""
+
+from __future__ import annotations
+
+import io
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from ...base.unread import Unread, Unreadable
+from . import limits
+from .formats import is_zip, kind_of, read_document
+from .results import Progress, Read
+
+_ENCRYPTED = 1  # a bit of a zip entry's flags
+_ENTRY_MARK = b"PK\x01\x02"
+_TOOL_FILES = frozenset({"__MACOSX", ".git", ".DS_Store"})
+# The others unpack without a bound, whatever size the zip states.
+_BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+
+
+class _File(NamedTuple):
+    name: str
+    size: int
+    load: Callable[[], bytes]
+
+
+async def read_files(files: Sequence[tuple[str, bytes]], progress: Progress | None = None) -> Read:
+    """A file that cannot be read is skipped. Past a limit of the whole, raises `Unreadable`."""
+    limits.check_size(sum(len(data) for _, data in files), limits.MOST_BYTES)
+    read, limit = Read(), limits.TimeLimit(limits.SOURCE_SECONDS)
+    found = await limit.run(lambda: [each for file in files for each in _listed(*file, read)])
+    limits.check_count(len(found), limits.MOST_FILES, Unread.TOO_MANY_FILES)
+    limits.check_size(sum(file.size for file in found), limits.MOST_BYTES, Unread.UNPACKS_TOO_BIG)
+    for done, file in enumerate(found, 1):
+        limit.check()
+        try:
+            one = await _read(file, min(limits.FILE_SECONDS, round(limit.left) + 1))
+        except Unreadable as why:
+            read.skip(file.name, why)
+        else:
+            read.add(one)
+        if progress:
+            await progress(done, len(found))
+    return read
+
+
+async def read_file(name: str, data: bytes) -> Read:
+    """One document, for someone who is waiting. Raises `Unreadable`."""
+    limits.check_size(len(data), limits.MOST_DOWNLOAD_BYTES)
+    return await _read(_File(name, len(data), lambda: data), limits.QUESTION_SECONDS)
+
+
+async def _read(file: _File, seconds: float) -> Read:
+    limit, kind = limits.TimeLimit(seconds), kind_of(file.name)
+    return await limit.run(lambda: read_document(file.name, kind, file.load(), limit)[0])
+
+
+def _listed(name: str, data: bytes, read: Read) -> Iterator[_File]:
+    """Unpacks nothing yet. What will not be read is noted in `read`."""
+    if not is_zip(name):
+        yield _File(name, len(data), lambda: data)
+        return
+    # Counted before `ZipFile` makes an object of each. Pictures and folders count here too.
+    limits.check_count(data.count(_ENTRY_MARK), limits.MOST_ZIP_ENTRIES, Unread.TOO_MANY_FILES)
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        read.skip(name, Unreadable(Unread.BROKEN))
+        return
+    entries = [
+        entry
+        for entry in sorted(archive.infolist(), key=lambda entry: entry.filename)
+        if entry.filename[-1:] not in "/" and _TOOL_FILES.isdisjoint(entry.filename.split("/"))
+    ]
+    if not entries:
+        read.skip(name, Unreadable(Unread.NO_TEXT))
+    for entry in entries:
+        if cause := _obstacle(entry):
+            read.skip(entry.filename, Unreadable(cause))
+        else:
+            yield _File(entry.filename, entry.file_size, partial(_unpacked, archive, entry))
+
+
+def _obstacle(entry: zipfile.ZipInfo) -> Unread | None:
+    if is_zip(entry.filename):
+        return Unread.NESTED_ZIP
+    if not kind_of(entry.filename):
+        return Unread.UNKNOWN_TYPE
+    if entry.flag_bits & _ENCRYPTED:
+        return Unread.LOCKED
+    return None if entry.compress_type in _BOUNDED_METHODS else Unread.COMPRESSION
+
+
+def _unpacked(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    try:
+        with archive.open(entry) as packed:
+            return packed.read(entry.file_size + 1)  # with no size, it inflates all there is first
+    except Exception:  # zipfile passes on whatever its decompressor raises
+        raise Unreadable(Unread.BROKEN) from None

@@ -1,0 +1,97 @@
+"""Reads text and reStructuredText by their lines.
+
+Manuals are full of directives that only their own Sphinx set-up knows, and whose words a strict
+parser would drop.
+"""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections.abc import Iterator
+
+from .blocks import Block, Document
+from .limits import TimeLimit
+
+_RULE = re.compile(r"""([=\-~^"'`#*+_.:])\1{2,200}\s*$""")
+_HASH_HEADING = re.compile(r"(#{1,6}) +(\S.*)")
+_DIRECTIVE = re.compile(r"\s*\.\. ([\w:-]+):: *(.*)")
+_LABEL = re.compile(r"\s*\.\. _[^:]+:$")
+_ROLE = re.compile(r"(?::[\w-]{1,30}){1,2}:`~?([^`<]{1,300})(?:<[^`>]{1,300}>)?`")
+_LINK = re.compile(r"`([^`<]{1,300})(<[^`>]{1,500}>)?`__?")
+_CODE = ("code", "code-block", "sourcecode", "doctest")
+_MARKUP = ("contents", "currentmodule", "highlight", "index", "module", "toctree")
+_DEEPEST = 12
+
+
+def read_text(text: str, limit: TimeLimit, *, rst: bool) -> Document:
+    lines = [line.rstrip() for line in text.expandtabs().splitlines()]
+    return Document(list(_blocks(lines, limit, rst)))
+
+
+def _blocks(lines: list[str], limit: TimeLimit, rst: bool) -> Iterator[Block]:
+    styles: dict[str, int] = {}
+    at = 0
+    while at < len(lines):
+        limit.check()
+        line, end = lines[at], at + 1
+        directive = _DIRECTIVE.match(line) if rst else None
+        if heading := _heading(lines, at, rst):
+            title, style, end = heading
+            level = styles.setdefault(style, min(len(styles) + 1, _DEEPEST))
+            yield Block(_unmarked(title) if rst else title, level=level)
+        elif not line or _RULE.match(line) or (rst and _LABEL.match(line)):
+            pass
+        elif directive and directive[1] in (*_CODE, *_MARKUP):
+            end = _end_of_indented(lines, end, _indent(line))
+            if directive[1] in _CODE:
+                yield from _code(lines[at + 1 : end])
+        elif line.startswith("```"):
+            closing = (i for i in range(end, len(lines)) if lines[i].startswith("```"))
+            end = next(closing, len(lines)) + 1
+            yield from _code(lines[at + 1 : end - 1])
+        else:
+            while end < len(lines) and lines[end] and not _heading(lines, end, rst):
+                end += 1
+            rest = lines[at + 1 : end]
+            first = f"{directive[1]}: {directive[2]}".rstrip() if directive else line
+            text = textwrap.dedent("\n".join([first, *rest]))
+            if rst and text.endswith("::"):
+                if text := _unmarked(text[:-1]).removeprefix(":"):
+                    yield Block(text)
+                start, end = end, _end_of_indented(lines, end, _indent(lines[end - 1]))
+                yield from _code(lines[start:end])
+            else:
+                yield Block(_unmarked(text) if rst else text, tied=_indent(line) > 0 and rst)
+        at = end
+
+
+def _heading(lines: list[str], at: int, rst: bool) -> tuple[str, str, int] | None:
+    """Its title, its style, and the line after it."""
+    first, second, third = [*lines[at : at + 3], "", ""][:3]
+    if _RULE.match(first):
+        return (second.strip(), first[:2], at + 3) if second and third == first else None
+    if first and not _indent(first) and _RULE.match(second) and 2 * len(second) >= len(first):
+        return None if second == "```" else (first, second[0], at + 2)
+    if not rst and not second and (marked := _HASH_HEADING.match(first)):
+        return marked[2], f" {marked[1]}", at + 1
+    return None
+
+
+def _code(lines: list[str]) -> Iterator[Block]:
+    if text := textwrap.dedent("\n".join(lines)).strip("\n"):
+        yield Block(text, code=True)
+
+
+def _end_of_indented(lines: list[str], start: int, indent: int) -> int:
+    outside = (i for i in range(start, len(lines)) if lines[i] and _indent(lines[i]) <= indent)
+    return next(outside, len(lines))
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _unmarked(text: str) -> str:
+    text = _ROLE.sub(lambda role: f"`{role[1].strip()}`", text)
+    return _LINK.sub(r"\1\2", text).replace("``", "`")
