@@ -12,6 +12,7 @@ from .chat.hearing import Listener
 from .chat.serving import Responder
 from .core import COG_NAME, Core
 from .knowledge.extraction.extractor import Extractor
+from .knowledge.passages import PassageFinder
 from .knowledge.recaller import Recaller
 
 
@@ -25,6 +26,7 @@ class App:
 
     core: Core
     recaller: Recaller
+    passages: PassageFinder
     extractor: Extractor
     responder: Responder
     listener: Listener
@@ -38,7 +40,8 @@ class App:
         core = await Core.load(bot)
         recaller, extractor = Recaller(core), Extractor(core)
         responder = Responder(core, recaller, extractor)
-        return cls(core, recaller, extractor, responder, Listener(core, responder))
+        passages = PassageFinder(core)
+        return cls(core, recaller, passages, extractor, responder, Listener(core, responder))
 
     @property
     def conductor(self) -> Responder:

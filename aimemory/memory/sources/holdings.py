@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from ..recall import Index
 from ..records import Memory, Revision, Text
@@ -32,6 +32,7 @@ class Holdings:
         self.sources: dict[int, Source] = {}
         self.passages: dict[int, Passages] = {}  # by source
         self.stand_ins: dict[int, Memory] = {}  # by passage
+        self.unrestricted: dict[int, Memory] = {}  # those of them that are for everyone
         self._index: Index | None = None
         self._outdated: set[int] = set()
         self._slots: dict[int, int] = {}  # by source
@@ -49,6 +50,15 @@ class Holdings:
             self._index, self._outdated = None, set()
         elif self._index is not None:
             self._outdated.update(old, passages)
+
+    def list_sources(self, sources: Iterable[Source]) -> None:
+        """Call it after `hold`, before the next await."""
+        self.sources = {each.id: each for each in sources}
+        self.unrestricted.clear()  # in place, since a sync of the vectors follows it
+        self.unrestricted.update(self.stand_ins)
+        for source in self.sources.values():
+            for id_ in self.passages.get(source.id, ()) if source.audience else ():
+                del self.unrestricted[id_]
 
     def citation(self, id_: int) -> Citation | None:
         for source_id, passages in self.passages.items():

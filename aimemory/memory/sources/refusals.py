@@ -48,3 +48,28 @@ class NotASite(SourceRefusal):
     """Only a site can be fetched again."""
 
     name: str
+
+
+@dataclass
+class UnknownPassage(SourceRefusal):
+    """It was replaced or removed, or the viewer is not in its audience."""
+
+    id: int
+
+
+@dataclass
+class NotAUrl(SourceRefusal):
+    """What was typed is no web address that can be fetched."""
+
+    typed: str
+
+
+@dataclass
+class FilesTooLarge(SourceRefusal):
+    """The attached files together have more bytes than this."""
+
+    limit: int
+
+
+class HiddenAudience(SourceRefusal):
+    """Nobody may give a source to a channel that they cannot view."""

@@ -45,8 +45,8 @@ class Sources:
 
     @property
     def embeddable(self) -> Mapping[int, Memory]:
-        """Every passage, for the vectors. Empty until the first `view`."""
-        return self._holdings.stand_ins
+        """The passages that are for everyone, for the vectors. Empty until the first `view`."""
+        return self._holdings.unrestricted
 
     async def added_by(self, user_id: int) -> list[Source]:
         await self.view(Viewer())
@@ -144,14 +144,14 @@ class Sources:
                 return
             await self._store.load()
             holdings = self._holdings
-            holdings.sources = {each.id: each for each in self._store.catalogue.sources}
-            for source in holdings.sources.values():
+            for source in self._store.catalogue.sources:
                 try:
                     passages = await self._store.read(source)
                 except Damaged as damage:  # the others work, and this one can be added again
                     log.error("The stored data %s is damaged, so a source is unused", damage.name)
                 else:
                     holdings.hold(source.id, passages, await asyncio.to_thread(stand_ins, passages))
+            holdings.list_sources(self._store.catalogue.sources)
             self._loaded = True
 
     async def _commit(self, catalogue: Catalogue, written: Mapping[int, Passages]) -> None:
@@ -163,9 +163,9 @@ class Sources:
         # First, since after a crash nothing would know which to drop.
         await self._forget_vectors(gone)
         await self._store.commit(catalogue, written)
-        holdings.sources = {each.id: each for each in self._store.catalogue.sources}
         for id_, passages in changed.items():
             holdings.hold(id_, passages, standing_in[id_])
+        holdings.list_sources(self._store.catalogue.sources)
         with contextlib.suppress(Refusal):  # any that were made meanwhile; a sync drops them too
             await self._forget_vectors(gone)
             if removed and not holdings.sources:

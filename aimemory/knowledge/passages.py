@@ -1,0 +1,127 @@
+"""Picks the passages of a server's sources for a question."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ..base import tokens
+from ..base.errors import Refusal, Unloaded
+from ..core import Core
+from ..memory.recall import Match
+from ..memory.recall.excerpt import excerpt, size
+from ..memory.sources import Citation, SourceView
+from ..memory.view import Viewer
+from ..memory.workspace import Workspace
+from .meaning import Meaning
+
+MOST_PASSAGES = 8
+_OVERHEAD = 12  # the label and the punctuation around a passage in the prompt
+_SHORTEST_EXCERPT = 40  # less than a sentence or two would mislead
+
+log = logging.getLogger("red.aimemory")
+
+
+@dataclass(frozen=True, slots=True)
+class PassageOffer:
+    """A passage, or the part of it that fits, as a reply is offered it."""
+
+    citation: Citation
+    text: str
+    excerpt: bool
+    match: Match
+
+    @property
+    def cost(self) -> int:
+        return _cost(self.citation, self.text)
+
+
+@dataclass(frozen=True, slots=True)
+class PassageChoice:
+    """The passages for one reply, best first."""
+
+    offers: Sequence[PassageOffer] = ()
+    relevant: bool = False  # one is about the question, and does not merely share a word with it
+
+
+class PassageFinder:
+    """Chooses passages by words and, with an embedder, by meaning."""
+
+    def __init__(self, core: Core) -> None:
+        self._core = core
+        self._meaning = Meaning(core, lambda space: space.sources)
+
+    async def choose(
+        self,
+        space: Workspace,
+        viewer: Viewer,
+        question: str,
+        talk: Sequence[str],
+        room: int,
+        *,
+        by_meaning: bool = True,
+        explain: bool = False,
+    ) -> PassageChoice:
+        """Within `room` tokens. Sources that cannot be read do not stop a reply."""
+        view = None if space.archived or space.personal else await _view(space, viewer)
+        if view is None or not view.sources():
+            return PassageChoice()
+        question = space.readable(question)
+        meaning = await self._meaning.nearest(space, question) if by_meaning else ()
+        relevant = await view.has_relevant(question, meaning)
+        ranked = await view.rank(question, talk, MOST_PASSAGES, meaning, explain=explain)
+        return PassageChoice(list(fitted(view, ranked, question, room)), relevant)
+
+    def changed(self, space: Workspace) -> None:
+        """Brings the index and the vectors up to date, so that the next question need not wait."""
+        self._meaning.outdate(space)
+        self._core.tasks.spawn(_build_index(space))
+
+    async def rebuild(self, space: Workspace) -> None:
+        """The embedding model may have changed."""
+        if not space.personal and await _view(space, Viewer()) and space.sources.embeddable:
+            self._meaning.rebuild(space)
+
+    def is_failing(self, space: Workspace) -> bool:
+        return self._meaning.is_failing(space)
+
+
+def fitted(
+    view: SourceView, ranked: Sequence[Match], question: str, room: int
+) -> Iterator[PassageOffer]:
+    """Whole where it fits. An excerpt leaves up to half of the room to the passages after it."""
+    found = [(match, citation) for match in ranked if (citation := view.passage(match.id))]
+    costs = [_cost(citation, citation.passage.text) for _, citation in found]
+    for place, (match, citation) in enumerate(found):
+        text, cut = citation.passage.text, costs[place] > room
+        if cut:
+            kept = min(sum(costs[place + 1 :]), room // 2)
+            text = _excerpt(citation, question, room - kept) or _excerpt(citation, question, room)
+        if text:
+            yield PassageOffer(citation, text, cut, match)
+            room -= _cost(citation, text)
+
+
+def _excerpt(citation: Citation, question: str, room: int) -> str:
+    room -= _cost(citation, "")
+    return excerpt(citation.passage.text, question, room) if room >= _SHORTEST_EXCERPT else ""
+
+
+def _cost(citation: Citation, text: str) -> int:
+    passage = citation.passage
+    return _OVERHEAD + tokens.estimate(passage.origin + passage.heading) + size(text)
+
+
+async def _view(space: Workspace, viewer: Viewer) -> SourceView | None:
+    try:
+        return await space.sources.view(viewer)
+    except Unloaded:
+        raise
+    except Refusal as refusal:
+        log.warning("The sources of %s cannot be read: %r", space.name, refusal)
+        return None
+
+
+async def _build_index(space: Workspace) -> None:
+    await (await space.sources.view(Viewer())).rank("", (), 0)
