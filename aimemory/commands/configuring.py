@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from discord import app_commands
 from redbot.core import commands
 
+from ..actions import settings, usage
 from ..base.i18n import _
-from ..base.reasons import Declined, Reason
-from ..conversation.channels import place_of
-from ..settings import kinds, reach
 from ..settings.declared import LISTS, OWNER_SETTINGS, SERVER_SETTINGS, Setting, find
-from ..ui.admin import changing, controls, usage
+from ..ui.admin import changing, controls
 from ..ui.admin.panel import panel
+from ..ui.admin.usage import usage_card
 from ..ui.asker import Asker, card
 from ..ui.memory.files import with_paste
 from ..ui.screen import show
 from ..usage.ledger import KEPT_DAYS
-from ..wording.markup import code, did_you_mean
+from ..wording.markup import code
 from . import options
 from .errors import hide_typed_key
 from .groups import Groups, ai, manager
@@ -36,13 +34,14 @@ _list_options = app_commands.describe(
 )
 _LIST_USAGE = f"<{'|'.join(LISTS)}> [channels...]"
 _days_option = app_commands.describe(days="How many days back")
-_PERSONA, _TRIGGERS = SERVER_SETTINGS["persona"], SERVER_SETTINGS["triggers"]
+_TRIGGERS = SERVER_SETTINGS["triggers"]
 
 
 async def _set(asker: Asker, among: Mapping[str, Setting], name: str, value: str | None) -> None:
     setting = find(name, among)
     if among is SERVER_SETTINGS and asker.guild is None:
-        await _set_in_dm(asker, setting, value)
+        shown = setting.kind.shown(await settings.setting_in_dm(asker, setting, value))
+        await asker.say(_("`{name}` is {value}.", name=setting.name, value=shown))
     elif value is None:
         await asker.say(await changing.describe(asker, setting))
     elif done := await changing.change_typed(asker, setting, value):
@@ -65,56 +64,7 @@ async def _set_typed(
         await _set(asker, among, name, await with_paste(value, ctx.message))
 
 
-async def _set_in_dm(asker: Asker, setting: Setting, value: str | None) -> None:
-    if setting.name != "autoextract":
-        raise Declined(Reason.SERVER_ONLY)
-    people = asker.core.people
-    if value is not None:
-        await people.set_autoextract(asker.user.id, await setting.parse(value, None))
-    shown = setting.kind.shown(people[asker.user.id].autoextract)
-    await asker.say(_("`{name}` is {value}.", name=setting.name, value=shown))
-
-
-def _channels(asker: Asker, typed: str | None) -> tuple[int, ...]:
-    """The channels that were named, or this one."""
-    member = changing.member_of(asker)
-    if typed is None:
-        return (place_of(asker.channel),)
-    try:
-        return kinds.Channels().named(typed, member)
-    except kinds.Unfit as unfit:
-        text = _(
-            "{typed} is not a channel of this server that you can read. A thread follows its "
-            "parent.",
-            typed=code(typed),
-        )
-        raise commands.BadArgument(text + did_you_mean(unfit.suggestion)) from None
-
-
-def _persona_channel(asker: Asker, typed: str) -> int:
-    ids = _channels(asker, typed)
-    if len(ids) > 1:
-        raise commands.BadArgument(_("Name one channel at a time. Nothing changed."))
-    reach.check_channels(changing.member_of(asker), "ai persona", ids)
-    return ids[0]
-
-
-async def _set_list(asker: Asker, name: str, ids: list[int]) -> str:
-    # A deleted channel can no longer be named, so it leaves with the next change.
-    existing = tuple(filter(asker.server().get_channel, dict.fromkeys(ids)))
-    return await changing.change(asker, SERVER_SETTINGS[name], existing) or ""
-
-
-async def _set_channel_persona(asker: Asker, channel_id: int, text: str) -> None:
-    await asker.core.settings.change(
-        asker.server().id,
-        lambda old: replace(
-            old,
-            personas={
-                id_: each for id_, each in {**old.personas, channel_id: text}.items() if each
-            },
-        ),
-    )
+async def _say_channel_persona(asker: Asker, channel_id: int, text: str) -> None:
     mention = f"<#{channel_id}>"
     done = _("Saved the persona for {channel}.", channel=mention)
     await asker.say(done if text else _("{channel} uses the server's persona.", channel=mention))
@@ -145,7 +95,7 @@ class ConfiguringCommands:
     async def ai_usage(self, ctx: commands.Context, days: Days = 7) -> None:
         """Show calls, tokens and cost, by day and by model."""
         async with Asker(ctx) as asker:
-            await asker.say(embed=await usage.report(asker, asker.server().id, days))
+            await asker.say(embed=usage_card(await usage.of_server(asker, days)))
 
     @manager
     @Groups.ai_channel.command(name="add", usage=_LIST_USAGE)
@@ -158,8 +108,7 @@ class ConfiguringCommands:
         Example: `[p]ai channel add read #general`
         """
         async with Asker(ctx) as asker:
-            ids = [*getattr(await asker.settings(), list), *_channels(asker, channel)]
-            await asker.say(await _set_list(asker, list, ids))
+            await asker.say(changing.told(await settings.add_channels(asker, list, channel)))
 
     @manager
     @Groups.ai_channel.command(name="remove", usage=_LIST_USAGE)
@@ -169,17 +118,12 @@ class ConfiguringCommands:
     ) -> None:
         """Take a channel off a list."""
         async with Asker(ctx) as asker:
-            named, listed = _channels(asker, channel), getattr(await asker.settings(), list)
-            lines = [
-                _("{channel} is not in that list.", channel=f"<#{id_}>")
-                for id_ in named
-                if id_ not in listed
-            ]
-            if len(lines) == len(named):
-                lines.append(await changing.describe(asker, SERVER_SETTINGS[list]))
+            changed, absent = await settings.remove_channels(asker, list, channel)
+            lines = [_("{channel} is not in that list.", channel=f"<#{id_}>") for id_ in absent]
+            if changed:
+                lines.append(changing.told(changed))
             else:
-                kept = [id_ for id_ in listed if id_ not in named]
-                lines.append(await _set_list(asker, list, kept))
+                lines.append(await changing.describe(asker, SERVER_SETTINGS[list]))
             await asker.say("\n".join(lines))
 
     @manager
@@ -187,7 +131,6 @@ class ConfiguringCommands:
     async def ai_channel_list(self, ctx: commands.Context) -> None:
         """Show the channel lists."""
         async with Asker(ctx) as asker:
-            asker.server()
             embed = card(_("Channel lists"))
             await controls.add_settings(embed, asker, [SERVER_SETTINGS[name] for name in LISTS])
             await asker.say(embed=embed)
@@ -208,9 +151,9 @@ class ConfiguringCommands:
     ) -> None:
         """Set a persona for one channel, in place of the server's."""
         async with Asker(ctx, typed=text) as asker:
-            channel_id = _persona_channel(asker, channel)
-            persona = await _PERSONA.parse(await with_paste(text, ctx.message) or "", None)
-            await _set_channel_persona(asker, channel_id, persona)
+            text = await with_paste(text, ctx.message) or ""
+            channel_id, saved = await settings.set_channel_persona(asker, channel, text)
+            await _say_channel_persona(asker, channel_id, saved)
 
     @manager
     @Groups.ai_persona.command(name="show")
@@ -218,12 +161,10 @@ class ConfiguringCommands:
     async def ai_persona_show(self, ctx: commands.Context, channel: MaybeChannel = None) -> None:
         """Show the persona of this channel, or of another."""
         async with Asker(ctx) as asker:
-            personas = (await asker.core.settings.stored(asker.server().id)).personas
-            place = _persona_channel(asker, channel) if channel else place_of(asker.channel)
-            own = personas.get(place)
+            persona = await settings.persona(asker, channel)
+            own = persona.of_channel
             title = _("Persona of that channel") if own else _("Persona of this server")
-            text = own or (await asker.settings()).persona or _("not set")
-            await asker.say(embed=card(title, text))
+            await asker.say(embed=card(title, persona.text or _("not set")))
 
     @manager
     @Groups.ai_persona.command(name="reset")
@@ -232,7 +173,8 @@ class ConfiguringCommands:
         """Remove the server's persona, or a channel's."""
         async with Asker(ctx) as asker:
             if channel:
-                await _set_channel_persona(asker, _persona_channel(asker, channel), "")
+                channel_id = await settings.reset_channel_persona(asker, channel)
+                await _say_channel_persona(asker, channel_id, "")
             else:
                 await _set(asker, SERVER_SETTINGS, "persona", "default")
 
@@ -242,9 +184,7 @@ class ConfiguringCommands:
     async def ai_trigger_add(self, ctx: commands.Context, *, words: str) -> None:
         """Add a keyword that calls the bot."""
         async with Asker(ctx) as asker:
-            known = (await asker.settings()).triggers
-            # The last comma keeps a lone "no" or "off" from being read as the switch.
-            await _set(asker, SERVER_SETTINGS, "triggers", ",".join([*known, words, ""]))
+            await asker.say(changing.told(await settings.add_triggers(asker, words)))
 
     @manager
     @Groups.ai_trigger.command(name="remove")
@@ -252,22 +192,19 @@ class ConfiguringCommands:
     async def ai_trigger_remove(self, ctx: commands.Context, *, words: str) -> None:
         """Remove a keyword."""
         async with Asker(ctx) as asker:
-            known = (await asker.core.settings.of(asker.server().id)).triggers
-            gone = await _TRIGGERS.parse(words + ",", None)
-            if set(gone).isdisjoint(known):
+            if changed := await settings.remove_triggers(asker, words):
+                await asker.say(changing.told(changed))
+            else:
                 await asker.say(
                     _("{words} is no trigger. `[p]ai trigger list` shows them.", words=code(words))
                 )
-            else:
-                kept = [word for word in known if word not in gone]
-                await _set(asker, SERVER_SETTINGS, "triggers", ",".join([*kept, ""]))
 
     @manager
     @Groups.ai_trigger.command(name="list")
     async def ai_trigger_list(self, ctx: commands.Context) -> None:
         """Show the keywords."""
         async with Asker(ctx) as asker:
-            known = (await asker.core.settings.of(asker.server().id)).triggers
+            known = await changing.value_of(asker, _TRIGGERS)
             text = f"{_TRIGGERS.kind.shown(known, 3000)}\n*{_(_TRIGGERS.help)}*"
             await asker.say(embed=card(_("Triggers"), text))
 
@@ -290,4 +227,4 @@ class ConfiguringCommands:
     async def ai_owner_usage(self, ctx: commands.Context, days: Days = 7) -> None:
         """Show what DMs have used."""
         async with Asker(ctx) as asker:
-            await asker.say(embed=await usage.report(asker, None, days))
+            await asker.say(embed=usage_card(await usage.of_dms(asker, days)))

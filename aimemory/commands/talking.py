@@ -5,18 +5,17 @@ from __future__ import annotations
 import asyncio
 import gzip
 import io
-from dataclasses import replace
 
 import discord
 from discord import app_commands
 from redbot.core import commands
 
-from ..actions import privacy
+from ..actions import consent, privacy, status
 from ..base.i18n import _
 from ..conversation.call import Call, Summons
 from ..ui.asker import UPLOAD_BYTES, Asker
 from ..ui.screen import privately
-from ..ui.why import why
+from ..ui.why import describe_status
 from .groups import ai
 from .options import MineOrAll
 
@@ -61,7 +60,7 @@ class TalkingCommands:
     async def ai_why(self, ctx: commands.Context) -> None:
         """Explain why the bot did or did not answer here."""
         async with Asker(ctx) as asker:
-            await asker.say(await why(asker))
+            await asker.say(describe_status(await status.why(asker), asker.guild))
 
     @ai.command(name="forget", usage="[mine|all]")
     @app_commands.describe(scope="all: everyone's messages (managers only)")
@@ -71,15 +70,7 @@ class TalkingCommands:
         Managers can use `[p]ai forget all` for everyone's. Memories are not affected.
         """
         async with Asker(ctx) as asker:
-            people, channel_id = asker.core.people, asker.channel.id
-            if asker.guild is None:
-                await people.forget_dm(asker.user.id, asker.moment)
-            elif scope == "mine":
-                await people.forget(asker.user.id, channel_id, asker.moment)
-            elif await asker.may("ai set"):
-                await people.forget_everyone(channel_id, asker.moment)
-            else:
-                raise replace(await asker.not_allowed("ai set"), command="ai forget all")
+            await consent.forget(asker, asker.moment, everyone=scope == "all")
             done = _("I will no longer read your earlier messages here.")
             await asker.say(
                 done if scope == "mine" else _("I will no longer read any earlier message here.")
@@ -89,8 +80,7 @@ class TalkingCommands:
     async def ai_optout(self, ctx: commands.Context) -> None:
         """Keep your messages away from the model, in every server."""
         async with Asker(ctx) as asker:
-            await asker.core.people.set_opted_out(asker.user.id, True)
-            await asker.patiently(asker.app.extractor.cancel_for(asker.user.id))
+            await asker.patiently(consent.opt_out(asker))
             await asker.say(
                 _("You have opted out: your messages reach no provider. `[p]ai optin` undoes it.")
             )
@@ -99,7 +89,7 @@ class TalkingCommands:
     async def ai_optin(self, ctx: commands.Context) -> None:
         """Let the bot read and answer your messages again."""
         async with Asker(ctx) as asker:
-            await asker.core.people.set_opted_out(asker.user.id, False)
+            await consent.opt_in(asker)
             await asker.say(_("Welcome back. I read and answer your messages again."))
 
     @ai.command(name="mydata")

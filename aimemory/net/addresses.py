@@ -90,3 +90,7 @@ def _likely_scheme(text: str) -> str:
         raise ServiceError(Cause.BAD_URL, sent=False)
     url = parse_url(f"http://{text}")
     return "http" if looks_local(url.raw_host or "") and url.port != 443 else "https"
+
+
+def same_host(url: str, other: str) -> bool:
+    return origin_of(base_url(url)) == origin_of(base_url(other))

@@ -53,5 +53,13 @@ class Attempts:
         ]
         return others + own
 
+    def trusts(self, guild_id: int | None, slot: Slot, url: str) -> bool:
+        """Whether the bot owner has just named this URL for this slot."""
+        return any(
+            each.wanted.trusted
+            and (each.guild_id, each.slot, each.wanted.url) == (guild_id, slot, url)
+            for each in self._recent()
+        )
+
     def _recent(self) -> list[Attempt]:
         return [each for each in self._all if clock.now() - each.at < _KEPT_SECONDS]

@@ -3,16 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import discord
 
+from ..base.errors import Refusal
 from ..base.i18n import _
 from .declared import LISTS, ServerSettings
 from .kinds import BadValue, can_read
 
 _UNASKED = ("spontaneous", "always")
+
+
+@dataclass
+class UnknownChannel(Refusal):
+    """The text names no channel that this person can read."""
+
+    typed: str
+    suggestion: str | None
+
+
+class SeveralChannels(Refusal):
+    """More than one channel was named where one is wanted."""
 
 
 class _Way(NamedTuple):

@@ -118,6 +118,15 @@ class Settings:
     async def reset(self, guild_id: int, name: str) -> None:
         await self.change(guild_id, lambda old: replace(old, chosen=_without(old.chosen, name)))
 
+    async def set_persona(self, guild_id: int, channel_id: int, text: str) -> None:
+        """An empty text removes the channel's persona."""
+
+        def changed(old: Server) -> Server:
+            personas = {**old.personas, channel_id: text}
+            return replace(old, personas={id_: each for id_, each in personas.items() if each})
+
+        await self.change(guild_id, changed)
+
     @uninterrupted
     async def change_owner(self, change: Callable[[Owner], Owner]) -> None:
         await self._owner.update(change)

@@ -6,6 +6,7 @@ from ..base.i18n import _
 from ..base.reasons import SwitchedOff
 from ..settings.declared import OWNER_SETTINGS, UnknownSetting
 from ..settings.kinds import BadValue
+from ..settings.reach import SeveralChannels, UnknownChannel
 from .explaining import explain
 from .markup import code, did_you_mean
 
@@ -19,6 +20,19 @@ def _explain_switched_off(refusal: SwitchedOff) -> str:
 def _explain_bad_value(bad: BadValue) -> str:
     text = _("`{name}` takes {expected}. Nothing changed.", name=bad.name, expected=bad.expected)
     return text + did_you_mean(bad.suggestion)
+
+
+@explain.register(UnknownChannel)
+def _explain_unknown_channel(unknown: UnknownChannel) -> str:
+    return _(
+        "{typed} is not a channel of this server that you can read. A thread follows its parent.",
+        typed=code(unknown.typed),
+    ) + did_you_mean(unknown.suggestion)
+
+
+@explain.register(SeveralChannels)
+def _explain_several_channels(_refusal: SeveralChannels) -> str:
+    return _("Name one channel at a time. Nothing changed.")
 
 
 @explain.register(UnknownSetting)

@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
+from typing import cast
 
 import discord
 
+from ...actions.settings import values as values_of
 from ...base.i18n import _
 from ...settings import kinds
-from ...settings.declared import LISTS, OWNER, Setting
+from ...settings.declared import Setting
 from ..asker import Asker
 from ..screen import Builder, Field, Form, Screen, Select, show
 from . import changing
 
 _MAX_SELECTED = 25
 _ROOM = 700  # six full channel lists and their help must fit a card's 6,000 characters
-# The command that a control stands for, where that is not `ai set`.
-_COMMANDS: dict[str, str] = {"persona": "ai persona", "triggers": "ai trigger"}
-_COMMANDS.update((name, "ai channel") for name in LISTS)
 CHANNEL_TYPES = [
     discord.ChannelType.text,
     discord.ChannelType.news,
@@ -28,16 +27,14 @@ CHANNEL_TYPES = [
 
 
 async def apply(asker: Asker, setting: Setting, typed: str, then: Builder) -> None:
-    # A rule on the panel may open it to others, but a manager denied the command stays denied.
-    if setting.group != OWNER and await asker.is_manager():
-        await asker.require(_COMMANDS.get(setting.name, "ai set"))
     if done := await changing.change_typed(asker, setting, typed, then):
         await show(asker, then, done)
 
 
-async def add_settings(embed: discord.Embed, asker: Asker, settings: Iterable[Setting]) -> None:
+async def add_settings(embed: discord.Embed, asker: Asker, settings: Sequence[Setting]) -> None:
+    values = await values_of(asker, settings)
     for setting in settings:
-        shown = setting.kind.shown(await changing.value_of(asker, setting), _ROOM)
+        shown = setting.kind.shown(values[setting.name], _ROOM)
         embed.add_field(name=setting.name, value=f"{shown}\n*{_(setting.help)}*", inline=False)
 
 
@@ -53,7 +50,7 @@ async def add_select(screen: Screen, asker: Asker, setting: Setting, then: Build
         ]
         select = discord.ui.Select(placeholder=hint, options=options)
     elif isinstance(kind, kinds.Mentions) and len(value) <= _MAX_SELECTED:
-        existing = {each.id for each in kind.known_to(changing.member_of(asker))}
+        existing = {each.id for each in kind.known_to(cast(discord.Member, asker.user))}
         chosen = [discord.Object(id_) for id_ in value if id_ in existing]
         most = min(kind.most, _MAX_SELECTED)
         if isinstance(kind, kinds.Roles):

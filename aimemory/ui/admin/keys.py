@@ -6,24 +6,26 @@ import contextlib
 from collections.abc import Mapping
 from dataclasses import replace
 
+from ...actions import endpoints
+from ...actions.endpoints import GROUPS, Wanted
 from ...base.errors import Refusal
 from ...base.i18n import _
 from ...net.failures import Cause, ServiceError
 from ...net.presets import PRESETS
 from ...settings.kinds import closest
-from ...settings.store import Connection, Slot
+from ...settings.store import Slot
 from ...wording import explain
 from ...wording.markup import code, did_you_mean
 from ..asker import Asker
 from ..screen import Form, Screen, offer
 from . import wizard
-from .connecting import GROUPS, Target, describe, disconnect, host_label, key_field
+from .connecting import connect, describe, disconnect, host_label, key_field
+from .waiting import testing
 
 _MAX_BUTTONS = 25
 
 
 async def set_endpoint(asker: Asker, slot: Slot, url: str | None, model: str | None) -> None:
-    target = Target(asker, slot)
     if url is None:
         await asker.say(await describe(asker, slot))
     elif url.casefold() in ("off", "default"):
@@ -35,29 +37,29 @@ async def set_endpoint(asker: Asker, slot: Slot, url: str | None, model: str | N
         )
     else:
         preset = PRESETS.get(url.casefold())
-        wanted = Connection(preset.url if preset else url, model.strip())
+        wanted = Wanted(preset.url if preset else url, model.strip())
         try:
-            await asker.say(await target.connect(wanted))
+            await asker.say(await connect(asker, slot, wanted))
         except ServiceError as error:
-            await _explain_failure(target, wanted, error)
+            await _explain_failure(asker, slot, wanted, error)
 
 
-async def _explain_failure(target: Target, wanted: Connection, error: ServiceError) -> None:
-    asker = target.asker
+async def _explain_failure(asker: Asker, slot: Slot, wanted: Wanted, error: ServiceError) -> None:
     if error.cause is Cause.KEY:
-        form = _key_form(target.slot, wanted)
+        form = _key_form(slot, wanted)
         text = _("That endpoint needs a key. I hold its URL and model until you enter one.")
         await offer(asker, form.command, form.open, text, label=_("Enter key"))
         return
     text = explain(error)
     if error.cause is Cause.MODEL:
         with contextlib.suppress(Refusal):
-            text += did_you_mean(closest(wanted.model, await target.models(wanted)))
+            listed = await testing(asker, endpoints.list_models(asker, slot, wanted))
+            text += did_you_mean(closest(wanted.model, listed))
     await asker.say(text + " " + _("Nothing changed."))
 
 
 async def ask_for_key(asker: Asker, slot: Slot) -> None:
-    meant = await Target(asker, slot).awaiting_key()
+    meant = await endpoints.awaiting_key(asker, slot)
     if not meant:
         await asker.say(
             _("First name the endpoint: `[p]{group} endpoint <url> <model>`.", group=GROUPS[slot])
@@ -77,11 +79,11 @@ async def ask_for_key(asker: Asker, slot: Slot) -> None:
         await asker.say("\n".join(lines), view=screen.listening())
 
 
-def _key_form(slot: Slot, wanted: Connection) -> Form:
+def _key_form(slot: Slot, wanted: Wanted) -> Form:
     async def submit(asker: Asker, values: Mapping[str, str]) -> None:
         keyed = replace(wanted, key=values["key"].strip())
         if keyed.model:
-            await asker.say(await Target(asker, slot).connect(keyed))
+            await asker.say(await connect(asker, slot, keyed))
         else:
             await wizard.list_models(asker, slot, keyed)
 

@@ -36,7 +36,6 @@ async def panel(asker: Asker, group: str = TALK) -> Screen:
     await controls.add_settings(embed, asker, settings)
     screen = Screen(asker, "ai owner" if group == OWNER else "ai panel", embed)
     if group != OWNER:
-        asker.server()
         groups = [
             discord.SelectOption(label=_(each), value=each, default=each == group)
             for each in _GROUPS

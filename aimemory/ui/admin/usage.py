@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from datetime import date, timedelta, timezone
+from datetime import date
 
 import discord
 
+from ...actions.usage import UsageReport
 from ...base.i18n import N_, _
-from ...usage.ledger import Book, Day, Purpose, Tally, today
+from ...usage.ledger import Purpose, Tally
 from ...wording import explain
 from ...wording.markup import code
-from ..asker import Asker, card
+from ..asker import card
 
 _PURPOSES: dict[Purpose, str] = {
     "reply": N_("reply"),
@@ -27,23 +27,19 @@ _MAX_MODELS = 6
 _ROOM = 5500  # of a card's 6,000 characters; the other models and the footer need the rest
 
 
-async def report(asker: Asker, guild_id: int | None, days: int) -> discord.Embed:
-    settings, book = await asker.core.settings.of(guild_id), await asker.core.ledger.book(guild_id)
-    last = book.date_today(settings)
-    dates = [last - timedelta(days=back) for back in reversed(range(days))]
-    by_day: defaultdict[date, Tally] = defaultdict(Tally)
-    by_model: defaultdict[str, Tally] = defaultdict(Tally)
-    purposes: defaultdict[str, defaultdict[Purpose, int]] = defaultdict(lambda: defaultdict(int))
-    for on in dates:
-        for model, purpose, tally in book.days.get(on, Day()).rows():
-            if tally.calls:
-                by_day[on].add(tally)
-                by_model[model].add(tally)
-                purposes[model][purpose] += tally.calls
-    span = str(last) if days == 1 else f"{dates[0]:%m-%d} – {last:%m-%d}"
-    title = _("Usage · {span}", span=span) if guild_id else _("Usage in DMs · {span}", span=span)
-    notes = await _caps(asker, guild_id, book)
-    if unreadable := asker.core.ledger.unreadable.get(guild_id):
+def usage_card(report: UsageReport) -> discord.Embed:
+    dates, by_day, by_model, purposes = (
+        report.dates,
+        report.by_day,
+        report.by_model,
+        report.purposes,
+    )
+    span = str(dates[0]) if len(dates) == 1 else f"{dates[0]:%m-%d} – {dates[-1]:%m-%d}"
+    title = (
+        _("Usage in DMs · {span}", span=span) if report.of_dms else _("Usage · {span}", span=span)
+    )
+    notes = _caps(report)
+    if unreadable := report.unreadable:
         notes += [explain(unreadable), _("Until then, calls are counted since my last start.")]
     if not by_day:
         return card(title, "\n".join([_("No model calls in that time."), *notes]))
@@ -61,31 +57,18 @@ async def report(asker: Asker, guild_id: int | None, days: int) -> discord.Embed
         embed.add_field(name=_("Other models"), value=_summary(*map(by_model.__getitem__, rest)))
     footer = _(
         "Days end in {zone}. Costs are estimates. ? means unknown, and + partly unknown.",
-        zone=settings.timezone,
+        zone=report.timezone,
     )
     return embed.set_footer(text=footer)
 
 
-async def _caps(asker: Asker, guild_id: int | None, book: Book) -> list[str]:
+def _caps(report: UsageReport) -> list[str]:
     """Today's figures against each cap that is on."""
-    store = asker.core.settings
-    settings, route = await store.of(guild_id), await store.route(guild_id)
-    day = book.days.get(book.date_today(settings), Day())
-    busiest = max(day.members.values(), default=0)
-    counts = [("dmcalls", busiest, store.owner.dmcalls)]
-    if guild_id:
-        counts = [
-            ("dailycalls", day.capped_calls(), settings.dailycalls),
-            ("membercalls", busiest, settings.membercalls),
-        ]
-    if guild_id and route and route.on_owner:
-        spent = book.on_owner.get(today(timezone.utc), 0)
-        counts.append(("servercalls", spent, store.owner.servercalls))
-    caps = [f"`{name}` {used:,} / {most:,}" for name, used, most in counts if most is not None]
-    if settings.dailycost is not None:
-        whole = _total(tally for _model, _purpose, tally in day.rows())
-        cost = _partly(_dollars(whole.cost), whole.priced, whole.billable)
-        caps.append(f"`dailycost` {cost} / {_dollars(settings.dailycost)}")
+    caps = [f"`{name}` {used:,} / {most:,}" for name, used, most in report.call_caps]
+    if report.cost_cap is not None:
+        today = report.by_day.get(report.dates[-1], Tally())
+        cost = _partly(_dollars(today.cost), today.priced, today.billable)
+        caps.append(f"`dailycost` {cost} / {_dollars(report.cost_cap)}")
     return [_("Today's caps: {caps}", caps=" · ".join(caps))] if caps else []
 
 

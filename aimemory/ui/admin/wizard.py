@@ -9,16 +9,19 @@ from functools import partial
 
 import discord
 
+from ...actions import endpoints
+from ...actions.endpoints import Wanted
 from ...base.i18n import _
+from ...net.addresses import same_host
 from ...net.failures import Cause, ServiceError
 from ...net.presets import PRESETS
 from ...settings.declared import SERVER_SETTINGS
-from ...settings.store import Connection, Slot
+from ...settings.store import Slot
 from .. import paging
 from ..asker import Asker, card
 from ..screen import Builder, Field, Form, Handler, Screen, Style, opens, show
-from . import connecting, controls
-from .connecting import Target
+from . import changing, connecting, controls
+from .waiting import testing
 
 COMMANDS: dict[Slot, str] = {
     "main": "ai setup",
@@ -39,8 +42,8 @@ async def providers(slot: Slot, asker: Asker) -> Screen:
         "Where does the model run? Members' messages are sent there, so check what it does with "
         "them."
     )
-    working = slot == "main" and await asker.core.settings.route(asker.server().id)
-    if working or await Target(asker, slot).current():
+    working = await endpoints.in_use(asker, slot)
+    if working:
         text += "\n\n" + _("In use: {model}", model=await connecting.describe(asker, slot))
     screen = _step(asker, slot, 1, _("Provider"), text)
     options = [
@@ -52,20 +55,20 @@ async def providers(slot: Slot, asker: Asker) -> Screen:
         discord.ui.Select(placeholder=_("Choose a provider…"), options=options),
         lambda asker, values: _address_form(slot, values[0]).open(asker),
     )
-    if working:
+    if working and slot == "main":
         screen.button(_("Keep this model"), opens(_channels))
     return screen
 
 
-def _address_form(slot: Slot, provider: str, tried: Connection | None = None) -> Form:
+def _address_form(slot: Slot, provider: str, tried: Wanted | None = None) -> Form:
     """`tried` is what was typed before. Its key is kept, unseen, for the same host alone."""
     preset = PRESETS.get(provider)
-    start = tried or Connection(preset.url if preset else "", "")
+    start = tried or Wanted(preset.url if preset else "", "")
 
     async def submit(asker: Asker, values: Mapping[str, str]) -> None:
-        wanted = Connection(values.get("url") or start.url, "", values["key"].strip())
+        wanted = Wanted(values.get("url") or start.url, "", values["key"].strip())
         with contextlib.suppress(ServiceError):
-            if connecting.same_host(wanted.url, start.url):
+            if same_host(wanted.url, start.url):
                 wanted = replace(wanted, model=start.model, key=wanted.key or start.key)
         try:
             if wanted.model:
@@ -89,7 +92,7 @@ def _address_form(slot: Slot, provider: str, tried: Connection | None = None) ->
     return Form(preset.name if preset else _("Endpoint"), COMMANDS[slot], fields, submit)
 
 
-def _form_after(error: ServiceError, slot: Slot, tried: Connection) -> Form:
+def _form_after(error: ServiceError, slot: Slot, tried: Wanted) -> Form:
     provider = next((name for name, each in PRESETS.items() if each.url == tried.url), "other")
     return _address_form(
         slot, provider, replace(tried, key="") if error.cause is Cause.KEY else tried
@@ -103,9 +106,9 @@ async def _failed(asker: Asker, slot: Slot, error: ServiceError, retry: Handler)
     await asker.report(error, view=screen.listening())
 
 
-async def list_models(asker: Asker, slot: Slot, wanted: Connection) -> None:
+async def list_models(asker: Asker, slot: Slot, wanted: Wanted) -> None:
     try:
-        names = sorted(await Target(asker, slot).models(wanted))
+        names = sorted(await testing(asker, endpoints.list_models(asker, slot, wanted)))
     except ServiceError as error:
         if error.cause is not Cause.NOT_AN_API:
             raise
@@ -113,14 +116,14 @@ async def list_models(asker: Asker, slot: Slot, wanted: Connection) -> None:
     await show(asker, partial(_models, slot, wanted, names, ""))
 
 
-async def _connect(asker: Asker, slot: Slot, wanted: Connection) -> None:
-    done = await Target(asker, slot).connect(wanted)
+async def _connect(asker: Asker, slot: Slot, wanted: Wanted) -> None:
+    done = await connecting.connect(asker, slot, wanted)
     await (show(asker, _channels, done) if slot == "main" else asker.say(done))
 
 
 async def _models(
     slot: Slot,
-    wanted: Connection,
+    wanted: Wanted,
     listed: Sequence[str],
     part: str,
     asker: Asker,
@@ -202,7 +205,7 @@ async def _memory(asker: Asker) -> Screen:
     screen = await _with_selects(
         asker, 4, _("Memory"), ("read", "write", "reviewchannel", "autoextract"), _memory
     )
-    automatic = (await asker.settings()).autoextract
+    automatic = await changing.value_of(asker, SERVER_SETTINGS["autoextract"])
     screen.button(
         _("Switch autoextract off") if automatic else _("Switch autoextract on"),
         lambda asker: controls.apply(

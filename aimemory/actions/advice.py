@@ -1,0 +1,91 @@
+"""What a manager should know after a change of a setting or a model."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any
+
+import discord
+
+from ..app import App
+from ..core import Core
+from ..llm.model import supports_native_search
+from ..settings.declared import LISTS
+
+
+class Consequence(Enum):
+    """Something that follows from a setting's value and is easy to miss."""
+
+    ANSWERS_EVERYWHERE = auto()
+    MEMORY_IN_THREADS = auto()
+    NO_NATIVE_SEARCH = auto()
+    NO_WRITE_CHANNEL = auto()
+    NO_DEFAULT_ENDPOINT = auto()
+    EMBEDDING = auto()
+    CANNOT_POST_REVIEWS = auto()
+    REVIEWS_VISIBLE = auto()
+    OUTSIDE_CHAT = auto()
+
+
+@dataclass(frozen=True)
+class Unpriced:
+    """Models whose price is unknown, so that `dailycost` cannot hold for them."""
+
+    models: tuple[str, ...]
+
+
+Advice = Consequence | Unpriced
+
+
+async def follow_up(app: App, guild: discord.Guild | None, *names: str) -> tuple[Advice, ...]:
+    """Start what these settings of a server call for, and say what follows from them."""
+    settings = await app.core.settings.of(guild.id if guild else None)
+    found = [await follow_up_value(app, guild, name, getattr(settings, name)) for name in names]
+    return tuple(filter(None, found))
+
+
+async def follow_up_value(
+    app: App, guild: discord.Guild | None, name: str, value: Any
+) -> Advice | None:
+    core, guild_id = app.core, guild.id if guild else None
+    settings = await core.settings.of(guild_id)
+    if name == "dailycost":
+        return None if value is None else await _unpriced(core, guild_id)
+    if not value:
+        return Consequence.ANSWERS_EVERYWHERE if name == "chat" else None
+    if name == "threads":
+        return Consequence.MEMORY_IN_THREADS
+    if (name, value) == ("search", "native"):
+        route = await core.settings.route(guild_id)
+        if not (route and supports_native_search(route.endpoint)):
+            return Consequence.NO_NATIVE_SEARCH
+    if name == "autoextract" and not settings.write:
+        return Consequence.NO_WRITE_CHANNEL
+    if name in ("dms", "servers") and core.settings.default_connection is None:
+        return Consequence.NO_DEFAULT_ENDPOINT
+    if name == "embeddingmodel" and guild and core.library.exists(guild.id, personal=False):
+        app.recaller.rebuild(await core.library.open(guild.id, personal=False))
+        return Consequence.EMBEDDING
+    if name == "reviewchannel" and guild and (channel := guild.get_channel(value[0])):
+        mine = channel.permissions_for(guild.me)
+        can_post = mine.send_messages and mine.embed_links
+        return Consequence.REVIEWS_VISIBLE if can_post else Consequence.CANNOT_POST_REVIEWS
+    if name in LISTS and name != "write" and settings.chat and set(value) - set(settings.chat):
+        return Consequence.OUTSIDE_CHAT
+    return None
+
+
+async def _unpriced(core: Core, guild_id: int | None) -> Unpriced | None:
+    """Every model that the server pays for counts, not only the main one."""
+    routes = (
+        await core.settings.route(guild_id),
+        await core.settings.route(guild_id, spontaneous=True),
+        await core.settings.embedding_route(guild_id),
+    )
+    models = {
+        route.endpoint.model: None
+        for route in routes
+        if route and not await core.meter.prices.knows(route.endpoint)
+    }
+    return Unpriced(tuple(models)) if models else None

@@ -1,0 +1,206 @@
+"""Reading and changing settings: the server's, the owner's, channel lists, personas, triggers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..base.reasons import Declined, Reason
+from ..conversation.channels import place_of
+from ..settings import kinds, reach
+from ..settings.declared import OWNER, SERVER_SETTINGS, Setting, means_default
+from ..usage.ledger import Bill
+from . import websearch
+from ._managing import member_of, require_to_change, require_to_read
+from .actor import Actor
+from .advice import Advice, follow_up_value
+from .websearch import NeedsSetup, SearchChanged
+
+# A new value of these is tried on the real service before it is saved, which can be slow.
+TESTED = ("searchurl", "embeddingmodel")
+_PERSONA, _TRIGGERS = SERVER_SETTINGS["persona"], SERVER_SETTINGS["triggers"]
+
+
+@dataclass(frozen=True)
+class SettingChanged:
+    """A saved value, and what the manager should know about it."""
+
+    setting: Setting
+    value: Any
+    advice: Advice | None
+    # Channels in the old list that the manager cannot read.
+    kept_unreadable: int = 0
+    removed_unreadable: int = 0
+
+
+@dataclass(frozen=True)
+class Persona:
+    """The persona that holds in a channel."""
+
+    text: str
+    of_channel: bool
+
+
+async def values(actor: Actor, settings: Sequence[Setting]) -> dict[str, Any]:
+    """The current value of each, by name."""
+    await require_to_read(actor, settings)
+    return {each.name: await _value(actor, each) for each in settings}
+
+
+async def change(
+    actor: Actor, setting: Setting, typed: str
+) -> SettingChanged | SearchChanged | NeedsSetup:
+    """Set a setting from text. `default`, or no text, resets it."""
+    await require_to_change(actor, setting)
+    value = await setting.parse(typed, member_of(actor) if actor.guild else None)
+    if setting.name == "searchurl":
+        return await (websearch.set_url(actor, value) if value else websearch.remove_url(actor))
+    if setting.name == "search":
+        actor.app.awaiting_search_url.discard(actor.server().id)
+        if value not in ("off", "native"):
+            return await websearch.switch_to(actor, value)
+    explicit = not means_default(typed)
+    if not isinstance(setting.kind, kinds.Channels) or (typed.strip() and not value):
+        return await _save(actor, setting, value, explicit=explicit)
+    # A select does not show a channel that the person cannot read, so they did not leave it out.
+    listed = await _value(actor, setting)
+    unseen = [id_ for id_ in reach.unreadable(member_of(actor), listed) if id_ not in value]
+    if unseen and len(value) + len(unseen) <= setting.kind.most:
+        return replace(await _save(actor, setting, (*value, *unseen)), kept_unreadable=len(unseen))
+    changed = await _save(actor, setting, value, explicit=explicit)
+    return replace(changed, removed_unreadable=len(unseen))
+
+
+async def setting_in_dm(actor: Actor, setting: Setting, typed: str | None) -> bool:
+    """Read, or with `typed` change, the one setting that a DM has: `autoextract`."""
+    await require_to_read(actor, [setting])
+    if setting.name != "autoextract" or actor.guild:
+        raise Declined(Reason.SERVER_ONLY)
+    people = actor.core.people
+    if typed is not None:
+        await people.set_autoextract(actor.user.id, await setting.parse(typed, None))
+    return people[actor.user.id].autoextract
+
+
+async def add_channels(actor: Actor, list_name: str, typed: str | None) -> SettingChanged:
+    """Put the named channels, or else this one, on a list."""
+    await actor.require("ai channel add")
+    listed = getattr(await actor.settings(), list_name)
+    return await _save_list(actor, list_name, [*listed, *_channels(actor, typed)])
+
+
+async def remove_channels(
+    actor: Actor, list_name: str, typed: str | None
+) -> tuple[SettingChanged | None, list[int]]:
+    """Take channels off a list. Gives the change, if any, and those that were not on it."""
+    await actor.require("ai channel remove")
+    named, listed = _channels(actor, typed), getattr(await actor.settings(), list_name)
+    absent = [id_ for id_ in named if id_ not in listed]
+    if len(absent) == len(named):
+        return None, absent
+    return await _save_list(actor, list_name, (id_ for id_ in listed if id_ not in named)), absent
+
+
+async def add_triggers(actor: Actor, words: str) -> SettingChanged:
+    await actor.require("ai trigger add")
+    known = await _value(actor, _TRIGGERS)
+    return await _save(actor, _TRIGGERS, await _triggers_in(",".join([*known, words])))
+
+
+async def remove_triggers(actor: Actor, words: str) -> SettingChanged | None:
+    """None if none of the words is a trigger."""
+    await actor.require("ai trigger remove")
+    known, gone = await _value(actor, _TRIGGERS), await _triggers_in(words)
+    kept = tuple(word for word in known if word not in gone)
+    return None if kept == known else await _save(actor, _TRIGGERS, kept)
+
+
+async def persona(actor: Actor, channel: str | None) -> Persona:
+    """The persona of the named channel, or else of this one."""
+    await actor.require("ai persona show")
+    personas = (await actor.core.settings.stored(actor.server().id)).personas
+    own = personas.get(_persona_channel(actor, channel) if channel else place_of(actor.channel))
+    return Persona(own or (await actor.settings()).persona, of_channel=bool(own))
+
+
+async def set_channel_persona(actor: Actor, channel: str, typed: str) -> tuple[int, str]:
+    """Gives the channel's id and its persona, which is empty if the server's holds there."""
+    await actor.require("ai persona channel")
+    channel_id, text = _persona_channel(actor, channel), await _PERSONA.parse(typed, None)
+    await actor.core.settings.set_persona(actor.server().id, channel_id, text)
+    return channel_id, text
+
+
+async def reset_channel_persona(actor: Actor, channel: str) -> int:
+    """Gives the channel's id."""
+    await actor.require("ai persona reset")
+    channel_id = _persona_channel(actor, channel)
+    await actor.core.settings.set_persona(actor.server().id, channel_id, "")
+    return channel_id
+
+
+async def _value(actor: Actor, setting: Setting) -> Any:
+    store = actor.core.settings
+    source = store.owner if setting.group == OWNER else await store.of(actor.server().id)
+    return getattr(source, setting.name)
+
+
+async def _save(
+    actor: Actor, setting: Setting, value: Any, *, explicit: bool = True
+) -> SettingChanged:
+    store, name, on_owner = actor.core.settings, setting.name, setting.group == OWNER
+    if not on_owner:
+        reach.check_change(member_of(actor), await actor.settings(), name, value)
+    if name == "embeddingmodel" and value:
+        await _test_embedder(actor, value, on_owner=on_owner)
+    if on_owner:
+        await store.choose_for_owner(**{name: value})
+    elif explicit:
+        await store.choose(actor.server().id, **{name: value})
+    else:
+        await store.reset(actor.server().id, name)
+    saved = await _value(actor, setting)
+    return SettingChanged(
+        setting, saved, await follow_up_value(actor.app, actor.guild, name, value)
+    )
+
+
+async def _test_embedder(actor: Actor, model: str, *, on_owner: bool) -> None:
+    core = actor.core
+    guild_id = None if on_owner else actor.guild_id
+    connection = await core.settings.connection(guild_id, "owner" if on_owner else "main")
+    if connection is None:
+        borrowed = not on_owner and await core.settings.route(guild_id)
+        raise Declined(Reason.OWNERS_EMBEDDINGS if borrowed else Reason.NO_ENDPOINT)
+    bill = Bill("test", guild_id, None, await core.settings.of(guild_id), on_owner=False)
+    await core.meter.embed(bill, core.settings.endpoint(replace(connection, model=model)), ["test"])
+
+
+async def _save_list(actor: Actor, name: str, ids: Iterable[int]) -> SettingChanged:
+    # A deleted channel cannot be named, so it leaves with the next change.
+    existing = tuple(filter(actor.server().get_channel, dict.fromkeys(ids)))
+    return await _save(actor, SERVER_SETTINGS[name], existing)
+
+
+async def _triggers_in(words: str) -> Any:
+    # The last comma keeps a lone "no" or "off" from being read as the switch.
+    return await _TRIGGERS.parse(words + ",", None)
+
+
+def _channels(actor: Actor, typed: str | None) -> tuple[int, ...]:
+    member = member_of(actor)
+    if typed is None:
+        return (place_of(actor.channel),)
+    try:
+        return kinds.Channels().named(typed, member)
+    except kinds.Unfit as unfit:
+        raise reach.UnknownChannel(typed, unfit.suggestion) from None
+
+
+def _persona_channel(actor: Actor, typed: str) -> int:
+    ids = _channels(actor, typed)
+    if len(ids) > 1:
+        raise reach.SeveralChannels
+    reach.check_channels(member_of(actor), "ai persona", ids)
+    return ids[0]

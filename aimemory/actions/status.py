@@ -1,0 +1,65 @@
+"""`ai why`: the gates as they stand for this person here, and how the last turn ended."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ..base.errors import Refusal
+from ..chat import gate
+from ..chat.outcomes import Outcome
+from ..conversation.call import Call, Summons
+from ..conversation.channels import is_ignored, is_listed
+from ..settings.declared import LISTS, ListName
+from ..usage.ledger import Bill
+from .actor import Actor
+
+
+@dataclass(frozen=True)
+class ChannelStatus:
+    """What any member may know of the bot in one channel. It holds nothing of any memory."""
+
+    shut: Refusal | None  # the first gate that would stop their call
+    lists: frozenset[ListName]  # the channel lists that cover this channel
+    ignored: bool  # by Red
+    triggers: tuple[str, ...]
+    roles: tuple[int, ...]
+    directives: bool
+    # Towards a spontaneous message
+    messages_seen: int
+    messages_needed: int
+    not_before: float
+    # How their own last call here ended, and anybody's
+    mine: Outcome | None
+    latest: Outcome | None
+
+
+async def why(actor: Actor) -> ChannelStatus:
+    await actor.require("ai why")
+    settings, channel, conductor = await actor.settings(), actor.channel, actor.app.conductor
+    quiet_spell = conductor.limits.quiet_spell(channel.id)
+    return ChannelStatus(
+        shut=await _shut_gate(actor),
+        lists=frozenset(name for name in LISTS if is_listed(settings, name, channel)),
+        ignored=await is_ignored(actor.core, channel),
+        triggers=settings.triggers,
+        roles=settings.roles,
+        directives=settings.directives,
+        messages_seen=quiet_spell.messages,
+        messages_needed=settings.spontaneousmessages,
+        not_before=quiet_spell.since + settings.spontaneouswait,
+        mine=conductor.outcomes.get((channel.id, actor.user.id)),
+        latest=conductor.outcomes.get((channel.id, None)),
+    )
+
+
+async def _shut_gate(actor: Actor) -> Refusal | None:
+    core = actor.core
+    try:
+        gate.check_can_send(actor.channel)
+        await gate.check(core, Call(actor.channel, actor.user, Summons.ASKED))
+        route = await core.settings.route(actor.guild_id)
+        on_owner = bool(route and route.on_owner)
+        bill = Bill("reply", actor.guild_id, actor.user.id, await actor.settings(), on_owner)
+        return await core.meter.reached_cap(bill)
+    except Refusal as shut:
+        return shut
