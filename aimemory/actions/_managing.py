@@ -12,10 +12,10 @@ from .actor import Actor
 
 _SCREENS = ("ai panel", "ai setup")
 # For a setting with commands of its own: their group, those that change it, those that show it.
-_OWN_COMMANDS = {
+_OWN_COMMANDS: dict[str, tuple[str, tuple[str, ...], tuple[str, ...]]] = {
     "persona": ("ai persona", ("set", "reset"), ("show",)),
     "triggers": ("ai trigger", ("add", "remove"), ("list",)),
-    **dict.fromkeys(LISTS, ("ai channel", ("add", "remove"), ("list",))),
+    **dict.fromkeys(map(str, LISTS), ("ai channel", ("add", "remove"), ("list",))),
 }
 
 

@@ -24,6 +24,7 @@ async def forget(actor: Actor, until: int, *, everyone: bool = False) -> None:
 async def opt_out(actor: Actor) -> None:
     await actor.require("ai optout")
     await actor.core.people.set_opted_out(actor.user.id, True)
+    actor.app.recaller.drop_withheld()
     await actor.app.extractor.cancel_for(actor.user.id)
 
 

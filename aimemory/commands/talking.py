@@ -10,7 +10,7 @@ import discord
 from discord import app_commands
 from redbot.core import commands
 
-from ..actions import consent, privacy, status
+from ..actions import consent, my_data, privacy, status
 from ..base.i18n import _
 from ..conversation.call import Call, Summons
 from ..ui.asker import UPLOAD_BYTES, Asker
@@ -35,7 +35,7 @@ async def _ask(ctx: commands.Context, summons: Summons, text: str) -> None:
 
 async def _send_data(asker: Asker) -> None:
     await asker.defer()
-    data = await privacy.collect(asker.app, asker.user.id)
+    data = await my_data.collect(asker)
     name = privacy.FILE_NAME
     if len(data) > UPLOAD_BYTES:
         data, name = await asyncio.to_thread(gzip.compress, data), f"{name}.gz"

@@ -119,7 +119,8 @@ def explain_search(error: ServiceError) -> str:
 
 @explain.register(SearchFailed)
 def _explain_failed_search(failed: SearchFailed) -> str:
-    return explain_search(failed.error)
+    error = failed.error
+    return explain_search(error) if isinstance(error, ServiceError) else explain(error)
 
 
 def _status(error: ServiceError) -> str:
