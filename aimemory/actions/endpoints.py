@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from ..chat.probe import probe
+from ..chat.live_test import run_live_test
 from ..net.addresses import base_url, same_host, url_candidates
 from ..net.failures import Cause, ServiceError
 from ..net.presets import preset_for
@@ -95,7 +95,9 @@ async def connect(actor: Actor, slot: Slot, wanted: Wanted) -> Connected:
     """Raises, and changes nothing, unless the live test passes."""
     await _require_to_connect(actor, slot)
     store, guild_id = actor.core.settings, _guild_id(actor, slot)
-    probed = await _test(actor, slot, wanted, lambda each: probe(actor.core, guild_id, each))
+    probed = await _test(
+        actor, slot, wanted, lambda each: run_live_test(actor.core, guild_id, each)
+    )
     tested = probed.connection
     await store.connect(guild_id, slot, tested)
     for url in (wanted.url, tested.url):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ..base.errors import Refusal
 from ..chat import gate
 from ..chat.outcomes import Outcome
-from ..conversation.call import Call, Summons
+from ..conversation.call import Call, CallKind
 from ..conversation.channels import is_ignored, is_listed
 from ..settings.declared import LISTS, ListName
 from ..usage.ledger import Bill
@@ -35,8 +35,8 @@ class ChannelStatus:
 
 async def why(actor: Actor) -> ChannelStatus:
     await actor.require("ai why")
-    settings, channel, conductor = await actor.settings(), actor.channel, actor.app.conductor
-    quiet_spell = conductor.limits.quiet_spell(channel.id)
+    settings, channel, responder = await actor.settings(), actor.channel, actor.app.responder
+    quiet_spell = responder.limits.quiet_spell(channel.id)
     return ChannelStatus(
         shut=await _shut_gate(actor),
         lists=frozenset(name for name in LISTS if is_listed(settings, name, channel)),
@@ -47,8 +47,8 @@ async def why(actor: Actor) -> ChannelStatus:
         messages_seen=quiet_spell.messages,
         messages_needed=settings.spontaneousmessages,
         not_before=quiet_spell.since + settings.spontaneouswait,
-        mine=conductor.outcomes.get((channel.id, actor.user.id)),
-        latest=conductor.outcomes.get((channel.id, None)),
+        mine=responder.outcomes.get((channel.id, actor.user.id)),
+        latest=responder.outcomes.get((channel.id, None)),
     )
 
 
@@ -56,7 +56,7 @@ async def _shut_gate(actor: Actor) -> Refusal | None:
     core = actor.core
     try:
         gate.check_can_send(actor.channel)
-        await gate.check(core, Call(actor.channel, actor.user, Summons.ASKED))
+        await gate.check(core, Call(actor.channel, actor.user, CallKind.ASKED))
         route = await core.settings.route(actor.guild_id)
         on_owner = bool(route and route.on_owner)
         bill = Bill("reply", actor.guild_id, actor.user.id, await actor.settings(), on_owner)

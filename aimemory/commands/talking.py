@@ -12,7 +12,7 @@ from redbot.core import commands
 
 from ..actions import consent, my_data, privacy, status
 from ..base.i18n import _
-from ..conversation.call import Call, Summons
+from ..conversation.call import Call, CallKind
 from ..ui.asker import UPLOAD_BYTES, Asker
 from ..ui.screen import privately
 from ..ui.why import describe_status
@@ -22,15 +22,15 @@ from .options import MineOrAll
 _question_option = app_commands.describe(text="Your question")
 
 
-async def _ask(ctx: commands.Context, summons: Summons, text: str) -> None:
+async def _ask(ctx: commands.Context, kind: CallKind, text: str) -> None:
     async with Asker(ctx) as asker:
-        conductor = asker.app.conductor
+        responder = asker.app.responder
         if ctx.interaction:
-            await conductor.answer_slash(
-                ctx.interaction, Call(asker.channel, asker.user, summons, text=text)
+            await responder.answer_slash(
+                ctx.interaction, Call(asker.channel, asker.user, kind, text=text)
             )
         else:
-            await conductor.answer_message(ctx.message, summons)
+            await responder.answer_message(ctx.message, kind)
 
 
 async def _send_data(asker: Asker) -> None:
@@ -48,13 +48,13 @@ class TalkingCommands:
     @_question_option
     async def ai_ask(self, ctx: commands.Context, *, text: str) -> None:
         """Ask the bot a question."""
-        await _ask(ctx, Summons.ASKED, text)
+        await _ask(ctx, CallKind.ASKED, text)
 
     @ai.command(name="quick")
     @_question_option
     async def ai_quick(self, ctx: commands.Context, *, text: str) -> None:
         """Ask a question without memory, search or extraction."""
-        await _ask(ctx, Summons.QUICK, text)
+        await _ask(ctx, CallKind.QUICK, text)
 
     @ai.command(name="why")
     async def ai_why(self, ctx: commands.Context) -> None:
