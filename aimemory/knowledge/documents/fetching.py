@@ -9,7 +9,7 @@ from email.message import Message
 from yarl import URL
 
 from ...base.unread import Unread, Unreadable
-from ...net.addresses import parse_url
+from ...net.addresses import origin_of, parse_url
 from ...net.connections import Connections
 from ...net.failures import Cause, ServiceError
 from . import limits
@@ -52,11 +52,14 @@ def web_address(text: str, base: URL | None = None) -> URL:
 async def download(
     connections: Connections,
     url: URL,
-    allow_private: bool,
+    private_origin: str,
     limit: limits.TimeLimit,
     approve: Callable[[URL], Awaitable[None]] | None = None,
 ) -> Download:
-    """`approve` may refuse an address, the first or a redirect's, by raising `Unreadable`."""
+    """Only `private_origin` may be at a private address, wherever a redirect leads.
+
+    `approve` may refuse an address, the first or a redirect's, by raising `Unreadable`.
+    """
     for _ in range(_MOST_REDIRECTS + 1):
         if approve:
             await approve(url)
@@ -65,7 +68,7 @@ async def download(
             with await connections.open(
                 url,
                 headers=_HEADERS,
-                allow_private=allow_private,
+                allow_private=origin_of(str(url)) == private_origin,
                 timeout=min(limit.left, limits.FETCH_SECONDS),
                 max_bytes=limits.MOST_DOWNLOAD_BYTES,
                 return_redirects=True,

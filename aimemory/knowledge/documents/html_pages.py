@@ -140,7 +140,7 @@ class _Parser(HTMLParser):
             self._has_anchor |= bool(link and link.note.startswith("#"))
             self._has_words |= not (link and link.note.startswith("#"))
         # Outside a page, a line break is the writer's own.
-        keep = element.code or not self._whole_page
+        keep = element.code or not (self._whole_page or element.tag == "tr")
         self._text.append(data if keep else data.replace("\n", " "))
 
     def end_block(self) -> None:

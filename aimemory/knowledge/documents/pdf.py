@@ -23,6 +23,7 @@ _CONTENTS_LINE = re.compile(r"(?:\. ?){5}\s*\d+$")
 _NUMBER = re.compile(r"\d+")
 _WORD = re.compile(r"\w+")
 _BROKEN_WORD = re.compile(r"\b(\w{1,40})-\n(\w{1,40})")
+_SPACE_WIDTH = 100  # for a font without a space; at the default, words set by XeTeX run together
 _LARGER = 1.15
 _LONGEST_HEADING = 150
 _FULL_LINE = 0.85  # of the page's longer lines
@@ -67,7 +68,9 @@ def _lines(page: PageObject, limit: limits.TimeLimit) -> list[_Line]:
         sizes.update((part.strip(), round(size * scale)) for part in text.splitlines())
 
     text = page.extract_text(
-        visitor_text=note_size, visitor_operand_before=lambda *_: limit.check()
+        space_width=_SPACE_WIDTH,
+        visitor_text=note_size,
+        visitor_operand_before=lambda *_: limit.check(),
     )
     lines = text.encode(errors="replace").decode().splitlines()
     return [

@@ -80,13 +80,7 @@ def _runs(blocks: Sequence[Block]) -> Iterator[Sequence[Block]]:
     for before, block in pairwise(blocks):
         if _asks(block) and not block.tied:
             bond, answering = _BEFORE_QUESTION, True
-        elif (
-            _asks(before)
-            or before.text.endswith((":", "："))
-            or block.tied
-            or block.code
-            or _STEP.match(block.text)
-        ):
+        elif _introduces(before) or block.tied or block.code or _STEP.match(block.text):
             bond = _TIED
         else:
             bond = _IN_ANSWER if answering else _FREE
@@ -130,6 +124,10 @@ def _spans(texts: Sequence[str], bonds: Sequence[int]) -> Iterator[tuple[int, in
 
 def _asks(block: Block) -> bool:
     return not block.code and bool(_QUESTION.match(block.text))
+
+
+def _introduces(block: Block) -> bool:
+    return _asks(block) or block.text.endswith((":", "："))
 
 
 def _written(block: Block) -> str:

@@ -32,7 +32,8 @@ _INDEX_PAGES = ("index.html", "index.htm")
 async def read_page(connections: Connections, url: str, allow_private: bool) -> Read:
     """One link, for someone who is waiting. Raises `Unreadable`."""
     limit = limits.TimeLimit(limits.QUESTION_SECONDS)
-    page = await download(connections, web_address(url), allow_private, limit)
+    address = web_address(url)
+    page = await download(connections, address, _private_origin(address, allow_private), limit)
     return (await limit.run(lambda: _read(page, limit)))[0]
 
 
@@ -41,6 +42,10 @@ async def read_site(
 ) -> Read:
     """Raises `Unreadable` if the first page cannot be read. Any other is skipped."""
     return await _Crawl(connections, web_address(url), allow_private).run(progress)
+
+
+def _private_origin(url: URL, allow_private: bool) -> str:
+    return origin_of(str(url)) if allow_private else ""
 
 
 def _read(page: Download, limit: limits.TimeLimit) -> tuple[Read, list[str]]:
@@ -53,7 +58,7 @@ class _Crawl:
     def __init__(self, connections: Connections, start: URL, allow_private: bool) -> None:
         self._connections = connections
         self._start = start
-        self._allow_private = allow_private
+        self._private_origin = _private_origin(start, allow_private)
         self._limit = limits.TimeLimit(limits.SOURCE_SECONDS)
         self._robots: dict[str, RobotFileParser] = {}
         self._folder = ""
@@ -85,7 +90,7 @@ class _Crawl:
 
     async def _download(self, url: URL) -> Download:
         return await download(
-            self._connections, url, self._allow_private, self._limit, self._approve
+            self._connections, url, self._private_origin, self._limit, self._approve
         )
 
     async def _approve(self, url: URL) -> None:
@@ -100,7 +105,7 @@ class _Crawl:
         """A site without the file allows all. One that fails to answer allows nothing."""
         url, data = URL(f"{origin}/robots.txt"), b""
         try:
-            data = (await download(self._connections, url, self._allow_private, self._limit)).data
+            data = (await download(self._connections, url, self._private_origin, self._limit)).data
         except Unreadable as why:
             failed = why.cause is Unread.HTTP_ERROR and int(why.detail) >= 500
             if failed or why.cause in (Unread.UNREACHABLE, Unread.PRIVATE_ADDRESS):
