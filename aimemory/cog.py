@@ -23,6 +23,7 @@ from .commands.connecting import ConnectingCommands
 from .commands.groups import Groups
 from .commands.localizing import MENU_NAME, SlashTranslator
 from .commands.remembering import RememberingCommands
+from .commands.sources import SourceCommands
 from .commands.talking import TalkingCommands
 from .ui import screen
 from .ui.memory import writing
@@ -39,6 +40,7 @@ class AIMemory(
     ConfiguringCommands,
     TalkingCommands,
     RememberingCommands,
+    SourceCommands,
     Groups,
     commands.Cog,
 ):

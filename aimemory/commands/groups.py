@@ -91,5 +91,10 @@ class Groups:
             async with Asker(ctx) as asker:
                 await show(asker, memory_panel)
 
+    @memory.group(name="source", invoke_without_command=True)
+    async def memory_source(self, ctx: commands.Context) -> None:
+        """Give the bot documents and sites to answer from."""
+        await _help(ctx)
+
 
 ai, memory = Groups.ai, Groups.memory

@@ -1,0 +1,105 @@
+"""The `memory source` commands."""
+
+from __future__ import annotations
+
+import asyncio
+from collections import Counter
+from functools import partial
+
+import discord
+from discord import app_commands
+from discord.app_commands import Choice
+from redbot.core import commands
+
+from ..actions import sources as actions
+from ..base.errors import Refusal
+from ..ui.asker import Asker
+from ..ui.screen import show
+from ..ui.sources import ask_to_remove, loading, source_card, source_list
+from ..wording.markup import one_line
+from .groups import Groups, manager
+
+_MAX_CHOICES = 25
+_LONGEST_CHOICE = 100
+_AUTOCOMPLETE_SECONDS = 2
+
+
+async def _names(interaction: discord.Interaction, typed: str) -> list[Choice[str]]:
+    """Autocomplete cannot be deferred. Large sources go on loading for the next keystroke."""
+    asker = Asker(interaction)
+    command = interaction.command.qualified_name if interaction.command else ""
+    work = asker.core.tasks.spawn(_choices(asker, command, typed.strip().casefold()))
+    await asyncio.wait([work], timeout=_AUTOCOMPLETE_SECONDS)
+    return work.result() if work.done() and not work.cancelled() else []
+
+
+async def _choices(asker: Asker, command: str, typed: str) -> list[Choice[str]]:
+    try:
+        sources = await actions.choices(asker, command)
+    except Refusal:
+        return []
+    uses = Counter(each.name.casefold() for each in sources)
+    choices = []
+    for source in sources:
+        name = source.name
+        fits = len(name) <= _LONGEST_CHOICE and uses[name.casefold()] == 1
+        if typed in name.casefold():
+            value = name if fits else f"#{source.id}"
+            label = name if fits else one_line(f"{value} {name}", _LONGEST_CHOICE)
+            choices.append(Choice(name=label, value=value))
+    return choices[:_MAX_CHOICES]
+
+
+_name = app_commands.describe(name="The source's file name or URL")
+_name_choices = app_commands.autocomplete(name=_names)
+
+
+class SourceCommands:
+    """The commands with which managers keep a server's sources."""
+
+    @manager
+    @Groups.memory_source.command(name="add", usage="[url]", ignore_extra=False)
+    @app_commands.describe(
+        url="A site: this page and those beneath it",
+        file="Markdown, text, reStructuredText, HTML, PDF, Word, or a zip of them",
+    )
+    async def memory_source_add(
+        self, ctx: commands.Context, url: str = "", file: discord.Attachment | None = None
+    ) -> None:
+        """Add attached files or a site as sources. The same name again replaces one."""
+        async with Asker(ctx) as asker:
+            await loading.add(url, ctx.message.attachments, asker)
+
+    @manager
+    @Groups.memory_source.command(name="list")
+    async def memory_source_list(self, ctx: commands.Context) -> None:
+        """List this server's sources."""
+        async with Asker(ctx) as asker:
+            await show(asker, source_list)
+
+    @manager
+    @Groups.memory_source.command(name="show")
+    @_name
+    @_name_choices
+    async def memory_source_show(self, ctx: commands.Context, *, name: str) -> None:
+        """Show a source's passages, and choose who it is for."""
+        async with Asker(ctx) as asker:
+            await show(asker, partial(source_card, name))
+
+    @manager
+    @Groups.memory_source.command(name="refresh")
+    @_name
+    @_name_choices
+    async def memory_source_refresh(self, ctx: commands.Context, *, name: str) -> None:
+        """Fetch a site again, and say what changed."""
+        async with Asker(ctx) as asker:
+            await loading.refresh(name, asker)
+
+    @manager
+    @Groups.memory_source.command(name="remove")
+    @_name
+    @_name_choices
+    async def memory_source_remove(self, ctx: commands.Context, *, name: str) -> None:
+        """Erase a source, after you confirm."""
+        async with Asker(ctx) as asker:
+            await show(asker, partial(ask_to_remove, name))

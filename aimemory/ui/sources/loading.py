@@ -1,0 +1,134 @@
+"""Adding and refreshing a source: who it is for, the progress, and what changed."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from functools import partial
+
+import discord
+
+from ...actions import sources as actions
+from ...base.errors import Refusal
+from ...base.i18n import _
+from ...conversation import audiences
+from ...memory.records import Audience
+from ...memory.sources import Source
+from ...wording import explain
+from ...wording.documents import describe_skipped, explain_unreadable
+from ...wording.markup import code
+from ...wording.sources import describe_difference
+from ..asker import Asker, card
+from ..memory.writing import unread_note
+from ..screen import Field, Form, Screen, Style, offer, present
+
+_PROGRESS_SECONDS = 3
+_DESCRIPTION = 4096
+
+
+def fit_for_here(asker: Asker, sources: Iterable[Source | None]) -> bool:
+    """Whether everyone in this channel may see them."""
+    admitted = audiences.includes(asker.channel)
+    return all(admitted(each.audience) for each in sources if each and each.audience)
+
+
+def site_form() -> Form:
+    field = Field("url", _("URL"), most=400, placeholder="https://example.com/docs/")
+    return Form(
+        _("Add a site"), actions.ADD, [field], lambda asker, got: add(got["url"], (), asker)
+    )
+
+
+async def add(url: str, files: Sequence[discord.Attachment], asker: Asker) -> None:
+    replaced = await asker.patiently(actions.replaced_by(asker, url, files))
+    if not (asker.can_be_private or fit_for_here(asker, replaced)):
+        await offer(asker, actions.ADD, partial(add, url, files))
+    elif None in replaced and (here := audiences.private_place(asker.channel)):
+        await _ask_for_whom(asker, here, partial(_add, url, files))
+    else:
+        await _add(url, files, (), asker)
+
+
+async def refresh(name: str, asker: Asker) -> None:
+    source = await asker.patiently(actions.look_up(asker, name, actions.REFRESH))
+    if asker.can_be_private or fit_for_here(asker, [source]):
+        await _load(asker, lambda tell: actions.refresh(asker, name, progress=tell))
+    else:
+        await offer(asker, actions.REFRESH, partial(refresh, name))
+
+
+async def _ask_for_whom(
+    asker: Asker, here: Audience, add_for: Callable[[Audience, Asker], Awaitable[None]]
+) -> None:
+    """Asked first, so that a private document is at no moment open to everyone."""
+
+    async def choose(audience: Audience, asker: Asker) -> None:
+        await present(asker, Screen(asker, actions.ADD, card(_("Sources"), labels[audience])))
+        await add_for(audience, asker)
+
+    labels = {here: _("Only here"), (): _("Everyone")}
+    question = _("This channel is private. Who may get answers from this source?")
+    screen = Screen(asker, actions.ADD, card(_("Sources"), question))
+    for audience, label in labels.items():
+        style = Style.primary if audience else Style.secondary
+        screen.button(label, partial(choose, audience), style=style)
+    await present(asker, screen)
+
+
+async def _add(
+    url: str, files: Sequence[discord.Attachment], audience: Audience, asker: Asker
+) -> None:
+    await _load(
+        asker, lambda tell: actions.add(asker, url, files, audience=audience, progress=tell)
+    )
+
+
+async def _load(
+    asker: Asker, load: Callable[[actions.Progress], Awaitable[actions.Loaded]]
+) -> None:
+    clock = asyncio.get_running_loop().time
+    message = await asker.say(embed=card(_("Sources"), _("Reading…")))
+    told_at = clock()
+
+    async def tell(done: int, known: int) -> None:
+        nonlocal told_at
+        if clock() - told_at >= _PROGRESS_SECONDS:
+            told_at = clock()
+            text = _("Reading… {done:,} of {known:,}", done=done, known=known)
+            with contextlib.suppress(discord.HTTPException):
+                await message.edit(embed=card(_("Sources"), text))
+
+    try:
+        loaded = await load(tell)
+    except Refusal as refusal:
+        lines = [explain(refusal)]
+    else:
+        lines = _report(loaded)
+        if any(each.is_new for each in loaded.stored):
+            lines += await unread_note(asker)
+    first, *more = (card(_("Sources"), text) for text in _in_cards(lines))
+    try:
+        await message.edit(embed=first)
+    except discord.HTTPException:  # somebody has deleted it
+        more.insert(0, first)
+    for embed in more:
+        with contextlib.suppress(discord.HTTPException):
+            await asker.say(embed=embed)
+
+
+def _report(loaded: actions.Loaded) -> list[str]:
+    lines = [line for each in loaded.stored for line in describe_difference(each)]
+    for name, error in loaded.failed.items():
+        cause = explain_unreadable(error) if error else _("I found no text in it.")
+        lines.append(_("Nothing changed for {name}. {cause}", name=code(name), cause=cause))
+    return [*lines, *describe_skipped(loaded.skipped)]
+
+
+def _in_cards(lines: Sequence[str]) -> list[str]:
+    texts = [""]
+    for line in lines:
+        if len(texts[-1]) + len(line) >= _DESCRIPTION:
+            texts.append("")
+        texts[-1] += f"{line}\n"
+    return [text.strip() for text in texts if text]
