@@ -27,18 +27,28 @@ async def is_manager(ctx: commands.Context) -> bool:
     )
 
 
+class _AboutAnyone(commands.Context):
+    """Asks whether a command may act on any memory, and not just on those about its author."""
+
+
+async def is_manager_or_subject(ctx: commands.Context) -> bool:
+    """Anyone may start such a command. Its action then asks whom the memory is about."""
+    return not isinstance(ctx, _AboutAnyone) or await is_manager(ctx)
+
+
 async def is_reviewer(ctx: commands.Context) -> bool:
     return await allows(as_typed(ctx.bot, cast(Channel, ctx.channel), ctx.author), "memory approve")
 
 
-def as_typed(bot: Red, channel: Channel, author: Author) -> commands.Context:
+def as_typed(bot: Red, channel: Channel, author: Author, *, own: bool = False) -> commands.Context:
     """A context as if this person had typed a command here.
 
     Slash commands skip their groups' rules and buttons skip all, so both are asked this way.
     """
     now = discord.utils.time_snowflake(discord.utils.utcnow())
     message = as_message(bot, channel, author, now, "")
-    return commands.Context(message=message, bot=bot, view=StringView(""), prefix="")
+    kind = commands.Context if own else _AboutAnyone
+    return kind(message=message, bot=bot, view=StringView(""), prefix="")
 
 
 def is_enabled(command: commands.Command, guild: discord.Guild | None) -> bool:

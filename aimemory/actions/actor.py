@@ -11,6 +11,8 @@ from ..base.reasons import Declined, NotAllowed, Reason, SwitchedOff
 from ..conversation import audiences
 from ..conversation.channels import Author, Channel, is_listed
 from ..core import COG_NAME
+from ..memory.records import Memory
+from ..memory.refusals import Archived
 from ..memory.view import View, Viewer
 from ..memory.workspace import Workspace
 from ..settings.declared import ServerSettings
@@ -29,13 +31,21 @@ class Actor:
 
     # Permissions
 
-    async def may(self, command: str) -> bool:
-        return await access.allows(self._as_typed(), command)
+    async def may(self, command: str, *, own: bool = False) -> bool:
+        """With `own`, it is enough that they may use it on what is about themselves."""
+        return await access.allows(self._as_typed(own=own), command)
+
+    async def may_delete(self, memory: Memory) -> bool:
+        return await self.may("memory delete", own=memory.text.about == self.user.id)
+
+    async def applies_at_once(self) -> bool:
+        """Whether what they write needs no review."""
+        return self.guild is None or await self.may("memory approve")
 
     async def is_manager(self) -> bool:
         return await access.is_manager(self._as_typed())
 
-    async def require(self, command: str) -> None:
+    async def require(self, command: str, *, own: bool = False) -> None:
         bot = self.core.bot
         if self.guild and await bot.cog_disabled_in_guild_raw(COG_NAME, self.guild.id):
             raise Declined(Reason.DISABLED)
@@ -46,7 +56,7 @@ class Actor:
             raise Declined(Reason.IGNORED)
         if (found := bot.get_command(command)) and not access.is_enabled(found, self.guild):
             raise SwitchedOff(command)
-        if not await self.may(command):
+        if not await self.may(command, own=own):
             raise await self.not_allowed(command)
 
     def require_loaded(self) -> None:
@@ -57,7 +67,10 @@ class Actor:
         if name.startswith("ai owner"):
             return NotAllowed(name, owner_only=True)
         command = self.core.bot.get_command(name)
-        guarded = command is not None and bool(command.requires.checks)
+        checks = command.requires.checks if command else []
+        guarded = bool(checks)
+        if access.is_manager_or_subject in checks:
+            guarded = await self.may(name, own=True)
         return NotAllowed(name, by_rule=not guarded or await self.is_manager())
 
     def server(self) -> discord.Guild:
@@ -65,8 +78,8 @@ class Actor:
             raise Declined(Reason.SERVER_ONLY)
         return self.guild
 
-    def _as_typed(self) -> commands.Context:
-        return access.as_typed(self.core.bot, self.channel, self.user)
+    def _as_typed(self, *, own: bool = False) -> commands.Context:
+        return access.as_typed(self.core.bot, self.channel, self.user, own=own)
 
     # What they are looking at
 
@@ -85,12 +98,22 @@ class Actor:
             raise Declined(Reason.DMS_OFF)
         return await self.workspace()
 
-    async def view(self, *, public: bool = False) -> View:
-        """What they may read or, if `public`, what may be shown to everyone in this channel."""
+    async def writable(self) -> Workspace:
+        """Refuses before somebody has typed a text that could not be saved."""
+        space = await self.workspace_to_add_to()
+        if space.archived:
+            raise Archived
+        return space
+
+    async def view(self, *, public: bool = False, deleted: bool = False) -> View:
+        """What they may read or, if `public`, what may be shown to everyone in this channel.
+
+        `deleted` is for asking whether a memory exists: not everyone may read a deleted one.
+        """
         if public:
-            viewer = Viewer(admitted=audiences.includes(self.channel))
+            viewer = Viewer(admitted=audiences.includes(self.channel), sees_deleted=deleted)
         else:
-            deleted = await self.may("memory restore")
+            deleted = deleted or await self.may("memory restore")
             viewer = Viewer(self.user.id, audiences.can_view_one(self.user), deleted)
         return (await self.workspace()).view(viewer)
 

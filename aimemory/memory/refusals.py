@@ -8,15 +8,21 @@ from typing import Literal
 from ..base.errors import Refusal
 from .records import Memory, Proposal
 
+FieldName = Literal["about", "audience", "expires"]
+
 
 @dataclass
 class Unknown(Refusal):
+    """There is no such record, or the viewer may not know of it."""
+
     what: Literal["memory", "proposal", "draft"]
     id: int
 
 
 @dataclass
 class Duplicate(Refusal):
+    """An active memory already says this."""
+
     existing: int
 
 
@@ -31,54 +37,77 @@ class Outdated(Refusal):
 class Stale(Refusal):
     """The card that was acted on shows an older text than the record holds."""
 
-    what: Literal["memory", "draft"]
+    what: Literal["memory", "proposal", "draft"]
     id: int
 
 
 @dataclass
 class Conflict(Refusal):
+    """The memory that a proposal edits has changed or gone."""
+
     proposal: Proposal
 
 
 @dataclass
 class AlreadyDecided(Refusal):
+    """The proposal is not pending."""
+
     proposal: Proposal
 
 
 @dataclass
 class AlreadyProposed(Refusal):
+    """Its author has the same proposal pending."""
+
     proposal: int
 
 
 @dataclass
 class NotYours(Refusal):
+    """The proposal is somebody else's."""
+
     proposal: int
 
 
 @dataclass
 class IsDeleted(Refusal):
+    """The memory is deleted, and could be restored."""
+
     id: int
 
 
 @dataclass
 class Unchanged(Refusal):
+    """The memory is already as it was asked to be."""
+
     id: int
     state: Literal["text", "pinned", "unpinned", "active"]
 
 
 @dataclass
 class Full(Refusal):
+    """There is no room for another record of this kind."""
+
     what: Literal["memories", "proposals", "drafts"]
     limit: int
 
 
+@dataclass
+class BadField(Refusal):
+    """A value does not fit a memory's subject, audience or expiry."""
+
+    name: FieldName
+    why: Literal["unknown", "ambiguous", "too_many", "past", "outside", "personal"]
+    suggestion: str | None = None
+
+
 class Archived(Refusal):
-    pass
+    """The workspace is frozen."""
 
 
 class JobRunning(Refusal):
-    pass
+    """This conversation is being extracted already."""
 
 
 class JobCancelled(Refusal):
-    pass
+    """The extraction was called off while it ran."""

@@ -19,6 +19,7 @@ from .contents import Contents
 from .duplicates import Duplicates
 from .records import (
     Action,
+    Audience,
     Base,
     Draft,
     Memory,
@@ -28,7 +29,6 @@ from .records import (
     Text,
     TooLong,
     Use,
-    fingerprint,
     storable,
 )
 from .refusals import (
@@ -57,8 +57,20 @@ class Entry:
     base: Base | None = None  # the version it edits; None makes a new memory
     draft: int | None = None  # the author's draft, which it uses up
     replaces: int | None = None  # the author's proposal, which it resubmits
-    seen: Text | None = None  # the draft's text, as its card showed it
+    seen: Text | None = None  # the text of that draft or proposal, as its card showed it
     deletes: bool = False  # it deletes `base`, whose text it holds
+    supersedes: Base | None = None  # a memory that the author added in place of this edit
+
+
+def replacing(old: Text, new: Text, now: int) -> Text:
+    """A new text in an old one's place. It takes over what it leaves open, but no past expiry."""
+    return Text(
+        new.body,
+        new.title or old.title,
+        new.about or old.about,
+        new.audience or old.audience,
+        new.expires or (None if old.has_expired(now) else old.expires),
+    )
 
 
 # Confirming
@@ -69,7 +81,8 @@ def save(space: Contents, entry: Entry, by: int) -> Change[Memory]:
     batch = _used_up(space, entry, by)
     memory = _written(space, entry, by)
     proposals = {**_made_duplicates(space, memory), **batch.proposals}
-    return Change(memory, replace(batch, memories={memory.id: memory}, proposals=proposals))
+    memories = {**batch.memories, memory.id: memory}
+    return Change(memory, replace(batch, memories=memories, proposals=proposals))
 
 
 @step()
@@ -104,7 +117,10 @@ def _written(
         return replace(memory, history=(*memory.history, deletion), deleted=True)
     if text == memory.text:
         raise Unchanged(memory.id, "text")
-    _require_unique(space, text, memory.id)
+    superseded = change.supersedes if isinstance(change, Entry) else None
+    holder = space.holder_of(text, memory.id)
+    if holder and not (superseded and superseded.memory == holder):
+        raise Duplicate(holder)
     return replace(memory, history=(*memory.history, revision))
 
 
@@ -114,12 +130,20 @@ def _used_up(space: Contents, entry: Entry, by: int) -> Batch:
         batch = Batch(drafts={_draft_as_seen(space, entry.draft, by, entry.seen).id: None})
     if entry.replaces is not None:
         old = _own_pending(space, entry.replaces, by)
-        batch = replace(batch, proposals={old.id: replace(old, state="resubmitted")})
+        if entry.draft is None and entry.seen not in (None, old.text):
+            raise Stale("proposal", old.id)
+        # Or the earlier proposal would go on showing everyone what the new one restricts.
+        text = replace(old.text, audience=old.text.audience or entry.text.audience)
+        batch = replace(batch, proposals={old.id: replace(old, text=text, state="resubmitted")})
+    if added := entry.supersedes:
+        _require_version(space, added.memory, added.version)
+        gone = _noted(space, replace(space.active_memory(added.memory), deleted=True), "delete", by)
+        batch = replace(batch, memories=gone.batch.memories)
     return batch
 
 
-def _require_unique(space: Contents, text: Text, itself: int | None = None) -> None:
-    if holder := space.holder_of(text, itself):
+def _require_unique(space: Contents, text: Text) -> None:
+    if holder := space.holder_of(text):
         raise Duplicate(holder)
 
 
@@ -154,14 +178,28 @@ def require_room(space: Contents, more: int) -> None:
 @step()
 def approve(space: Contents, id_: int, by: int) -> Change[Proposal]:
     """One that has become a duplicate, as through an import, comes back closed."""
+    return _approved(space, _pending(space, id_), by)
+
+
+@step()
+def approve_as_edit(space: Contents, id_: int, by: int, base: Base) -> Change[Proposal]:
+    """A proposed add takes the place of a memory that it resembles."""
     proposal = _pending(space, id_)
+    if proposal.base:
+        raise Stale("proposal", id_)
+    _require_version(space, base.memory, base.version)
+    text = replacing(space.active_memory(base.memory).text, proposal.text, space.now())
+    return _approved(space, replace(proposal, text=text, base=base), by)
+
+
+def _approved(space: Contents, proposal: Proposal, by: int) -> Change[Proposal]:
     if space.in_conflict(proposal):
         raise Conflict(proposal)
     if holder := space.holder_of(proposal.text, _target_of(proposal)):
         return _with_proposal(_as_duplicate(proposal, holder))
     memory = _written(space, proposal, proposal.author, reviewer=by)
     proposal = replace(proposal, state="approved", reviewer=by, result=memory.id)
-    proposals = {**_made_duplicates(space, memory), id_: proposal}
+    proposals = {**_made_duplicates(space, memory), proposal.id: proposal}
     return Change(proposal, Batch(memories={memory.id: memory}, proposals=proposals))
 
 
@@ -179,7 +217,16 @@ def withdraw(space: Contents, id_: int, by: int) -> Change[Proposal]:
 
 
 @step()
-def attach_card(space: Contents, id_: int, card: Place) -> Change[Proposal]:
+def set_audience(space: Contents, id_: int, by: int, audience: Audience) -> Change[Proposal]:
+    """The one change that an author makes to a pending add in place."""
+    proposal = _own_pending(space, id_, by)
+    text = replace(proposal.text, audience=audience)
+    _require_unique(space, text)
+    return _with_proposal(replace(proposal, text=text))
+
+
+@step()
+def attach_card(space: Contents, id_: int, card: Place | None) -> Change[Proposal]:
     return _with_proposal(replace(space.proposal(id_), card=card))
 
 
@@ -249,14 +296,20 @@ def purge(space: Contents, id_: int, version: int | None = None) -> Change[None]
     A pending one stays as a closed record without text, so that its author learns what happened.
     """
     _require_version(space, id_, version)
-    texts = {fingerprint(each.text.body) for each in space.memory(id_).history if each.text}
+    memory, texts = space.memory(id_), Duplicates()
+    for revision in memory.history:
+        if revision.text:
+            texts.add(id_, replace(revision.text, title=""))
+
+    def emptied(proposal: Proposal) -> Proposal:
+        text = Text("", audience=memory.text.audience or proposal.text.audience)
+        return replace(proposal, text=text, state="closed", closed_as="purged")
+
     proposals = {
-        each.id: replace(each, text=Text(""), state="closed", closed_as="purged")
-        if each.state == "pending"
-        else None
+        each.id: emptied(each) if each.state == "pending" else None
         for each in space.store.proposals.values()
         if id_ in (_target_of(each), each.result)
-        or (each.state != "approved" and fingerprint(each.text.body) in texts)
+        or (each.state != "approved" and texts.holder_of(each.text))
     }
     uses = {id_: None} if id_ in space.store.uses else {}
     return Change(None, Batch(memories={id_: None}, proposals=proposals, uses=uses))

@@ -56,6 +56,7 @@ class Asker(Actor):
             user, self.moment, self.command = source.user, source.id, ""
         super().__init__(app, user, cast(Channel, source.channel))
         self._impatient_at = asyncio.get_running_loop().time() + _PATIENCE
+        self._deferring = asyncio.Lock()
         self.typed = typed  # handed back on a refusal, since a form or a slash command loses it
 
     async def __aenter__(self) -> Asker:
@@ -80,8 +81,10 @@ class Asker(Actor):
 
     async def defer(self) -> None:
         interaction = self.interaction
-        if interaction and not interaction.response.is_done():
-            await interaction.response.defer(ephemeral=True, thinking=interaction.message is None)
+        async with self._deferring:  # nested waits run out together
+            if interaction and not interaction.response.is_done():
+                thinking = interaction.message is None
+                await interaction.response.defer(ephemeral=True, thinking=thinking)
 
     async def patiently(self, work: Awaitable[T]) -> T:
         """Await something that is usually quick, and defer only if this time it is not."""

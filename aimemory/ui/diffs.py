@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import re
 
+import discord
 from rapidfuzz.distance import Indel, LCSseq, Prefix
 
+from ..base import clock
 from ..base.i18n import _
 from ..memory.records import Text
 from ..wording.markup import shorten
+from ..wording.memories import describe_fields
 
 # A diff in a field leaves room on the card for the longest body and the longest note.
 FIELD_LENGTH = 900
@@ -19,8 +22,39 @@ _CONTEXT = 60
 _FENCE = "```diff\n{}\n```"
 
 
-def diff(old: Text | None, new: Text, most: int) -> str:
-    """The sentences that went and came, as a block of at most `most` characters."""
+def diff(old: Text | None, new: Text, most: int, guild: discord.Guild | None = None) -> str:
+    """The sentences that went and came, then the fields that changed, in `most` characters."""
+    fields = _changed_fields(old, new, guild)
+    if fields and old and (old.title, old.body) == (new.title, new.body):
+        return fields
+    return f"{_changed_words(old, new, most - len(fields) - 1)}\n{fields}".rstrip()
+
+
+def _changed_fields(old: Text | None, new: Text, guild: discord.Guild | None) -> str:
+    if old is None:
+        return describe_fields(new, guild, clock.now())
+    lines = []
+    for unset, before, after in zip(
+        (_("About nobody"), _("For everyone"), _("Never expires")),
+        _each_field(old),
+        _each_field(new),
+        strict=True,
+    ):
+        if before != after:
+            both = (describe_fields(each, guild, clock.now()) or unset for each in (before, after))
+            lines.append(" → ".join(both))
+    return "\n".join(lines)
+
+
+def _each_field(text: Text) -> list[Text]:
+    return [
+        Text("", about=text.about),
+        Text("", audience=text.audience),
+        Text("", expires=text.expires),
+    ]
+
+
+def _changed_words(old: Text | None, new: Text, most: int) -> str:
     before, after = _sentences(old) if old else [], _sentences(new)
     lines: list[str] = []
     old_at = new_at = 0

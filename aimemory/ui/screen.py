@@ -25,7 +25,7 @@ from .asker import APP, Asker
 log = logging.getLogger("red.aimemory")
 
 Handler = Callable[[Asker], Awaitable[object]]
-Select = discord.ui.Select[Any] | discord.ui.ChannelSelect[Any] | discord.ui.RoleSelect[Any]
+Select = discord.ui.Select[Any] | discord.ui.ChannelSelect[Any] | discord.ui.RoleSelect[Any] | discord.ui.UserSelect[Any]
 Style = discord.ButtonStyle
 
 _LIVE = "aimemory:live:"
@@ -52,7 +52,10 @@ async def handle(
 
 
 class Screen(discord.ui.View):
-    """`private` is never shown to others. `shared` is public even when called by slash."""
+    """A card with controls, for one person.
+
+    `private` is never shown to others. `shared` is public even when called by slash.
+    """
 
     def __init__(
         self,
@@ -179,6 +182,8 @@ async def privately(asker: Asker, command: str, handler: Handler) -> None:
 
 @dataclass(frozen=True)
 class Field:
+    """One text input of a form."""
+
     name: str
     label: str
     value: str = ""
@@ -190,6 +195,8 @@ class Field:
 
 @dataclass(frozen=True)
 class Form:
+    """A dialog of text inputs, and what is done with them."""
+
     title: str
     command: str
     fields: Sequence[Field]

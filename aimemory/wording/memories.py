@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import discord
+
 from ..base.errors import Refusal
 from ..base.i18n import N_, _
 from ..base.reasons import Reason
 from ..memory import refusals
 from ..memory.jobs import MAX_DRAFTS
-from ..memory.records import EmptyBody, JobResult, Omission, Proposal, TooLong
+from ..memory.records import EmptyBody, JobResult, Omission, Proposal, Text, TooLong
 from ..net.failures import Cause
 from .gates import REASONS
+from .markup import did_you_mean, person, when
 from .services import MODEL_CAUSES
 
 STATES = {
@@ -47,6 +50,22 @@ _FULL = {
         "That would pass your limit of {limit} drafts. Confirm or delete some in "
         "`[p]memory drafts`."
     ),
+}
+_BAD_FIELDS = {
+    ("about", "unknown"): N_(
+        "`about` takes one member of this server (a mention, id, username or nickname), or `off`."
+    ),
+    ("about", "ambiguous"): N_("Several members have that name. Mention the one that you mean."),
+    ("audience", "unknown"): N_(
+        "`audience` takes channels and categories that you can view (a thread follows its "
+        "parent), or `off` for everyone."
+    ),
+    ("audience", "too_many"): N_("An audience holds up to 25 channels. A category counts as one."),
+    ("audience", "outside"): N_("You cannot view any channel of that audience. Choose another."),
+    ("expires", "unknown"): N_(
+        "`expires` takes a date like `2030-12-31`, a time from now like `3d`, or `off`."
+    ),
+    ("expires", "past"): N_("That moment has passed. Give a later date, or a time like `3d`."),
 }
 _JOB_FAILURES = {
     "unreadable": N_(
@@ -92,6 +111,12 @@ def explain_memory(refusal: Refusal) -> str:
             )
         case refusals.Stale("draft"):
             return _("That draft has changed since you opened it, so nothing was done.")
+        case refusals.Stale("proposal", id_):
+            return _("Proposal #{id} has changed since you opened it, so nothing was done.", id=id_)
+        case refusals.BadField(why="personal"):
+            return _("A personal memory is yours alone, so it has no subject or audience.")
+        case refusals.BadField(name, why, suggestion):
+            return _(_BAD_FIELDS[name, why]) + did_you_mean(suggestion)
         case refusals.Stale(id=id_):
             return _("Memory #{id} has changed since you opened it, so nothing was done.", id=id_)
         case refusals.Conflict(proposal):
@@ -134,6 +159,26 @@ def why_closed(proposal: Proposal) -> str:
     else:
         reason = _("The memory that it edited or repeated was purged, and its text with it.")
     return _("Proposal #{id} was closed.", id=proposal.id) + " " + reason
+
+
+def describe_fields(
+    text: Text, guild: discord.Guild | None, now: float
+) -> str:
+    """One line on whom a text is about, where it is shown and until when. Empty without these."""
+    parts = []
+    if text.about:
+        parts.append(_("About {who}", who=person(text.about, guild)))
+    if text.audience:
+        # Discord shows the name of a mentioned channel only to those who can view it.
+        places = [f"<#{id_}>" for id_ in text.audience if guild and guild.get_channel(id_)]
+        more = [f"+{len(places) - 5}"] if len(places) > 5 else []
+        listed = " ".join([*places[:5], *more]) or _("deleted channels")
+        parts.append(_("🔒 Only in {places}", places=listed))
+    if text.expires and text.has_expired(now):
+        parts.append(_("⌛ Expired {when}", when=when(text.expires)))
+    elif text.expires:
+        parts.append(_("Expires {when}", when=when(text.expires)))
+    return " · ".join(parts)
 
 
 def posted_messages_stay() -> str:

@@ -1,0 +1,82 @@
+"""Reads what a person typed for a memory's subject, audience or expiry."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Iterable
+from datetime import date, datetime, time, tzinfo
+
+import discord
+from redbot.core import commands
+
+from ..conversation.audiences import can_view_one
+from ..memory.records import Audience
+from ..memory.refusals import BadField
+from ..settings.kinds import Channels, Unfit
+
+# What one of Discord's menus can hold.
+MAX_PLACES = 25
+_MAX_YEARS = 100
+_MEMBER = re.compile(r"<@!?(\d{1,20})>|(\d{15,20})")
+_DATE = re.compile(r"(\d{4})[-./년] ?(\d{1,2})[-./월] ?(\d{1,2})[.일]?")
+_TIMESTAMP = re.compile(r"<t:(\d{1,12})(?::\w)?>")
+
+
+def member_named(typed: str, asking: discord.Member) -> int:
+    """By mention, id, username or nickname. `me` is the one who asks."""
+    guild = asking.guild
+    if typed.casefold() == "me":
+        return asking.id
+    if (number := _MEMBER.fullmatch(typed)) and guild.get_member(int(number[1] or number[2])):
+        return int(number[1] or number[2])
+    name = typed.removeprefix("@").casefold()
+    found = [each for each in guild.members if name in (each.name.casefold(), str(each).casefold())]
+    found = found or [
+        each
+        for each in guild.members
+        if name in (each.display_name.casefold(), (each.global_name or each.name).casefold())
+    ]
+    if len(found) != 1:
+        raise BadField("about", "ambiguous" if found else "unknown")
+    return found[0].id
+
+
+class _Places(Channels):
+    def candidates(self, guild: discord.Guild) -> Iterable[discord.abc.GuildChannel]:
+        return (*super().candidates(guild), *guild.categories)
+
+    def known_to(self, member: discord.Member) -> Iterable[discord.abc.GuildChannel]:
+        can_view = can_view_one(member)
+        return (each for each in self.candidates(member.guild) if can_view((each.id,)))
+
+
+def places_named(typed: str, asking: discord.Member) -> Audience:
+    """A channel that they cannot view is refused just as one that does not exist."""
+    try:
+        ids = _Places().named(typed, asking)
+    except Unfit as unfit:
+        raise BadField("audience", "unknown", unfit.suggestion) from None
+    if not all(can_view_one(asking)((id_,)) for id_ in ids):
+        raise BadField("audience", "unknown")
+    if len(ids) > MAX_PLACES:
+        raise BadField("audience", "too_many")
+    return tuple(sorted(ids))
+
+
+def moment_named(typed: str, zone: tzinfo, now: int) -> int:
+    """A date lasts to its end in the server's time zone."""
+    moment = None
+    with contextlib.suppress(ValueError, OverflowError, commands.BadArgument):
+        if day := _DATE.fullmatch(typed):
+            last = datetime.combine(date(*map(int, day.groups())), time(23, 59, 59), zone)
+            moment = int(last.timestamp())
+        elif stamp := _TIMESTAMP.fullmatch(typed):
+            moment = int(stamp[1])
+        elif len(typed) <= 50 and (length := commands.parse_relativedelta(typed)) is not None:
+            moment = int((datetime.fromtimestamp(now, zone) + length).timestamp())
+    if moment is None or moment > now + _MAX_YEARS * 366 * 86400:
+        raise BadField("expires", "unknown")
+    if moment <= now:
+        raise BadField("expires", "past")
+    return moment

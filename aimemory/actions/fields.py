@@ -1,0 +1,72 @@
+"""Changing whom a memory is about, who it is for, and when it expires."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import discord
+
+from ..conversation.audiences import can_view_one
+from ..memory.records import Audience, Text
+from ..memory.refusals import BadField, FieldName, Stale
+from . import field_values, writing
+from .actor import Actor
+
+OFF = "off"
+
+
+@dataclass(frozen=True)
+class FieldChange:
+    """A new value for one field, ready for any number of texts."""
+
+    name: FieldName
+    applied_to: Callable[[Text], Text]
+
+
+async def parse(actor: Actor, name: FieldName, value: str) -> FieldChange:
+    """`value` is as typed, or the ids that a menu gave. `off` clears the field."""
+    await actor.require("memory set")
+    typed, member = value.strip(), actor.user
+    clears = typed.casefold() == OFF
+    if name == "expires":
+        zone, now = (await actor.settings()).zone, (await actor.workspace()).now()
+        expires = None if clears else field_values.moment_named(typed, zone, now)
+        return FieldChange(name, lambda text: replace(text, expires=expires))
+    if clears and name == "about":
+        return FieldChange(name, lambda text: replace(text, about=None))
+    if clears:
+        return FieldChange(name, lambda text: replace(text, audience=()))
+    if not isinstance(member, discord.Member):
+        raise BadField(name, "personal")
+    if name == "about":
+        about = field_values.member_named(typed, member)
+        return FieldChange(name, lambda text: replace(text, about=about))
+    places = field_values.places_named(typed, member)
+    return FieldChange(name, lambda text: _for_places(text, places, member))
+
+
+def _for_places(text: Text, places: Audience, member: discord.Member) -> Text:
+    """Those that this member cannot view stay, since they could not have named them."""
+    can_view = can_view_one(member)
+    unseen = (id_ for id_ in text.audience if member.guild.get_channel(id_) and not can_view((id_,)))
+    return replace(text, audience=tuple(sorted({*places, *unseen})))
+
+
+async def set_field(
+    actor: Actor, id_: int, name: FieldName, value: str, version: int | None = None
+) -> writing.Confirmed:
+    """A member's change joins their pending one of other fields, or the two would conflict."""
+    await actor.require("memory set")
+    entry = await writing.begin_edit(actor, id_)
+    if entry.base and version not in (None, entry.base.version):
+        raise Stale("memory", id_)
+    change, words = await parse(actor, name, value), (entry.text.title, entry.text.body)
+    for earlier in (await actor.view()).own_proposals():
+        if (
+            (earlier.state, earlier.base, earlier.deletes) == ("pending", entry.base, False)
+            and (earlier.text.title, earlier.text.body) == words
+            and change.applied_to(earlier.text) != earlier.text
+        ):
+            entry = replace(entry, text=earlier.text, replaces=earlier.id)
+    return await writing.confirm(actor, replace(entry, text=change.applied_to(entry.text)))

@@ -1,0 +1,140 @@
+"""Adding and editing. A reviewer's text applies at once; anyone else's becomes a proposal."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import discord
+
+from ..base.mentions import with_names
+from ..base.reasons import Declined, Reason
+from ..conversation import consent
+from ..memory import workflow
+from ..memory.records import Base, Memory, Proposal, Text
+from ..memory.refusals import BadField, Outdated
+from ..memory.subject import filled_in
+from ..memory.view import View
+from ..memory.workflow import Entry
+from ..provenance.reposts import WITHHELD
+from .actor import Actor
+from .similar import similar_to
+
+
+@dataclass(frozen=True)
+class Confirmed:
+    """What became of an entry, and the memories like it that its writer may read."""
+
+    entry: Entry
+    result: Memory | Proposal
+    similar: Sequence[Memory] = ()
+
+
+@dataclass(frozen=True)
+class Quoted:
+    """A message as the start of a memory, and the member who wrote it, if that is known."""
+
+    text: Text
+    author: int | None
+
+
+async def confirm(actor: Actor, entry: Entry) -> Confirmed:
+    """Saves the entry as it is, or submits it for review."""
+    if entry.deletes:
+        await actor.require("memory delete", own=True)
+    else:
+        await actor.require("memory edit" if entry.base else "memory add")
+    space, view = await actor.workspace_to_add_to(), await actor.view()
+    target = view.active_memory(entry.base.memory) if entry.base else None
+    if entry.replaces is not None:
+        view.proposal(entry.replaces)
+    if not view.admits(entry.text):
+        raise BadField("audience", "outside")
+    at_once = await actor.applies_at_once()
+    if target and entry.deletes:
+        entry = replace(entry, text=target.text)
+        at_once = at_once or await actor.may_delete(target)
+        if not at_once:
+            await actor.require("memory edit")  # whoever may propose no edit proposes no deletion
+    result: Memory | Proposal
+    try:
+        if at_once:
+            result = target = await workflow.save(space, entry, actor.user.id)
+        else:
+            result = await workflow.submit(space, entry, actor.user.id)
+    except Outdated as outdated:
+        raise Outdated(view.active_memory(outdated.latest.id)) from None
+    return await _confirmed(view, entry, result, target.id if target else None)
+
+
+async def _confirmed(
+    view: View, entry: Entry, result: Memory | Proposal, itself: int | None
+) -> Confirmed:
+    similar = [] if entry.deletes else await similar_to(view, entry.text, itself)
+    return Confirmed(entry, result, similar)
+
+
+async def add(actor: Actor, entry: Entry, author: int | None) -> Confirmed:
+    """Confirms a new memory, and fills in whom it is about. Its "I" is `author`."""
+    await actor.require("memory add")
+    if actor.guild:
+        entry = replace(entry, text=filled_in(entry.text, author, {actor.guild.me.id}))
+    return await confirm(actor, entry)
+
+
+async def begin_edit(actor: Actor, id_: int) -> Entry:
+    """A memory as it stands, to be changed and confirmed."""
+    await actor.require("memory edit")
+    await actor.writable()
+    memory = (await actor.view()).active_memory(id_)
+    return Entry(memory.text, Base(id_, memory.version))
+
+
+async def replace_similar(actor: Actor, added: Confirmed, similar: Base) -> Confirmed:
+    """Turns one's own add, saved or proposed, into an edit of the memory that it resembles."""
+    await actor.require("memory edit")
+    now = (await actor.workspace()).now()
+    old = (await actor.view()).active_memory(similar.memory)
+    entry, result = Entry(workflow.replacing(old.text, added.entry.text, now), similar), added.result
+    if isinstance(result, Proposal):
+        return await confirm(actor, replace(entry, replaces=result.id, seen=result.text))
+    await actor.require("memory approve")  # only a saved edit can take a saved add back
+    return await confirm(actor, replace(entry, supersedes=Base(result.id, result.version)))
+
+
+async def correct(actor: Actor, confirmed: Confirmed, text: Text) -> Confirmed:
+    """Gives what one has just saved or proposed other fields."""
+    await actor.require("memory set")
+    result, view = confirmed.result, await actor.view()
+    if isinstance(result, Memory):
+        return await confirm(actor, Entry(text, Base(result.id, result.version)))
+    entry = Entry(text, result.base, replaces=result.id, seen=result.text)
+    if result.base or text != replace(result.text, audience=text.audience):
+        return await confirm(actor, entry)  # a new number, lest a reviewer approve it unseen
+    view.proposal(result.id)
+    if not view.admits(text):
+        raise BadField("audience", "outside")
+    space = await actor.workspace_to_add_to()
+    proposal = await workflow.set_audience(space, result.id, actor.user.id, text.audience)
+    return await _confirmed(view, replace(confirmed.entry, text=proposal.text), proposal, None)
+
+
+async def quote(actor: Actor, message: discord.Message) -> Quoted:
+    """What "Remember this" starts from, unless its author has opted out."""
+    await actor.require("memory add")
+    core, forwarded = actor.core, [snapshot.content for snapshot in message.message_snapshots]
+    await consent.prepare(core, actor.channel, actor.user.id)
+    proxied = core.reposts.author_of(message.id)
+    author = proxied or message.author.id
+    if (
+        proxied == WITHHELD
+        or core.people[author].opted_out
+        or (forwarded and await consent.withholds_forward(core, message))
+    ):
+        raise Declined(Reason.AUTHOR_OPTED_OUT)
+    await actor.writable()
+    said = "\n".join([message.content, *forwarded]).strip()
+    # A DM has no members to look a mention up among later.
+    text = Text(said if actor.guild else with_names(said, None, message.mentions))
+    is_known = not forwarded and (proxied or not (message.author.bot or message.webhook_id))
+    return Quoted(text, author if is_known else None)
