@@ -33,6 +33,11 @@ async def list_drafts(actor: Actor) -> OwnDrafts:
     return OwnDrafts(view.drafts(), due, member.last_job, actor.channel.id in member.read)
 
 
+async def look_up(actor: Actor, id_: int) -> Draft:
+    await actor.require("memory drafts")
+    return (await actor.view()).draft(id_)
+
+
 async def open_draft(actor: Actor, id_: int) -> tuple[Draft, list[Memory]]:
     """With the memories that it resembles."""
     await actor.require("memory drafts")

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import discord
 
 from ..conversation.audiences import can_view_one
+from ..conversation.channels import place_of
 from ..memory.records import Audience, Text
 from ..memory.refusals import BadField, FieldName, Stale
 from . import field_values, writing
@@ -42,6 +43,8 @@ async def parse(actor: Actor, name: FieldName, value: str) -> FieldChange:
     if name == "about":
         about = field_values.member_named(typed, member)
         return FieldChange(name, lambda text: replace(text, about=about))
+    if typed.casefold() in ("here", "여기"):
+        typed = str(place_of(actor.channel))
     places = field_values.places_named(typed, member)
     return FieldChange(name, lambda text: _for_places(text, places, member))
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import discord
 
@@ -34,8 +35,15 @@ class Confirmed:
 class Quoted:
     """A message as the start of a memory, and the member who wrote it, if that is known."""
 
-    text: Text
+    said: str  # with names for mentions, since a form would show those as numbers
     author: int | None
+    mentions: Mapping[str, str] = field(default_factory=dict)  # by those names
+
+    def with_mentions(self, body: str) -> str:
+        """Puts the mentions back, so that the memory follows its members to a new name."""
+        names = "|".join(map(re.escape, sorted(self.mentions, key=len, reverse=True)))
+        found = re.compile(rf"(?<!\w)(?:{names})(?!\w)", re.ASCII)
+        return found.sub(lambda name: self.mentions[name[0]], body) if names else body
 
 
 async def confirm(actor: Actor, entry: Entry) -> Confirmed:
@@ -134,7 +142,11 @@ async def quote(actor: Actor, message: discord.Message) -> Quoted:
         raise Declined(Reason.AUTHOR_OPTED_OUT)
     await actor.writable()
     said = "\n".join([message.content, *forwarded]).strip()
-    # A DM has no members to look a mention up among later.
-    text = Text(said if actor.guild else with_names(said, None, message.mentions))
+    ids = Text(said).mentioned if actor.guild else set()
+    mentions = {with_names(f"<@{id_}>", actor.guild, message.mentions): f"<@{id_}>" for id_ in ids}
+    if len(mentions) == len(ids):  # two members of one name could not be told apart again
+        said = with_names(said, actor.guild, message.mentions)
+    else:
+        mentions = {}
     is_known = not forwarded and (proxied or not (message.author.bot or message.webhook_id))
-    return Quoted(text, author if is_known else None)
+    return Quoted(said, author if is_known else None, mentions)

@@ -1,17 +1,20 @@
-"""The `memory` commands. With its panel the group holds 23 of the 25 that Discord allows."""
+"""The `memory` commands. With its panel the group may hold no more than 25."""
 
 from __future__ import annotations
 
 from functools import partial
+from typing import Annotated
 
 import discord
 from discord import app_commands
 from redbot.core import commands
 
+from ..actions import access
 from ..base.reasons import Declined, Reason
+from ..memory.refusals import FieldName
 from ..ui.asker import Asker
-from ..ui.memory import browsing, detail, drafts, files, panel, proposals, writing
-from ..ui.screen import privately, show
+from ..ui.memory import browsing, common, detail, drafts, files, history, panel, proposals, writing
+from ..ui.screen import opens, privately, show
 from . import options
 from .groups import manager, memory, reviewer
 from .options import Format, Id, NewOrAll, OnOff
@@ -19,6 +22,10 @@ from .options import Format, Id, NewOrAll, OnOff
 _memory_id = app_commands.describe(id="The memory's number")
 _proposal_id = app_commands.describe(id="The proposal's number")
 _id_choices = app_commands.autocomplete(id=options.ids)
+_manager_or_subject = commands.permissions_check(access.is_manager_or_subject)
+Field = Annotated[FieldName, options._OneOf("about", "audience", "expires")]
+
+common.set_overview(panel.panel)
 
 
 class RememberingCommands:
@@ -34,11 +41,26 @@ class RememberingCommands:
     @memory.command(name="edit")
     @_memory_id
     @_id_choices
-    @app_commands.describe(text="The new text, which every member can read; none opens a form")
+    @app_commands.describe(text="The new text, for the same readers; none opens a form")
     async def memory_edit(self, ctx: commands.Context, id: Id, *, text: str | None = None) -> None:
         """Edit a memory. A member's edit goes to review first."""
         async with Asker(ctx, typed=text or "") as asker:
             await writing.edit(asker, id, await files.with_paste(text, ctx.message))
+
+    @memory.command(name="set", usage="<id> <about|audience|expires> <value>")
+    @_memory_id
+    @_id_choices
+    @app_commands.describe(
+        field="What to change",
+        value="A member; channels or categories; a date or a time like 3d; or off",
+    )
+    async def memory_set(self, ctx: commands.Context, id: Id, field: Field, *, value: str) -> None:
+        """Set whom a memory is about, where it is shown, or when it expires.
+
+        `off` clears it. A member's change goes to review first.
+        """
+        async with Asker(ctx) as asker:
+            await writing.set_field(asker, id, field, value)
 
     @memory.command(name="search")
     @app_commands.describe(words="What to look for")
@@ -60,7 +82,7 @@ class RememberingCommands:
     async def memory_show(self, ctx: commands.Context, id: Id) -> None:
         """Show a memory, with its use count and last use."""
         async with Asker(ctx) as asker:
-            await show(asker, partial(detail.detail, id))
+            await common.discreetly(asker, id, opens(partial(detail.detail, id)))
 
     @memory.command(name="history")
     @_memory_id
@@ -68,7 +90,8 @@ class RememberingCommands:
     async def memory_history(self, ctx: commands.Context, id: Id) -> None:
         """Show every change to a memory."""
         async with Asker(ctx) as asker:
-            await show(asker, partial(detail.history, id, 0))
+            build = partial(history.history, id, 0, back=partial(detail.detail, id))
+            await common.discreetly(asker, id, opens(build))
 
     @manager
     @memory.command(name="pin", ignore_extra=False)
@@ -76,8 +99,8 @@ class RememberingCommands:
     @_id_choices
     async def memory_pin(self, ctx: commands.Context, id: Id) -> None:
         """Give a memory priority in replies."""
-        async with Asker(ctx) as asker:
-            await asker.say(await detail.pin(asker, id))
+        async with Asker(ctx) as asker, common.discreet_refusals(asker, id) as say:
+            await say(asker, await detail.pin(asker, id))
 
     @manager
     @memory.command(name="unpin", ignore_extra=False)
@@ -85,17 +108,17 @@ class RememberingCommands:
     @_id_choices
     async def memory_unpin(self, ctx: commands.Context, id: Id) -> None:
         """Take a memory's priority away."""
-        async with Asker(ctx) as asker:
-            await asker.say(await detail.unpin(asker, id))
+        async with Asker(ctx) as asker, common.discreet_refusals(asker, id) as say:
+            await say(asker, await detail.unpin(asker, id))
 
-    @manager
+    @_manager_or_subject
     @memory.command(name="delete", ignore_extra=False)
     @_memory_id
     @_id_choices
     async def memory_delete(self, ctx: commands.Context, id: Id) -> None:
-        """Delete a memory. It can be restored."""
-        async with Asker(ctx) as asker:
-            await asker.say(await detail.delete(asker, id))
+        """Delete a memory. It can be restored. Members can delete what is about them."""
+        async with Asker(ctx) as asker, common.discreet_refusals(asker, id) as say:
+            await say(asker, await detail.delete(asker, id))
 
     @manager
     @memory.command(name="restore", ignore_extra=False)
@@ -103,8 +126,8 @@ class RememberingCommands:
     @_id_choices
     async def memory_restore(self, ctx: commands.Context, id: Id) -> None:
         """Bring a deleted memory back."""
-        async with Asker(ctx) as asker:
-            await asker.say(await detail.restore(asker, id))
+        async with Asker(ctx) as asker, common.discreet_refusals(asker, id) as say:
+            await say(asker, await detail.restore(asker, id))
 
     @manager
     @memory.command(name="purge", ignore_extra=False)
@@ -113,7 +136,7 @@ class RememberingCommands:
     async def memory_purge(self, ctx: commands.Context, id: Id) -> None:
         """Erase a memory and its history for good."""
         async with Asker(ctx) as asker:
-            await show(asker, partial(detail.purge_question, id))
+            await common.discreetly(asker, id, opens(partial(detail.purge_question, id)))
 
     @reviewer
     @memory.command(name="review")

@@ -62,6 +62,26 @@ class Entry:
     supersedes: Base | None = None  # a memory that the author added in place of this edit
 
 
+def reworded(text: Text, body: str, title: str = "") -> Text:
+    """The fields stay, but a subject that was its mention follows that mention to another member."""
+    new = text.reworded(body, title)
+    if text.about in text.mentioned and len(new.mentioned) == 1 == len(text.mentioned):
+        return replace(new, about=new.mentioned.pop())
+    return new
+
+
+def rebased(entry: Entry, latest: Memory) -> Text:
+    """An edit's words and the fields that it changed. The others are as in the latest version."""
+    mine, theirs = entry.text, latest.text
+    start = latest.text_of(entry.base.version) if entry.base else mine
+    return replace(
+        mine,
+        about=theirs.about if mine.about == start.about else mine.about,
+        audience=theirs.audience if mine.audience == start.audience else mine.audience,
+        expires=theirs.expires if mine.expires == start.expires else mine.expires,
+    )
+
+
 def replacing(old: Text, new: Text, now: int) -> Text:
     """A new text in an old one's place. It takes over what it leaves open, but no past expiry."""
     return Text(

@@ -152,7 +152,8 @@ async def present(asker: Asker, screen: Screen, notice: str = "") -> None:
     message = interaction.message if interaction and clicked else None
     hidden = message is not None and (message.flags.ephemeral or asker.guild is None)
     # A notice cannot become a card: its embeds are suppressed.
-    if interaction and clicked and message and message.embeds and (hidden or not screen.private):
+    fits = message is not None and bool(message.embeds) == (screen.embed is not None)
+    if interaction and clicked and fits and (hidden or not screen.private):
         clicked.stop()
         response = interaction.response
         edit = interaction.edit_original_response if response.is_done() else response.edit_message
@@ -160,7 +161,8 @@ async def present(asker: Asker, screen: Screen, notice: str = "") -> None:
         await edit(content=notice or None, embed=screen.embed, view=view, allowed_mentions=NO_PINGS)
     else:
         public = screen.shared and interaction is not None and interaction.message is None
-        await asker.say(notice, embed=screen.embed, view=screen.listening(), public=public)
+        embed = {"embed": screen.embed} if screen.embed else {}
+        await asker.say(notice, view=screen.listening(), public=public, **embed)
 
 
 def opens(build: Builder) -> Handler:

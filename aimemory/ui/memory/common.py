@@ -2,22 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
 
+import discord
+
+from ...base import clock
+from ...base.errors import Refusal
 from ...base.i18n import _
 from ...knowledge.extraction.own_messages import MAX_SCANNED
-from ...memory.records import JobResult, Text
-from ...memory.refusals import AlreadyDecided, Archived, Conflict, Stale
+from ...memory.records import JobResult, Memory, Text
+from ...memory.refusals import AlreadyDecided, Conflict, Duplicate, Stale, Unknown
 from ...memory.workspace import Workspace
 from ...wording import explain
-from ...wording.markup import excerpt
-from ...wording.memories import describe_job
+from ...wording.markup import excerpt, shorten
+from ...wording.memories import describe_fields, describe_job
 from ..asker import Asker
 from ..paging import Row
-from ..screen import Builder, Handler, Screen, show
+from ..screen import Builder, Handler, Screen, offer, opens, show
 
 # What follows a form: it gets the sentence that says what was done.
 Then = Callable[[Asker, str], Awaitable[object]]
+
+# As many similar memories as one card shows.
+MAX_SIMILAR = 3
+# The overview leads to every screen and each leads back, so the commands tell us what it is.
+_overview: Builder
 
 
 def back_to(build: Builder) -> Then:
@@ -38,19 +48,68 @@ def or_newer(handler: Handler, again: Builder) -> Handler:
 
 
 async def writable(asker: Asker) -> Workspace:
-    """Refuses before somebody has typed a text that could not be saved."""
-    space = await asker.workspace_to_add_to()
-    if space.archived:
-        raise Archived
-    return space
+    return await asker.writable()
 
 
 def is_frozen(asker: Asker, space: Workspace) -> bool:
     return space.archived or (space.personal and not asker.core.settings.owner.dms)
 
 
-async def applies_at_once(asker: Asker) -> bool:
-    return asker.guild is None or await asker.may("memory approve")
+def is_hidden(asker: Asker) -> bool:
+    """Whether the message that was clicked is for them alone."""
+    message = asker.interaction.message if asker.interaction else None
+    return asker.guild is None or (message is not None and message.flags.ephemeral)
+
+
+async def is_public(asker: Asker, memory: Memory) -> bool:
+    """Whether its text may be shown to everyone in this channel."""
+    return memory.id in (await asker.view(public=True)).active and await asker.memory_is_public()
+
+
+async def is_secret_here(asker: Asker, id_: int) -> bool:
+    """Whether a public answer about this id could betray a memory for other channels.
+
+    For somebody who can read such memories it holds for an unused id too, or the two answers
+    would tell which ids are in use.
+    """
+    mine, public = await asker.view(deleted=True), await asker.view(public=True, deleted=True)
+    try:
+        public.memory(id_)
+    except Unknown:
+        return len(mine.active) > len(public.active) or len(mine.deleted()) > len(public.deleted())
+    return False
+
+
+async def say_privately(asker: Asker, text: str) -> None:
+    """After a typed command, behind a button."""
+    if asker.can_be_private:
+        await asker.say(text)
+    else:
+        await offer(asker, "memory", lambda asker: asker.say(text))
+
+
+async def discreetly(asker: Asker, id_: int, handler: Handler) -> None:
+    """Show something of a memory: behind a button, if a public answer could betray it."""
+    if asker.can_be_private or not await is_secret_here(asker, id_):
+        await handler(asker)
+    else:
+        await offer(asker, asker.command, handler)
+
+
+@asynccontextmanager
+async def discreet_refusals(asker: Asker, id_: int) -> AsyncIterator[Then]:
+    """Change a memory at once, but keep the answer from betraying it. Gives the way to answer."""
+    secret = not asker.can_be_private and await is_secret_here(asker, id_)
+    try:
+        yield say_privately if secret else Asker.say
+    except Refusal as refusal:
+        # The memory that it would repeat has the audience that was asked for.
+        repeats_secret = isinstance(refusal, Duplicate) and await is_secret_here(
+            asker, refusal.existing
+        )
+        if asker.can_be_private or not (secret or repeats_secret):
+            raise
+        await say_privately(asker, explain(refusal))
 
 
 def job_report(result: JobResult) -> str:
@@ -62,11 +121,11 @@ def job_report(result: JobResult) -> str:
     return f"{describe_job(result)} {limit}"
 
 
-def row(id_: int, text: Text, mark: str = "", *, numbered: bool = True) -> Row:
+def row(id_: int, text: Text, mark: str = "", *, numbered: bool = True, most: int = 110) -> Row:
     """Drafts show no number: theirs would tell how many drafts other people have."""
     title = f"**{excerpt(text.title, 50)}** · " if text.title else ""
     number = f"#{id_} " if numbered else ""
-    line = f"{f'`#{id_}`' if numbered else '•'} {mark}{title}{excerpt(text.body, 110)}"
+    line = f"{f'`#{id_}`' if numbered else '•'} {mark}{title}{excerpt(text.body, most)}"
     return Row(str(id_), line, number + (text.title or text.body))
 
 
@@ -75,13 +134,29 @@ def titled(heading: str, text: Text) -> str:
 
 
 def add_way_back(screen: Screen, row: int = 2) -> None:
-    screen.button(_("Overview"), _back_to_panel, "memory", row=row)
+    screen.button(_("Overview"), opens(_overview), "memory", row=row)
 
 
-async def _back_to_panel(asker: Asker) -> None:
-    from .panel import panel
+def set_overview(build: Builder) -> None:
+    global _overview
+    _overview = build
 
-    await show(asker, panel)
+
+def add_fields(embed: discord.Embed, text: Text, guild: discord.Guild | None) -> None:
+    if line := describe_fields(text, guild, clock.now()):
+        embed.add_field(name=_("Applies to"), value=line, inline=False)
+
+
+def similar_ids(memories: Sequence[Memory]) -> str:
+    ids = ", ".join(f"#{each.id}" for each in memories)
+    return _("Similar memories exist: {ids}.", ids=ids) if ids else ""
+
+
+def add_similar(embed: discord.Embed, memories: Sequence[Memory]) -> None:
+    if memories:
+        lines = [row(each.id, each.text, most=200).line for each in memories[:MAX_SIMILAR]]
+        value = "\n".join([similar_ids(memories), *(shorten(line, 300) for line in lines)])
+        embed.add_field(name=_("Check first"), value=value, inline=False)
 
 
 async def similar_hint(space: Workspace, text: Text, itself: int | None = None) -> str:

@@ -4,63 +4,54 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import discord
 
+from ...actions import drafts
+from ...actions import fields as field_actions
+from ...actions import writing as writing_actions
 from ...base.i18n import _
+from ...conversation.audiences import private_place
 from ...knowledge.extraction.run import Progress
-from ...memory import workflow
-from ...memory.records import JobResult, Text
-from ...memory.refusals import Stale
-from ...memory.workflow import Entry
+from ...memory.records import Base, Draft, JobResult, Memory
+from ...memory.refusals import FieldName, Stale
+from ...memory.workflow import Entry, reworded
 from ...wording import explain
 from ...wording.markup import when
 from .. import paging
 from ..asker import Asker, card
 from ..screen import Builder, Form, Screen, Style, opens, show
-from . import writing
-from .common import (
-    add_way_back,
-    applies_at_once,
-    is_frozen,
-    job_report,
-    or_newer,
-    row,
-    similar_hint,
-    titled,
-    writable,
-)
+from . import fields, writing
+from .common import MAX_SIMILAR, add_fields, add_similar, add_way_back, is_frozen, job_report, or_newer, row, titled
 
 _BAR = 10
 
 
 async def draft_list(asker: Asker, /, *, page: int = 0) -> Screen:
-    space = await asker.workspace()
+    own, space = await drafts.list_drafts(asker), await asker.workspace()
     embed = card(
         _("My drafts"), _("You have no drafts. Extract finds lasting facts in what you wrote here.")
     )
-    if dues := [
-        job.due for job in space.contents.store.head.jobs.values() if job.author == asker.user.id
-    ]:
+    if own.next_due is not None:
         state = _("It is under way.")
-        if min(dues) > space.now():
-            state = _("Your latest turns will be read {when}.", when=when(min(dues)))
+        if own.next_due > space.now():
+            state = _("Your latest turns will be read {when}.", when=when(own.next_due))
         embed.add_field(name=_("Extraction"), value=state, inline=False)
-    if last := space.member(asker.user.id).last_job:
+    if last := own.last_job:
         embed.add_field(name=_("Last extraction"), value=f"{when(last.at)}: {job_report(last)}")
     screen = Screen(asker, "memory drafts", embed, private=True)
     paging.fill(
         screen,
-        space.contents.drafts_of(asker.user.id),
+        own.drafts,
         page=page,
         pages=draft_list,
         row=lambda draft: row(draft.id, draft.text, numbered=False),
         pick=lambda asker, value: show(asker, partial(_draft, int(value), page)),
     )
     screen.button(_("Extract"), extract, "memory extract", row=2, disabled=is_frozen(asker, space))
-    if asker.channel.id in space.member(asker.user.id).read and not is_frozen(asker, space):
+    if own.was_read_here and not is_frozen(asker, space):
         _offer_to_extract_all(screen, row=2)
     add_way_back(screen)
     return screen
@@ -72,66 +63,90 @@ def _offer_to_extract_all(screen: Screen, row: int | None = None) -> None:
 
 
 async def _draft(id_: int, page: int, asker: Asker) -> Screen:
-    space = await asker.workspace()
-    draft, back = space.contents.draft(id_, asker.user.id), partial(draft_list, page=page)
-    again = partial(_draft, id_, page)
+    draft, similar = await asker.patiently(drafts.open_draft(asker, id_))
+    back, again = partial(draft_list, page=page), partial(_draft, id_, page)
 
     async def confirm(asker: Asker) -> None:
         entry = Entry(draft.text, draft=id_, seen=draft.text)
-        await show(asker, back, await writing.confirm(asker, entry))
+        confirmed = await asker.patiently(writing_actions.confirm(asker, entry))
+        await show(asker, back, await writing.told(asker, confirmed))
+
+    async def replace_memory(base: Base, asker: Asker) -> None:
+        confirmed = await asker.patiently(drafts.confirm_as_edit(asker, draft, base))
+        await show(asker, back, await writing.told(asker, confirmed))
 
     async def discard(asker: Asker) -> None:
-        await asker.patiently(
-            workflow.discard_draft(await asker.workspace(), id_, asker.user.id, draft.text)
-        )
+        await asker.patiently(drafts.discard(asker, id_, draft.text))
         await show(asker, back, _("Deleted that draft for good."))
 
-    embed = card(titled(_("Draft"), draft.text), draft.text.body)
-    source = asker.core.bot.get_partial_messageable(draft.source.channel, guild_id=asker.guild_id)
-    link = f"{source.jump_url}/{draft.source.message}"
-    embed.add_field(name=_("Source"), value=_("[Your message]({link})", link=link))
-    if hint := await asker.patiently(similar_hint(space, draft.text)):
-        embed.add_field(name=_("Check first"), value=hint)
-    if asker.guild:
-        embed.set_footer(
-            text=_("Only you can see this draft. Once it is a memory, every member can read it.")
-        )
-    screen = Screen(asker, "memory drafts", embed, private=True)
-    label = _("Confirm") if await applies_at_once(asker) else _("Submit for review")
+    screen = Screen(asker, "memory drafts", _card(asker, draft, similar), private=True)
+    label = _("Confirm") if await asker.applies_at_once() else _("Submit for review")
     screen.button(label, or_newer(confirm, again), "memory add", style=Style.success)
     screen.button(_("Edit"), partial(_edit, id_, again))
     screen.button(_("Delete for good"), or_newer(discard, again), style=Style.danger)
     screen.button(_("Back"), opens(back))
+    fields.add_opener(screen, asker, partial(_fields, id_, again), row=1)
+    if not draft.text.audience and (place := private_place(asker.channel)):
+        restrict = partial(_set, draft, again, name="audience", value=str(place[0]))
+        screen.button(_("Only here"), restrict, fields.COMMAND, style=Style.primary, row=1)
+    for each in similar[:MAX_SIMILAR]:
+        replacing = or_newer(partial(replace_memory, Base(each.id, each.version)), again)
+        screen.button(_("Replace #{id}", id=each.id), replacing, "memory edit", row=2)
     return screen
 
 
+def _card(asker: Asker, draft: Draft, similar: Sequence[Memory]) -> discord.Embed:
+    embed = card(titled(_("Draft"), draft.text), draft.text.body)
+    add_fields(embed, draft.text, asker.guild)
+    source = asker.core.bot.get_partial_messageable(draft.source.channel, guild_id=asker.guild_id)
+    link = f"{source.jump_url}/{draft.source.message}"
+    embed.add_field(name=_("Source"), value=_("[Your message]({link})", link=link))
+    add_similar(embed, similar)
+    if asker.guild:
+        embed.set_footer(
+            text=_("Only you can see this draft. Once it is a memory, its audience can read it.")
+            if draft.text.audience
+            else _("Only you can see this draft. Once it is a memory, every member can read it.")
+        )
+    return embed
+
+
+async def _fields(id_: int, its_card: Builder, asker: Asker) -> Screen:
+    draft = await drafts.look_up(asker, id_)
+    apply = partial(_set, draft, partial(_fields, id_, its_card))
+    return fields.editor(asker, draft.text, apply, its_card)
+
+
+async def _set(draft: Draft, again: Builder, asker: Asker, name: FieldName, value: str) -> None:
+    async def change(asker: Asker) -> None:
+        text = (await field_actions.parse(asker, name, value)).applied_to(draft.text)
+        await asker.patiently(drafts.rewrite(asker, draft.id, text, draft.text))
+        await show(asker, again)
+
+    await or_newer(change, again)(asker)
+
+
 async def _edit(id_: int, its_card: Builder, asker: Asker) -> None:
-    seen = (await asker.workspace()).contents.draft(id_, asker.user.id).text
+    seen = (await drafts.look_up(asker, id_)).text
 
     async def rewrite(asker: Asker, values: Mapping[str, str]) -> None:
-        text = Text.checked(values["body"], values["title"])
-        space = await asker.workspace_to_add_to()
+        text = reworded(seen, values["body"], values["title"])
         try:
-            await asker.patiently(workflow.edit_draft(space, id_, asker.user.id, text, seen))
+            await asker.patiently(drafts.rewrite(asker, id_, text, seen))
         except Stale as stale:
             await show(asker, its_card)
             await asker.report(stale)  # hands back what they typed
         else:
             await show(asker, its_card)
 
-    fields = writing.text_fields(asker, seen, public=False)
-    await Form(_("Edit draft"), "memory drafts", fields, rewrite).open(asker)
+    inputs = writing.text_fields(asker, seen, public=False)
+    await Form(_("Edit draft"), "memory drafts", inputs, rewrite).open(asker)
 
 
 async def extract(asker: Asker, everything: bool = False) -> None:
     """With `everything`, messages that an earlier extraction read are read again."""
     dialog = _Dialog(asker)
-    await writable(asker)
-    job = await asker.patiently(
-        asker.app.extractor.start(
-            asker.channel, asker.user, asker.moment, dialog.update, everything
-        )
-    )
+    job = await asker.patiently(drafts.extract(asker, asker.moment, dialog.update, everything))
     await dialog.open()
     asker.core.tasks.spawn(dialog.close_after(job))
 

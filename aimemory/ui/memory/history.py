@@ -1,0 +1,72 @@
+"""The card with every revision of one memory."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from ...actions import keeping
+from ...base.i18n import N_, _
+from ...memory.records import Action, Memory, Revision
+from ...memory.view import CONCEALED
+from ...wording.markup import person, when
+from ..asker import Asker, card
+from ..diffs import diff
+from ..screen import Builder, Screen, opens
+from .common import is_public
+
+_ACTIONS: dict[Action, str] = {
+    "add": N_("Added by {who} {when}"),
+    "import": N_("Imported by {who} {when}"),
+    "edit": N_("Edited by {who} {when}"),
+    "pin": N_("Pinned by {who} {when}"),
+    "unpin": N_("Unpinned by {who} {when}"),
+    "delete": N_("Deleted by {who} {when}"),
+    "restore": N_("Restored by {who} {when}"),
+}
+_PAGE_LENGTH = 4000
+
+
+async def history(id_: int, skip: int, asker: Asker, *, back: Builder) -> Screen:
+    """Newest first: as many revisions as fit, after the newest `skip`."""
+    memory = await keeping.look_up(asker, id_, "memory history")
+    private = not await is_public(asker, memory)
+    if not private:  # its earlier texts may have been for other channels
+        for_all = (await asker.view(public=True)).memory(id_)
+        private = asker.can_be_private and for_all != memory
+        memory = memory if private else for_all
+    entries: list[str] = []
+    for position in reversed(range(max(len(memory.history) - skip, 1))):
+        entry = _entry(memory, position, asker)
+        if entries and len("\n".join([*entries, entry])) > _PAGE_LENGTH:
+            break
+        entries.append(entry)
+    embed = card(_("History of memory #{id}", id=id_), "\n".join(entries))
+    embed.set_footer(text=_("Revisions: {count}", count=len(memory.history)))
+    screen = Screen(asker, "memory history", embed, private=private, shared=True)
+    if skip:
+        screen.button(_("Newest"), opens(partial(history, id_, 0, back=back)))
+    if skip + len(entries) < len(memory.history):
+        screen.button(_("Older"), opens(partial(history, id_, skip + len(entries), back=back)))
+    screen.button(_("Back"), opens(back), "memory show")
+    return screen
+
+
+def _entry(memory: Memory, position: int, asker: Asker) -> str:
+    revision = memory.history[position]
+    heading = f"**{position + 1}.** {summary(revision, asker)}"
+    if revision.text is None:
+        return heading
+    if revision.text == CONCEALED:
+        return f"{heading}\n" + _("🔒 This version was for other channels.")
+    before = next((each.text for each in reversed(memory.history[:position]) if each.text), None)
+    known = None if before == CONCEALED else before
+    return f"{heading}\n{diff(known, revision.text, _PAGE_LENGTH - len(heading), asker.guild)}"
+
+
+def summary(revision: Revision, asker: Asker) -> str:
+    text = _(
+        _ACTIONS[revision.action], who=person(revision.by, asker.guild), when=when(revision.at)
+    )
+    if revision.reviewer is None:
+        return text
+    return _("{change}, approved by {who}", change=text, who=person(revision.reviewer, asker.guild))
