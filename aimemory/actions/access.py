@@ -47,7 +47,7 @@ def as_typed(bot: Red, channel: Channel, author: Author, *, own: bool = False) -
     """
     now = discord.utils.time_snowflake(discord.utils.utcnow())
     message = as_message(bot, channel, author, now, "")
-    kind = commands.Context if own else _AboutAnyone
+    kind: type[commands.Context] = commands.Context if own else _AboutAnyone
     return kind(message=message, bot=bot, view=StringView(""), prefix="")
 
 

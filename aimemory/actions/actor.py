@@ -22,6 +22,8 @@ from . import access
 class Actor:
     """Somebody who asks for an action, by whatever front end. Red's rules say what they may do."""
 
+    command = ""  # the command or screen through which they came, if any
+
     def __init__(self, app: App, user: Author, channel: Channel) -> None:
         self.app, self.core = app, app.core
         self.user, self.channel = user, channel

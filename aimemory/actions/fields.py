@@ -52,7 +52,9 @@ async def parse(actor: Actor, name: FieldName, value: str) -> FieldChange:
 def _for_places(text: Text, places: Audience, member: discord.Member) -> Text:
     """Those that this member cannot view stay, since they could not have named them."""
     can_view = can_view_one(member)
-    unseen = (id_ for id_ in text.audience if member.guild.get_channel(id_) and not can_view((id_,)))
+    unseen = (
+        id_ for id_ in text.audience if member.guild.get_channel(id_) and not can_view((id_,))
+    )
     return replace(text, audience=tuple(sorted({*places, *unseen})))
 
 

@@ -103,7 +103,10 @@ async def replace_similar(actor: Actor, added: Confirmed, similar: Base) -> Conf
     await actor.require("memory edit")
     now = (await actor.workspace()).now()
     old = (await actor.view()).active_memory(similar.memory)
-    entry, result = Entry(workflow.replacing(old.text, added.entry.text, now), similar), added.result
+    entry, result = (
+        Entry(workflow.replacing(old.text, added.entry.text, now), similar),
+        added.result,
+    )
     if isinstance(result, Proposal):
         return await confirm(actor, replace(entry, replaces=result.id, seen=result.text))
     await actor.require("memory approve")  # only a saved edit can take a saved add back

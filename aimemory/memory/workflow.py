@@ -63,7 +63,7 @@ class Entry:
 
 
 def reworded(text: Text, body: str, title: str = "") -> Text:
-    """The fields stay, but a subject that was its mention follows that mention to another member."""
+    """The fields stay, but a subject who was mentioned changes with that mention."""
     new = text.reworded(body, title)
     if text.about in text.mentioned and len(new.mentioned) == 1 == len(text.mentioned):
         return replace(new, about=new.mentioned.pop())

@@ -14,6 +14,7 @@ from typing import Any
 
 import discord
 
+from ..actions.actor import Actor
 from ..app import App
 from ..base.errors import Refusal, Unloaded
 from ..base.i18n import _
@@ -25,7 +26,12 @@ from .asker import APP, Asker
 log = logging.getLogger("red.aimemory")
 
 Handler = Callable[[Asker], Awaitable[object]]
-Select = discord.ui.Select[Any] | discord.ui.ChannelSelect[Any] | discord.ui.RoleSelect[Any] | discord.ui.UserSelect[Any]
+Select = (
+    discord.ui.Select[Any]
+    | discord.ui.ChannelSelect[Any]
+    | discord.ui.RoleSelect[Any]
+    | discord.ui.UserSelect[Any]
+)
 Style = discord.ButtonStyle
 
 _LIVE = "aimemory:live:"
@@ -59,7 +65,7 @@ class Screen(discord.ui.View):
 
     def __init__(
         self,
-        asker: Asker,
+        asker: Actor,
         command: str,
         embed: discord.Embed | None = None,
         *,

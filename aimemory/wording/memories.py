@@ -161,9 +161,7 @@ def why_closed(proposal: Proposal) -> str:
     return _("Proposal #{id} was closed.", id=proposal.id) + " " + reason
 
 
-def describe_fields(
-    text: Text, guild: discord.Guild | None, now: float
-) -> str:
+def describe_fields(text: Text, guild: discord.Guild | None, now: float) -> str:
     """One line on whom a text is about, where it is shown and until when. Empty without these."""
     parts = []
     if text.about:

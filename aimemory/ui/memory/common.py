@@ -47,10 +47,6 @@ def or_newer(handler: Handler, again: Builder) -> Handler:
     return guarded
 
 
-async def writable(asker: Asker) -> Workspace:
-    return await asker.writable()
-
-
 def is_frozen(asker: Asker, space: Workspace) -> bool:
     return space.archived or (space.personal and not asker.core.settings.owner.dms)
 
@@ -157,13 +153,3 @@ def add_similar(embed: discord.Embed, memories: Sequence[Memory]) -> None:
         lines = [row(each.id, each.text, most=200).line for each in memories[:MAX_SIMILAR]]
         value = "\n".join([similar_ids(memories), *(shorten(line, 300) for line in lines)])
         embed.add_field(name=_("Check first"), value=value, inline=False)
-
-
-async def similar_hint(space: Workspace, text: Text, itself: int | None = None) -> str:
-    ids = [
-        id_
-        for id_ in (await space.contents.index()).similar(space.readable(text.body))
-        if id_ != itself
-    ]
-    numbers = ", ".join(f"#{id_}" for id_ in ids)
-    return _("Similar memories exist: {ids}.", ids=numbers) if ids else ""

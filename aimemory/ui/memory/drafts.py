@@ -24,7 +24,17 @@ from .. import paging
 from ..asker import Asker, card
 from ..screen import Builder, Form, Screen, Style, opens, show
 from . import fields, writing
-from .common import MAX_SIMILAR, add_fields, add_similar, add_way_back, is_frozen, job_report, or_newer, row, titled
+from .common import (
+    MAX_SIMILAR,
+    add_fields,
+    add_similar,
+    add_way_back,
+    is_frozen,
+    job_report,
+    or_newer,
+    row,
+    titled,
+)
 
 _BAR = 10
 

@@ -80,7 +80,9 @@ def add_controls(screen: Screen, asker: Asker, apply: Apply, text: Text | None =
             screen.button(label, setter(name, value), COMMAND, row=3, disabled=is_so)
     screen.select(_expiries(), partial(_choose_expiry, apply), COMMAND)
     never = setter("expires", OFF)
-    screen.button(_("Never expires"), never, COMMAND, row=3, disabled=bool(text and not text.expires))
+    screen.button(
+        _("Never expires"), never, COMMAND, row=3, disabled=bool(text and not text.expires)
+    )
 
 
 def _places(asker: Asker, text: Text | None) -> discord.ui.ChannelSelect[Screen]:

@@ -20,7 +20,6 @@ from ...memory.transfer import MAX_FILE_BYTES, BadFile, Problem
 from ...wording import explain
 from ..asker import UPLOAD_BYTES, Asker, card
 from . import importing
-from .common import writable
 
 
 async def import_file(asker: Asker, file: discord.Attachment, encoding: str) -> None:
@@ -30,7 +29,7 @@ async def import_file(asker: Asker, file: discord.Attachment, encoding: str) -> 
 
     if file.size > MAX_FILE_BYTES:
         raise BadFile(Problem.TOO_BIG, detail=f"{MAX_FILE_BYTES >> 20} MB")
-    space = await writable(asker)
+    space = await asker.writable()
     progress = await asker.say(embed=card(_("Import"), _("Reading the file…")))
     try:
         readings = await asyncio.to_thread(

@@ -13,7 +13,6 @@ from ...memory.transfer import Reading, Way
 from ...wording import files as words
 from ..asker import Asker, card
 from ..screen import Handler, Screen, Style, opens, present
-from .common import writable
 from .writing import unread_note
 
 COMMAND = "memory import"
@@ -69,7 +68,7 @@ async def begin(asker: Asker, readings: Sequence[Reading]) -> Screen:
 
 
 async def _take(reading: Reading, asker: Asker) -> Screen:
-    edits = await importing.find_edits(await writable(asker), reading, asker.user.id)
+    edits = await importing.find_edits(await asker.writable(), reading, asker.user.id)
     if not edits:
         return await _save(reading, (), asker)
     answers: dict[str, Step] = {
@@ -82,7 +81,7 @@ async def _take(reading: Reading, asker: Asker) -> Screen:
 
 async def _save(reading: Reading, edits: Sequence[importing.Edit], asker: Asker) -> Screen:
     try:
-        imported = await importing.import_all(await writable(asker), reading.memories, edits)
+        imported = await importing.import_all(await asker.writable(), reading.memories, edits)
     except (Outdated, IsDeleted, Unknown):  # a memory has changed since the question showed it
         return await _take(reading, asker)
     lines = words.describe_import(imported, reading)

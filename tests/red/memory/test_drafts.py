@@ -69,7 +69,7 @@ async def test_a_draft_outlives_its_source_and_only_the_confirmed_text_is_publis
 async def test_a_refused_draft_stays(world):
     await make_draft(world)
     card = await (await opened(world, world.alice, "memory drafts")).choose(DRAFT)
-    await world.manage(f"memory add {DRAFT}")
+    await world.manage(f"memory add {DRAFT}", "memory set 1 about alice")
     assert "Memory #1 already says that" in (await card.click("Submit")).text
     assert (await card.click("Back")).options() == [DRAFT]
 

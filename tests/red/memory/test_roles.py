@@ -46,7 +46,7 @@ async def test_only_managers_keep_memories(world):
     assert REFUSED in (await world.say(world.bob, "!memory import", attachments=file)).text
     for who in (world.alice, world.bob):
         card = await world.slash(who, "memory show", id=1)
-        assert card.labels == ["Edit", "History", "Overview"]
+        assert card.labels == ["Edit", "History", "About, audience, expiry", "Overview"]
     card = await world.slash(world.admin, "memory show", id=1)
     for label in ("Pin", "Unpin", "Delete", "Restore"):
         card = await card.click(label)
