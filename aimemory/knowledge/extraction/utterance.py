@@ -20,9 +20,10 @@ class Utterance:
 
     def with_mentions(self, words: str) -> str:
         """Words that come from this message, with its mentions back in place of the names."""
+        verbatim = re.search(f"(?<!@){re.escape(words)}", self.text) if self.mentions else None
         for name in sorted(self.mentions, key=len, reverse=True):
             whole, mention = rf"{re.escape(name)}(?![A-Za-z0-9_])", f"<@{self.mentions[name]}>"
             words, count = re.subn(rf"(?<!<)@{whole}", mention, words)
-            if not count and words not in self.text:  # a restatement tends to drop the @
+            if not count and not verbatim:  # a restatement tends to drop the @
                 words = re.sub(rf"(?<![\w@]){whole}", mention, words, count=1)
         return words
