@@ -108,6 +108,23 @@ class AIMemory(
         self.app.listener.history.clear()  # a new session does not replay what was missed
 
     @commands.Cog.listener()
+    async def on_member_update(self, before: discord.Member, after: discord.Member) -> None:
+        if before.nick != after.nick:
+            self.app.recaller.rosters.renamed(after.id)
+
+    @commands.Cog.listener()
+    async def on_user_update(self, before: discord.User, after: discord.User) -> None:
+        self.app.recaller.rosters.renamed(after.id)
+
+    @commands.Cog.listener()
+    async def on_member_join(self, member: discord.Member) -> None:
+        self.app.recaller.rosters.renamed(member.id)
+
+    @commands.Cog.listener()
+    async def on_guild_available(self, guild: discord.Guild) -> None:
+        self.app.recaller.rosters.clear()  # names may have changed unseen
+
+    @commands.Cog.listener()
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         await screen.answer_if_stale(self.app, interaction)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 import discord
@@ -20,6 +20,8 @@ _KOREAN_ENDING = re.compile(
     "|이?라[고는]|이?[야나]|인가요?|인데|이에요|예요|입니다|[은는이가을를의도만과와아네에])?[는도만요]?"
 )
 _LONGEST_ENDING = 6
+_AFTER_AT = re.compile(r"(?<![\w<])@(?=(.{1,33}))")  # a name has up to 32 characters
+_NAME_END = re.compile(r"(?!\w)")
 # As a nickname, one of these would be named by every other question.
 _EVERYDAY = re.compile(
     "the|an|and|or|is|it|in|on|at|to|of|me|my|we|you|he|she|who|what|how|why|when|do|can|no|so|hi"
@@ -29,25 +31,37 @@ _EVERYDAY = re.compile(
 
 def named_in(text: str, guild: discord.Guild | None, among: Collection[int]) -> list[int]:
     """Those whom it mentions, then those whose nickname, global name or username it holds."""
-    mentioned = sorted(id_ for id_ in Text(text).mentioned if id_ in among)
-    if guild is None:
-        return mentioned
-    said = _Said(text)
-    members = list(filter(None, map(guild.get_member, among)))
-    named = [
-        member.id
-        for member in members
-        for first, words in _spellings(member.nick, member.global_name, member.name)
-        if first in said.places and said.holds(words)
-    ]
-    if "@" in text:  # a mention that was turned into a name, which may have no word in it
-        shown = (each for each in members if f"@{each.display_name}" in text)
-        named += [each.id for each in shown if _is_shown(each.display_name, text)]
-    return list(dict.fromkeys([*mentioned, *sorted(named)]))
+    return Roster(guild, among).named_in(text)
 
 
-def _is_shown(name: str, text: str) -> bool:
-    return re.search(rf"(?<![\w<])@{re.escape(name)}(?!\w)", text) is not None
+class Roster:
+    """Some members by the names that they had when it was made. A look-up reads only the text."""
+
+    def __init__(self, guild: discord.Guild | None, ids: Collection[int]) -> None:
+        self._ids = ids
+        self._by_first_word: dict[str, list[tuple[int, tuple[str, ...]]]] = {}
+        self._by_shown_name: dict[str, list[int]] = {}
+        for member in filter(None, map(guild.get_member, ids)) if guild else ():
+            self._by_shown_name.setdefault(member.display_name, []).append(member.id)
+            for words in _spellings(member.nick, member.global_name, member.name):
+                self._by_first_word.setdefault(words[0], []).append((member.id, words))
+
+    def named_in(self, text: str) -> list[int]:
+        mentioned = sorted(id_ for id_ in Text(text).mentioned if id_ in self._ids)
+        said = _Said(text)
+        named = [
+            id_
+            for word in said.places
+            for id_, words in self._by_first_word.get(word, ())
+            if said.holds(words)
+        ]
+        return list(dict.fromkeys([*mentioned, *self._shown_in(text), *named]))
+
+    def _shown_in(self, text: str) -> Iterator[int]:
+        """Mentions that were turned into names, which may have no word in them."""
+        for after in _AFTER_AT.findall(text):
+            for end in _NAME_END.finditer(after):
+                yield from self._by_shown_name.get(after[: end.start()], ())
 
 
 class _Said:
@@ -68,12 +82,10 @@ class _Said:
 
 
 @lru_cache(maxsize=20_000)
-def _spellings(*names: str | None) -> tuple[tuple[str, tuple[str, ...]], ...]:
-    """The first word and all words of each name, also without a tag: "[MOD] Kim (she/her)"."""
+def _spellings(*names: str | None) -> tuple[tuple[str, ...], ...]:
+    """The words of each name, also without a tag: "[MOD] Kim (she/her)"."""
     forms = {_words(form) for name in names if name for form in (name, _TAG.sub(" ", name))}
-    return tuple(
-        (words[0], words) for words in forms if words and not _EVERYDAY.fullmatch(" ".join(words))
-    )
+    return tuple(words for words in forms if words and not _EVERYDAY.fullmatch(" ".join(words)))
 
 
 def _words(text: str) -> tuple[str, ...]:

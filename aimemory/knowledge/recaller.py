@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from ..core import Core
 from ..memory.recall import Match, Offer, Vectors, all_fit, select
 from ..memory.records import Memory
-from ..memory.view import View, Viewer
+from ..memory.view import Viewer
 from ..memory.workspace import Changed, Workspace
 from .meaning import Meaning
-from .names import named_in
+from .rosters import Rosters
 
 _MAX_NAMED = 10
 
@@ -28,6 +28,7 @@ class Recaller:
     def __init__(self, core: Core) -> None:
         self._core = core
         self._meaning = Meaning(core, self._embeddable)
+        self.rosters = Rosters(core)
         core.library.observers.append(self._on_change)
 
     async def offers(
@@ -52,12 +53,16 @@ class Recaller:
         if not all_fit(view.active, budget):
             meaning = await self._meaning.nearest(space, asked) if count and by_meaning else ()
             own = view.about(viewer.user_id) if viewer.user_id else own
-            named = self._about_named(space, view, question)
+            # By id, since the index holds the names that people had when it was built.
+            people = await self.rosters.named_in(space, question)
+            named = list(filter(None, map(view.concerning, people)))[:_MAX_NAMED]
             groups = [each for each in (own, *named) if each]
             # Those that are offered for another reason leave their place to the next.
             wanted = count + min(len(view.pinned) + sum(map(len, groups)), count)
             if wanted or groups:
-                ranked = await view.rank(asked, talk, wanted, meaning, explain=explain)
+                ranked = await view.rank(
+                    asked, talk, wanted, meaning, explain=explain, groups=groups
+                )
         return select(
             view.active,
             view.pinned,
@@ -79,14 +84,6 @@ class Recaller:
     def drop_withheld(self) -> None:
         """After an opt-out. A workspace that is not in use drops its vectors when it next is."""
         self._meaning.outdate_all()
-
-    def _about_named(self, space: Workspace, view: View, question: str) -> list[set[int]]:
-        """By id, since the index holds the names that people had when it was built."""
-        bot = self._core.bot
-        people = view.people()
-        people.discard(bot.user.id if bot.user else 0)  # its name is how people call it
-        named = named_in(question, bot.get_guild(space.guild_id or 0), people)
-        return [view.concerning(user_id) for user_id in named[:_MAX_NAMED]]
 
     def _embeddable(self, space: Workspace) -> _Embeddable:
         """The embedder works for no channel, so it gets only what is for everyone."""

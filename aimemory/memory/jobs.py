@@ -14,7 +14,7 @@ from .first_person import is_first_person
 from .records import Audience, Draft, Job, JobResult, Member, Omission, Place, ReadMark, Text
 from .refusals import Full, JobCancelled, JobRunning
 from .store import Batch, Head
-from .view import View, Viewer
+from .view import STRANGER, View, Viewer
 from .workspace import Change, step
 
 MAX_DRAFTS = 200
@@ -75,14 +75,14 @@ def finish(
     candidates: Sequence[Candidate],
     scan_limit_reached: bool,
     coverage: Coverage | None = None,
-    viewer: Viewer | None = None,
+    viewer: Viewer = STRANGER,
 ) -> Change[JobResult]:
     """End the job, add its drafts and mark its messages as read, in one change.
 
     Only a memory that `viewer` sees makes a fact known, or the count would give away the others.
     """
-    view = View(space, viewer or Viewer())
-    audiences = {(), *filter(view.viewer.admitted, space.by_audience)}
+    view = View(space, viewer)
+    audiences = {(), *filter(viewer.admitted, space.by_audience)}
     coverage = coverage or Coverage()
     left_out, unread = coverage.left_out.copy(), set(coverage.unread)
     mine = space.drafts_of(job.author)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import dropwhile
@@ -37,6 +37,8 @@ class Viewer:
 
 
 STRANGER = Viewer()
+# For upkeep that shows nothing to anybody.
+IN_EVERY_AUDIENCE = Viewer(admitted=lambda audience: True)
 
 
 class View:
@@ -137,10 +139,13 @@ class View:
         meaning: Sequence[tuple[int, float]] = (),
         *,
         explain: bool = False,
+        groups: Sequence[Collection[int]] = (),
     ) -> list[Match]:
         index, hidden = await self._index()
         meaning = [each for each in meaning if each[0] not in self._exclusion().ids]
-        return index.rank(question, talk, limit, meaning, explain=explain, hidden=hidden)
+        return index.rank(
+            question, talk, limit, meaning, explain=explain, hidden=hidden, groups=groups
+        )
 
     async def similar(self, text: Text, itself: int | None = None) -> list[int]:
         """Near-duplicates, closest first. What is about somebody else is none."""

@@ -19,7 +19,7 @@ from ..base.errors import Refusal
 from ..memory.erasure import without_id
 from ..memory.library import Library
 from ..memory.records import Memory
-from ..memory.view import Viewer
+from ..memory.view import IN_EVERY_AUDIENCE
 from ..memory.workspace import Changed, Workspace
 from ..storage import KNOWN_FIELDS, MAIN, Document
 from .write_behind import WriteBehind
@@ -30,8 +30,6 @@ _MAX_MEMORIES = 1000
 _MAX_CHANGES = 5000
 _NO_EDITION = 0
 _ERASED_NAME = without_id("1", 1)
-# An answer stays in its channel, and a change of audience makes a new edition.
-_IN_EVERY_AUDIENCE = Viewer(admitted=lambda audience: True)
 
 
 @dataclass(frozen=True)
@@ -112,7 +110,8 @@ class AnswerLog:
         space = self._spaces.get(grounds.workspace)
         if space is None:
             return True
-        active, now = space.view(_IN_EVERY_AUDIENCE).active, space.now()
+        # An answer stays in its channel, and a change of audience makes a new edition.
+        active, now = space.view(IN_EVERY_AUDIENCE).active, space.now()
         return any(
             (memory := active.get(id_)) is None
             or _edition(memory) != edition
@@ -129,7 +128,7 @@ class AnswerLog:
     ) -> None:
         """`since` is what `changes` was before the model was shown anything."""
         moved = self.changed_since(space, memories, since)
-        active = space.view(_IN_EVERY_AUDIENCE).active
+        active = space.view(IN_EVERY_AUDIENCE).active
         editions = {
             id_: _NO_EDITION if id_ in moved or id_ not in active else _edition(active[id_])
             for id_ in memories

@@ -18,7 +18,7 @@ from ...llm.requests import Request
 from ...memory import jobs
 from ...memory.jobs import Candidate
 from ...memory.records import Job, JobResult, ReadMark, Text
-from ...memory.view import Viewer
+from ...memory.view import STRANGER
 from ...memory.workspace import Workspace
 from ...net.failures import ServiceError
 from ...settings.store import Route
@@ -71,7 +71,7 @@ class ExtractionRun:
 
     def __init__(self, core: Core, space: Workspace, job: Job, watcher: Watcher) -> None:
         self._core, self._space, self._job, self._watcher = core, space, job, watcher
-        self._conversation = own_messages.OwnMessages([], "", frozenset(), False, Viewer(), ())
+        self._conversation = own_messages.OwnMessages([], "", frozenset(), False, STRANGER, ())
         self._list = ReadingList()
         self._found: list[Candidate] = []
         self._coverage = jobs.Coverage()

@@ -14,7 +14,7 @@ async def plant(world, body, *, about=None, only_in=None, lasts=None):
         body,
         about=about and about.id,
         audience=(only_in.id,) if only_in else (),
-        expires=lasts and space.now() + lasts,
+        expires=lasts and int(world.lab.env.now().timestamp()) + lasts,
     )
     return await workflow.save(space, workflow.Entry(text), world.admin.id)
 

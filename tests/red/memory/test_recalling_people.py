@@ -47,6 +47,8 @@ async def test_a_named_member_is_found_by_id(world):
     for question in "민수는 어때?", "what are Bob's hobbies?", f"who is <@{world.bob.id}>?":
         found = await ask(world, world.alice, question)
         assert "bees" in found and "@민수 hosts the quiz" in found and "goats" not in found
+    await plant(world, "I keep newts", about=world.alice)
+    assert "newts" in await ask(world, world.carol, "and alice?")
 
 
 async def test_what_is_withheld_reaches_neither_the_model_nor_the_embedder(world):

@@ -28,7 +28,7 @@ GUILD = SimpleNamespace(get_member=MEMBERS.get)
         ("ask annabel lee, or @ann.lee_7.", [1]),
         ("Kim and <@!99> and <@2>", [2, 99, 3]),
         ("민수는 뭘 좋아해? 지훈이한테도 물어봐", [2, 6]),
-        ("민수님의 생일, Ann은?", [1, 2]),
+        ("민수님의 생일, Ann은?", [2, 1]),
         ("田中さんの誕生日は?", [5]),
         ("the annual planning, lee, kimchi, x", []),
         ("국민수영장과 민수기", []),
