@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 from html.parser import HTMLParser
+from urllib.parse import urljoin
 
 from .blocks import Block, Document
 from .limits import TimeLimit
@@ -56,7 +57,14 @@ def read_html(markup: str, limit: TimeLimit, *, whole_page: bool = True) -> Docu
     blocks = parser.main_blocks if whole_page and parser.main_blocks else parser.blocks
     if parser.title and blocks and blocks[0].level != _LEVELS["h1"]:
         blocks.insert(0, Block(parser.title, level=_LEVELS["h1"]))
-    return Document(blocks, parser.links)
+    return Document(blocks, [_joined(parser.base, link) for link in parser.links])
+
+
+def _joined(base: str, link: str) -> str:
+    try:
+        return urljoin(base, link)
+    except ValueError:
+        return ""
 
 
 class _Parser(HTMLParser):
@@ -65,7 +73,7 @@ class _Parser(HTMLParser):
         self.blocks: list[Block] = []
         self.main_blocks: list[Block] = []
         self.links: list[str] = []
-        self.title = ""
+        self.title = self.base = ""
         self._limit = limit
         self._whole_page = whole_page
         self._open = [_Element("")]
@@ -198,7 +206,9 @@ class _Parser(HTMLParser):
             self._text.append(f" ({address})")
 
     def _note_link(self, tag: str, values: dict[str, str]) -> None:
-        if tag in ("a", "area") and "href" in values:
+        if tag == "base":
+            self.base = values.get("href", "")
+        elif tag in ("a", "area") and "href" in values:
             self.links.append(values["href"])
         elif tag in ("frame", "iframe") and "src" in values:
             self.links.append(values["src"])

@@ -14,6 +14,7 @@ from .blocks import Block, Document
 from .limits import TimeLimit
 
 _RULE = re.compile(r"""([=\-~^"'`#*+_.:])\1{2,200}\s*$""")
+_FENCE = re.compile(r"```[\w+-]*$")
 _HASH_HEADING = re.compile(r"(#{1,6}) +(\S.*)")
 _DIRECTIVE = re.compile(r"\s*\.\. ([\w:-]+):: *(.*)")
 _LABEL = re.compile(r"\s*\.\. _[^:]+:$")
@@ -36,7 +37,11 @@ def _blocks(lines: list[str], limit: TimeLimit, rst: bool) -> Iterator[Block]:
         limit.check()
         line, end = lines[at], at + 1
         directive = _DIRECTIVE.match(line) if rst else None
-        if heading := _heading(lines, at, rst):
+        if _FENCE.match(line):
+            closing = (i for i in range(end, len(lines)) if lines[i].startswith("```"))
+            end = next(closing, len(lines)) + 1
+            yield from _code(lines[at + 1 : end - 1])
+        elif heading := _heading(lines, at, rst):
             title, style, end = heading
             level = styles.setdefault(style, min(len(styles) + 1, _DEEPEST))
             yield Block(_unmarked(title) if rst else title, level=level)
@@ -46,10 +51,6 @@ def _blocks(lines: list[str], limit: TimeLimit, rst: bool) -> Iterator[Block]:
             end = _end_of_indented(lines, end, _indent(line))
             if directive[1] in _CODE:
                 yield from _code(lines[at + 1 : end])
-        elif line.startswith("```"):
-            closing = (i for i in range(end, len(lines)) if lines[i].startswith("```"))
-            end = next(closing, len(lines)) + 1
-            yield from _code(lines[at + 1 : end - 1])
         else:
             while end < len(lines) and lines[end] and not _heading(lines, end, rst):
                 end += 1
