@@ -11,7 +11,7 @@ import discord
 
 from ..base.errors import Refusal, Unloaded
 from ..base.reasons import Declined, Reason
-from ..base.unread import Skipped, Unreadable
+from ..base.unread import Skipped, Unread, Unreadable
 from ..conversation import audiences
 from ..knowledge import documents
 from ..memory.records import Audience
@@ -46,7 +46,7 @@ class Loaded:
 
     stored: list[Difference] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
-    failed: dict[str, Unreadable | None] = field(default_factory=dict)  # None: it had no text
+    failed: dict[str, Unreadable] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -182,15 +182,20 @@ def _by_name(files: Sequence[AttachedFile]) -> dict[str, list[AttachedFile]]:
 
 @dataclass(frozen=True)
 class _Reading:
+    """What has been read, before any of it is stored."""
+
     uploads: list[Upload] = field(default_factory=list)
     loaded: Loaded = field(default_factory=Loaded)
 
     def take(self, upload: Upload, skipped: Sequence[Skipped]) -> None:
-        self.loaded.skipped.extend(skipped)
+        own = next((each for each in skipped if each.origin == upload.name), None)
         if upload.passages:
             self.uploads.append(upload)
         else:
-            self.loaded.failed[upload.name] = None
+            why = Unreadable(own.cause, own.detail) if own else Unreadable(Unread.NO_TEXT)
+            self.loaded.failed[upload.name] = why
+            skipped = [each for each in skipped if each is not own]
+        self.loaded.skipped.extend(skipped)
 
 
 async def _load(

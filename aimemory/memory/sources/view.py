@@ -14,7 +14,7 @@ from .records import Citation, Source
 from .refusals import AmbiguousSource, UnknownSource
 
 _JUDGED = 5  # matches that are looked at to tell whether any is relevant
-_ENOUGH_WORDS = 3
+_SHORT_QUESTION = 4  # words, of which a relevant passage holds two; of more words, three
 _CLOSE_IN_MEANING = 0.5  # a cosine, from the centre of all passages
 
 Meanings = Sequence[tuple[int, float]]
@@ -100,7 +100,7 @@ class SourceView:
         if any(cosine >= _CLOSE_IN_MEANING and self.passage(id_) for id_, cosine in meaning):
             return True
         asked = {word.casefold() for word in words_of(ends_of(question)) if analyse(word).keys}
-        needed = min(len(asked) // 2 + 1, _ENOUGH_WORDS)
+        needed = min(len(asked), 2) if len(asked) <= _SHORT_QUESTION else 3
         matches = await self.rank(question, (), _JUDGED, explain=True)
         return any(len({word.casefold() for word in each.words}) >= needed for each in matches)
 

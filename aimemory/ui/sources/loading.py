@@ -16,7 +16,7 @@ from ...conversation import audiences
 from ...memory.records import Audience
 from ...memory.sources import Source
 from ...wording import explain
-from ...wording.documents import describe_skipped, explain_unreadable
+from ...wording.documents import describe_skipped
 from ...wording.markup import code
 from ...wording.sources import describe_difference
 from ..asker import Asker, card
@@ -120,7 +120,7 @@ async def _load(
 def _report(loaded: actions.Loaded) -> list[str]:
     lines = [line for each in loaded.stored for line in describe_difference(each)]
     for name, error in loaded.failed.items():
-        cause = explain_unreadable(error) if error else _("I found no text in it.")
+        cause = explain(error)
         lines.append(_("Nothing changed for {name}. {cause}", name=code(name), cause=cause))
     return [*lines, *describe_skipped(loaded.skipped)]
 

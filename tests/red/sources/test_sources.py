@@ -81,6 +81,7 @@ async def test_files_are_added_replaced_browsed_and_removed(fresh):
         "Nothing changed for `e.md`.",
     ):
         assert words in added.text
+    assert added.text.count("e.md") == 1
     assert "at three" in await offered(fresh, "when do backups run?")
 
     docs = zipped({"backups.md": BACKUPS.replace("three", "five"), "voice.md": VOICE, "n.md": "Hi"})
