@@ -118,6 +118,8 @@ async def test_a_failed_repair_gives_a_command_that_works(tmp_path: Path, source
         shutil.copytree(WHEELS, wheels)
         await assert_loads(red, "downloader")
         assert await red.type(f"!{command[1]}") == "Libraries installed."
+        # Downloader installs nothing for a cog that is added by its path.
+        assert await red.type("!pipinstall cachetools PyStemmer") == "Libraries installed."
         shutil.rmtree(wheels)
         await assert_loads(red, "aimemory")
 

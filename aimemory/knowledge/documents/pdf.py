@@ -120,7 +120,7 @@ def _mark_large_lines(pages: list[list[_Line]]) -> None:
 def _drop_running_lines(pages: list[list[_Line]]) -> None:
     """A line that opens or closes most pages, but for their number, is kept the first time."""
     for edge in (0, -1):
-        alike = defaultdict(list)
+        alike: defaultdict[tuple[str, int | None], list[list[_Line]]] = defaultdict(list)
         for number, lines in enumerate(pages):
             if lines and not lines[edge].level:
                 text = lines[edge].text
