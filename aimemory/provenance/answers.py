@@ -18,7 +18,7 @@ from pydantic import TypeAdapter, with_config
 from ..base.errors import Refusal
 from ..memory.erasure import without_id
 from ..memory.library import Library
-from ..memory.records import Memory
+from ..memory.records import Audience, Memory
 from ..memory.view import IN_EVERY_AUDIENCE
 from ..memory.workspace import Changed, Workspace
 from ..storage import KNOWN_FIELDS, MAIN, Document
@@ -103,19 +103,25 @@ class AnswerLog:
         book = self._books[guild_id].value
         return book.answers.get(message_id, book.older if message_id <= book.older_until else None)
 
-    def is_outdated(self, guild_id: int | None, message_id: int) -> bool:
+    def is_outdated(
+        self,
+        guild_id: int | None,
+        message_id: int,
+        admitted: Callable[[Audience], bool] = IN_EVERY_AUDIENCE.admitted,
+    ) -> bool:
+        """`admitted` is for where it is read: an answer can be forwarded, and a channel moved."""
         grounds = self.grounds_of(guild_id, message_id)
         if grounds is None:
             return False
         space = self._spaces.get(grounds.workspace)
         if space is None:
             return True
-        # An answer stays in its channel, and a change of audience makes a new edition.
         active, now = space.view(IN_EVERY_AUDIENCE).active, space.now()
         return any(
             (memory := active.get(id_)) is None
             or _edition(memory) != edition
             or memory.text.has_expired(now)
+            or (bool(memory.text.audience) and not admitted(memory.text.audience))
             or memory.text.about in self._opted_out()
             for id_, edition in grounds.editions.items()
         )

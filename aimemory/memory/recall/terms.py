@@ -53,6 +53,8 @@ _END_LENGTH = 300
 
 
 class Word(NamedTuple):
+    """The terms under which one word is indexed."""
+
     keys: tuple[str, ...]  # a memory must share one to be found
     hints: tuple[str, ...] = ()  # these, and the two below, only improve the order
     start: str = ""  # joins the forms that stemming leaves apart, in any language

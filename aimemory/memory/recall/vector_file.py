@@ -54,6 +54,8 @@ class StoredVectors:
 
 
 class VectorFile:
+    """One model's vectors on disk. Its methods block, so they run in a thread."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self.contents: StoredVectors | None = None  # None until loaded, and again once erased
