@@ -8,6 +8,7 @@ from typing import Protocol, cast
 import discord
 from redbot.core.bot import Red
 
+from .chat.delivery import DrawCard
 from .chat.hearing import Listener
 from .chat.serving import Responder
 from .core import COG_NAME, Core
@@ -36,10 +37,10 @@ class App:
     live: dict[str, _Listening] = field(default_factory=dict)
 
     @classmethod
-    async def load(cls, bot: Red) -> App:
+    async def load(cls, bot: Red, draw_card: DrawCard) -> App:
         core = await Core.load(bot)
         recaller, extractor = Recaller(core), Extractor(core)
-        responder = Responder(core, recaller, extractor)
+        responder = Responder(core, recaller, extractor, draw_card)
         passages = PassageFinder(core)
         return cls(core, recaller, passages, extractor, responder, Listener(core, responder))
 

@@ -13,10 +13,12 @@ from redbot.core.errors import CogLoadError
 from redbot.core.i18n import cog_i18n
 
 from .actions import privacy
+from .actions.actor import Actor
 from .api import Api
 from .app import App
 from .base.errors import Refusal
 from .base.i18n import translator
+from .chat.delivery import Card
 from .commands import errors
 from .commands.configuring import ConfiguringCommands
 from .commands.connecting import ConnectingCommands
@@ -25,7 +27,9 @@ from .commands.localizing import MENU_NAME, SlashTranslator
 from .commands.remembering import RememberingCommands
 from .commands.sources import SourceCommands
 from .commands.talking import TalkingCommands
-from .ui import screen
+from .conversation.call import Call
+from .memory.workflow import Entry
+from .ui import screen, teaching
 from .ui.memory import writing
 from .ui.memory.announcer import Announcer, ReviewButton
 from .wording import explain
@@ -56,7 +60,7 @@ class AIMemory(
 
     async def cog_load(self) -> None:
         try:
-            self.app = await App.load(self.bot)
+            self.app = await App.load(self.bot, self._draw_teaching_card)
         except Refusal as unreadable:
             raise CogLoadError(explain(unreadable)) from unreadable
         self.api = Api(self.app)
@@ -79,6 +83,9 @@ class AIMemory(
 
     async def cog_command_error(self, ctx: commands.Context, error: commands.CommandError) -> None:  # type: ignore[override]
         await errors.answer_error(ctx, error)
+
+    async def _draw_teaching_card(self, call: Call, entry: Entry) -> Card:
+        return await teaching.draw_card(Actor(self.app, call.author, call.channel), entry)
 
     async def _remember(self, interaction: discord.Interaction, message: discord.Message) -> None:
         await screen.handle(

@@ -5,8 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ..base.errors import Refusal
+from ..base.reasons import Reason
 from ..chat import gate
 from ..chat.outcomes import Outcome
+from ..chat.reply import teaching
 from ..conversation.call import Call, CallKind
 from ..conversation.channels import is_ignored, is_listed
 from ..settings.declared import LISTS, ListName
@@ -24,6 +26,7 @@ class ChannelStatus:
     triggers: tuple[str, ...]
     roles: tuple[int, ...]
     directives: bool
+    no_teaching: Reason | None  # why the bot cannot be taught in chat
     # Towards a spontaneous message
     messages_seen: int
     messages_needed: int
@@ -44,6 +47,7 @@ async def why(actor: Actor) -> ChannelStatus:
         triggers=settings.triggers,
         roles=settings.roles,
         directives=settings.directives,
+        no_teaching=await teaching.obstacle(actor.core, settings, channel, actor.user),
         messages_seen=quiet_spell.messages,
         messages_needed=settings.spontaneousmessages,
         not_before=quiet_spell.since + settings.spontaneouswait,

@@ -27,5 +27,8 @@ def N_(text: str) -> str:
 async def use_locale_of(bot: Red, guild: discord.Guild | None) -> None:
     """Use this server's language and prefix for the rest of the current task."""
     await set_contextual_locales_from_guild(bot, guild)
-    typed = (prefix for prefix in await bot.get_valid_prefixes(guild) if prefix[:2] != "<@")
-    _prefix.set(next(typed, "/"))
+    _prefix.set(await typed_prefix(bot, guild))
+
+
+async def typed_prefix(bot: Red, guild: discord.Guild | None) -> str:
+    return next((each for each in await bot.get_valid_prefixes(guild) if each[:2] != "<@"), "/")

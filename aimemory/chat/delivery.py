@@ -6,7 +6,7 @@ import asyncio
 import contextlib
 import re
 import unicodedata
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from typing import Any
 
 import discord
@@ -16,6 +16,7 @@ from ..base.reasons import Declined, Reason
 from ..base.tasks import Tasks
 from ..conversation.call import Call
 from ..conversation.channels import DISCORD_ERRORS
+from ..memory.workflow import Entry
 from .answer import split_message
 from .limits import RateLimits
 
@@ -34,6 +35,9 @@ _REACTION_CAUSES = {
     50013: Reason.REACTION_FORBIDDEN,
 }
 
+Card = dict[str, Any]  # the arguments of `send`
+DrawCard = Callable[[Call, Entry], Awaitable[Card]]
+
 
 class Destination:
     """Where a reply goes. This one keeps the text and posts nothing, for another cog."""
@@ -48,6 +52,9 @@ class Destination:
         self.text = text
         return
         yield
+
+    async def post_card(self, card: Card) -> discord.Message:
+        raise NotImplementedError  # another cog's turn is offered no teaching
 
     async def end_without_answer(self, why: str, *, notify: bool) -> None:
         pass
@@ -86,6 +93,9 @@ class ToChannel(Destination):
         for number, part in enumerate(split_message(_with_emoji(text, self._call.guild))):
             yield await self._send(part, None if number else link)
 
+    async def post_card(self, card: Card) -> discord.Message:
+        return await self._call.channel.send(allowed_mentions=NO_PINGS, **card)
+
     async def end_without_answer(self, why: str, *, notify: bool) -> None:
         call = self._call
         if notify and self._limits.allow_notice(call.channel.id, call.author.id, why):
@@ -108,14 +118,22 @@ class ToSlashCommand(Destination):
         self._posted = False
 
     async def post(self, text: str, link: discord.Message | None) -> AsyncIterator[discord.Message]:
+        for part in split_message(_with_emoji(text, self._interaction.guild)):
+            yield await self._send(content=part)
+
+    async def post_card(self, card: Card) -> discord.Message:
+        return await self._send(**card)
+
+    async def _send(self, **more: Any) -> discord.Message:
         interaction = self._interaction
-        for part in split_message(_with_emoji(text, interaction.guild)):
-            # Its token lasts 15 minutes, and a long queue or cooldown can outlast that.
-            if interaction.is_expired() and isinstance(interaction.channel, Messageable):
-                yield await interaction.channel.send(part, allowed_mentions=NO_PINGS)
-            else:
-                yield await interaction.followup.send(part, allowed_mentions=NO_PINGS, wait=True)
-            self._posted = True
+        message: discord.Message
+        # Its token lasts 15 minutes, and a long queue or cooldown can outlast that.
+        if interaction.is_expired() and isinstance(interaction.channel, Messageable):
+            message = await interaction.channel.send(allowed_mentions=NO_PINGS, **more)
+        else:
+            message = await interaction.followup.send(allowed_mentions=NO_PINGS, wait=True, **more)
+        self._posted = True
+        return message
 
     async def end_without_answer(self, why: str, *, notify: bool) -> None:
         interaction = self._interaction

@@ -26,7 +26,7 @@ from ..memory import workflow
 from ..settings.declared import ServerSettings
 from ..wording import explain
 from . import gate
-from .delivery import Destination, ToChannel, ToSlashCommand
+from .delivery import Destination, DrawCard, ToChannel, ToSlashCommand
 from .limits import RateLimits
 from .outcomes import Outcomes, is_worth_a_notice
 from .queue import TurnQueue
@@ -39,7 +39,9 @@ _FAREWELL_SECONDS = 2
 class Responder:
     """Answers the calls that come by message, by slash command, or from another cog."""
 
-    def __init__(self, core: Core, recaller: Recaller, extractor: Extractor) -> None:
+    def __init__(
+        self, core: Core, recaller: Recaller, extractor: Extractor, draw_card: DrawCard
+    ) -> None:
         self.history = History()
         self.limits = RateLimits()
         self.outcomes = Outcomes()
@@ -49,6 +51,7 @@ class Responder:
         self._core = core
         self._recaller = recaller
         self._extractor = extractor
+        self._draw_card = draw_card
         self._queue = TurnQueue()
         core.settings.observers.append(self._queue.settings_changed)
 
@@ -170,6 +173,7 @@ class Responder:
                 self.history,
                 self._recaller,
                 self.limits,
+                self._draw_card,
                 call,
                 await core.settings.of(call.guild_id),
                 route,

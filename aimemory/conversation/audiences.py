@@ -43,11 +43,13 @@ def model_in(core: Core, channel: Channel, user_id: int | None = None) -> Viewer
 
 
 def private_place(channel: Channel) -> Audience:
-    """The audience "only here", if not everyone can view this channel."""
+    """The audience "only here", if not everyone can view this channel. A thread's is its parent."""
     home = channel.guild.get_channel(place_of(channel)) if channel.guild else None
-    if home is None or home.permissions_for(home.guild.default_role).view_channel:
+    if home is None:
         return ()
-    return (home.id,)
+    in_private_thread = isinstance(channel, discord.Thread) and channel.is_private()
+    is_open = home.permissions_for(home.guild.default_role).view_channel
+    return () if is_open and not in_private_thread else (home.id,)
 
 
 def _channels_of(place: discord.abc.GuildChannel) -> list[discord.abc.GuildChannel]:

@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 
 import discord
 
+from ..base.code_spans import cut_outside_code
 from ..base.mentions import with_names
 
 MAX_TEXT_FILE = 200_000
+_BLOCK_QUOTE = re.compile(r"^>>> (?s:.*)|^> .*\n?", re.MULTILINE)
+
+
+def without_block_quotes(text: str) -> str:
+    return cut_outside_code(_BLOCK_QUOTE, text)
 
 
 def read_extras(message: discord.Message, *, own: bool) -> str:

@@ -55,6 +55,7 @@ class Transcript:
     place: ChannelInfo | None = None
     opener: int | None = None  # the label of the message that opens the post or thread
     burst: frozenset[int] = frozenset()  # the ids of calls that the question had no room for
+    today: str = ""
 
     @property
     def subjects(self) -> list[TranscriptLine]:
@@ -125,6 +126,7 @@ class Transcriber:
         transcript.place = place.describe(call.channel, titled=self._may_read_title(opener))
         transcript.opener = self._labels[opening[0].message.id] if opening else None
         transcript.burst = frozenset(seen.message.id for seen in calling[:-_MAX_BURST])
+        transcript.today = f"{discord.utils.utcnow().astimezone(self._settings.zone):%A %Y-%m-%d}"
         return transcript
 
     async def _recent(self, history: History) -> list[TrackedMessage]:

@@ -66,6 +66,8 @@ def _features(status: ChannelStatus) -> list[str]:
         lines.append(
             _("Silence, reactions and outside search are off (`[p]ai set directives on`).")
         )
+    if status.no_teaching:
+        lines.append(explain(Declined(status.no_teaching)))
     return lines
 
 

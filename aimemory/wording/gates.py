@@ -90,6 +90,30 @@ REASONS = {
         "`[p]ai set embeddingmodel`."
     ),
     Reason.EMPTY_AFTER_SEARCH: N_("The model wrote nothing after it had read the search results."),
+    Reason.CHANGE_PROPOSED: N_("I offered a change to memory, and wrote nothing."),
+    Reason.TEACHING_NOT_HERE: N_("I cannot be taught in chat here (`[p]ai channel add write`)."),
+    Reason.TEACHING_NEEDS_DIRECTIVES: N_("Teaching in chat needs `[p]ai set directives on`."),
+    Reason.TEACHING_WITH_NATIVE_SEARCH: N_(
+        "I cannot be taught in chat while search is native (`[p]ai set search`)."
+    ),
+    Reason.TEACHING_READ_ONLY: N_(
+        "I cannot be taught in chat while memory is archived or unreadable."
+    ),
+    Reason.TEACHING_NOT_THIS_TURN: N_(
+        "Teaching is not offered in a quick or spontaneous turn, or after a web search."
+    ),
+    Reason.LESSON_DROPPED: N_("A change to memory was dropped."),
+    Reason.LESSON_NOT_OWN_WORDS: N_(
+        "The speaker had not typed it. `[p]memory add` saves any text."
+    ),
+    Reason.LESSON_MEMORY_UNSEEN: N_(
+        "The model was not shown that memory, or it has changed since."
+    ),
+    Reason.LESSON_ON_EXCERPT: N_(
+        "The model had read only a part of that memory. Use `[p]memory edit`."
+    ),
+    Reason.TOO_MANY_LESSONS: N_("Only the first three changes to memory were offered."),
+    Reason.ALREADY_CONFIRMED: N_("That has already been confirmed."),
     Reason.TEXT_CUT: N_(
         "Of a long text, the model read only the start and the end (`[p]ai set contextsize`)."
     ),

@@ -18,7 +18,8 @@ from lab.redlab import Lab, red_lab
 
 from .check import ADD_MEMORY, QUESTION, run_exchange
 from .page import live_page, waiting_for_acknowledgements
-from .server_setup import LOCAL_TIMEOUT_SECONDS, Model, NotConnected, prepare
+from .server_setup import LOCAL_TIMEOUT_SECONDS, Model, NotConnected, connect, prepare
+from .teaching import leave_a_card, scripted_model
 
 INSTRUCTIONS = """
 Open {url}
@@ -38,14 +39,20 @@ forum. For the way of a memory:
     as {manager}:  !memory review       then approve it
     as {member}:  {mention} Where is the office?
 
+To see teaching in chat, open #teaching as {member} and click the button under the answer. A script
+wrote that answer, since the local model is too small to propose one. To teach more, name a stronger
+model in AIMEMORY_URL and AIMEMORY_MODEL, or keep the script with `make run ARGS=--scripted`.
+
 Also try /ai panel and /memory panel. Ctrl+C here ends the playground.
 """
 
 
 @contextmanager
-def chosen_model() -> Iterator[Model]:
+def chosen_model(*, scripted: bool) -> Iterator[Model | None]:
     url, name, key = (os.environ.get(f"AIMEMORY_{part}", "") for part in ("URL", "MODEL", "KEY"))
-    if url and name:
+    if scripted:
+        yield None
+    elif url and name:
         yield Model(url, name, key)
     elif url or name or key:
         sys.exit("Set both AIMEMORY_URL and AIMEMORY_MODEL, or no AIMEMORY_ variable at all.")
@@ -73,16 +80,23 @@ async def show_page(lab: Lab, port: int | None) -> None:
         await page.wait_closed()
 
 
-async def play(model: Model, *, check: bool, port: int | None) -> str | None:
-    """Returns what went wrong, if anything did."""
+async def play(model: Model | None, *, check: bool, port: int | None) -> str | None:
+    """Returns what went wrong, if anything did. Without a model, the script answers."""
     patience = LOCAL_TIMEOUT_SECONDS + 30  # the cog's own time-out should speak first
-    async with red_lab(realtime=True, settle_timeout=patience, check_errors=False) as lab:
+    async with (
+        scripted_model() as script,
+        red_lab(realtime=True, settle_timeout=patience, check_errors=False) as lab,
+    ):
         with waiting_for_acknowledgements(lab.env):
             try:
-                await prepare(lab, model)
                 if check:
+                    await prepare(lab, model or script)
                     cause = await run_exchange(lab)
                     return None if cause is None else f"\nNo answer came from the model. {cause}"
+                await prepare(lab, script)
+                await leave_a_card(lab)
+                if model:
+                    await connect(lab, model)
             except NotConnected as refusal:
                 return f"The model is not connected. The bot said:\n{refusal}"
             except TimeoutError:
@@ -95,9 +109,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="make run ARGS=...", description=__doc__)
     parser.add_argument("--check", action="store_true", help="one exchange, without a browser")
     parser.add_argument("--port", type=int, help="the page's port (default: any free one)")
+    parser.add_argument("--scripted", action="store_true", help="a script in place of a model")
     args = parser.parse_args()
     logging.basicConfig(level=logging.ERROR)
-    with suppress(KeyboardInterrupt), chosen_model() as model:
+    with suppress(KeyboardInterrupt), chosen_model(scripted=args.scripted) as model:
         sys.exit(asyncio.run(play(model, check=args.check, port=args.port)))
 
 

@@ -39,17 +39,17 @@ async def prepare(lab: Lab, model: Model) -> None:
         lab.env.backend.delete_message(lab.general.id, message_id)
     await _type(lab, "!slash enablecog aimemory")
     await _type(lab, "!slash sync")
+    for name in CHANNEL_LISTS:
+        await _type(lab, f"!ai channel add {name} <#{lab.general.id}>")
+    await _type(lab, "!ai set threads on")  # for the forum's posts
+    await connect(lab, model)
+
+
+async def connect(lab: Lab, model: Model) -> None:
     if model.is_local:
         await _type(lab, f"!ai set timeout {LOCAL_TIMEOUT_SECONDS}")
         await _type(lab, f"!ai set maxtokens {LOCAL_MAX_TOKENS}")
         await _type(lab, "!ai set directives off")  # it would recite them instead of answering
-    for name in CHANNEL_LISTS:
-        await _type(lab, f"!ai channel add {name} <#{lab.general.id}>")
-    await _type(lab, "!ai set threads on")  # for the forum's posts
-    await _connect(lab, model)
-
-
-async def _connect(lab: Lab, model: Model) -> None:
     print(f"Testing {model.name}.", flush=True)
     said = await _type(lab, f"!ai endpoint {model.url} {model.name}")
     if model.key and (said.startswith(CONNECTED) or NEEDS_KEY in said):

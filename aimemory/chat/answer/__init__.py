@@ -8,5 +8,16 @@ from .defusing import defuse
 from .directives import Reaction
 from .echoes import Shown
 from .splitting import split_message
+from .teaching import TEACHING, Lesson
 
-__all__ = ["Answer", "Cleaner", "Reaction", "Shown", "defuse", "read_answer", "split_message"]
+__all__ = [
+    "TEACHING",
+    "Answer",
+    "Cleaner",
+    "Lesson",
+    "Reaction",
+    "Shown",
+    "defuse",
+    "read_answer",
+    "split_message",
+]

@@ -1,7 +1,7 @@
 """Read a model's raw text, whole or as it grows: what it asks for, and what is fit to post."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...base.code_spans import close_fence, normalise_fences
 from ...llm.thinking import strip_reasoning
@@ -10,6 +10,7 @@ from .echoes import Echoes, Shown, strip_markers
 from .envelopes import fence_if_code, may_be_envelope, open_envelope
 from .markup import strip_markup
 from .tables import redraw_tables
+from .teaching import Lesson
 
 MAX_ANSWER = 16_000
 _MAX_RAW = 4 * MAX_ANSWER  # reasoning comes on top
@@ -39,6 +40,8 @@ class Answer:
     used: tuple[int, ...]
     search: str | None
     had_directive: bool
+    lessons: tuple[Lesson, ...] = ()
+    cites_the_web: bool = False  # some models search without being asked to
 
 
 class Cleaner:
@@ -92,6 +95,11 @@ class Cleaner:
             used=_numbers("used", directives),
             search=next((each.query for each in directives if each.query), None),
             had_directive=bool(directives),
+            lessons=tuple(
+                replace(lesson, text=strip_markers(lesson.text, shown)[0].strip())
+                for each in directives
+                for lesson in each.lessons
+            ),
         )
 
     def _settled(self, text: str) -> str:

@@ -4,27 +4,33 @@ import re
 
 from ...base.code_spans import CODE, FENCE, read_block
 from .directives import PART
+from .teaching import START
 
 _REST = r"[^\[\]\n]{0,400}"
 # The look-ahead turns most brackets away at once.
 _DIRECTIVE = (
-    r"(?=[ sru])(?!search\]) {0,3}"
+    r"(?=[ srucf])(?!search\]) {0,3}"
     rf"(?:(?:{PART})(?: {{0,3}}|[,;|] *(?:silent|(?:reply|react|used|search)[ :]{_REST}))"
-    rf"|reply #?\d+: {_REST}"
+    rf"|reply #?\d+: {_REST}|{START}{_REST}"
     r"|(?:(?:stay|remain)s? silent|(?-i:react) [a-z_]{2,32}(?: #?\d+)?)(?=\]\Z))\]"
 )
-_ANY = re.compile(rf"\[{_DIRECTIVE}", re.IGNORECASE)
+# A lesson's text may be long, or hold brackets or lines. Then only its start is rounded.
+_LESSON = rf"\[(?={START})(?!{_REST}\]\()"
+_ANY = re.compile(rf"{_LESSON}.*|\[{_DIRECTIVE}", re.IGNORECASE)
 # Subscripts, links, numbered choices and a command's `[search terms]` are never obeyed.
 _LIVE = re.compile(
     rf"\[(?!(?<=[a-z0-9]\[)silent\]|(?<=^\d\. \[)(?:search{_REST}|silent)\]$|search terms?\])"
-    rf"(?P<body>{_DIRECTIVE})(?!\(|\[\d+\])",
+    rf"(?P<body>{_DIRECTIVE})(?!\(|\[\d+\])|{_LESSON}",
     re.IGNORECASE | re.MULTILINE,
 )
 _CODE_OR_LIVE = re.compile(rf"(?=[`\[])(?:{CODE}|{_LIVE.pattern})", _LIVE.flags)
 # Once markup is removed or an escape decoded, code may end elsewhere and a word may join up.
 _MARKUP = re.compile(r"<(?:/?[\w:]{0,9}think|[|｜])", re.IGNORECASE)
-_BROKEN = re.compile(r"\[(?=[a-z ]{0,8}[<◁\[\0\r\ud800-\udfff])", re.IGNORECASE)
-_ESCAPED = re.compile(r"\\u005b(?= *[sru])", re.IGNORECASE)
+_BROKEN = re.compile(
+    r"\[(?=(?:[a-z ]{0,8}| {0,3}(?:forget|correct)[\w ,:#]{0,80})[<◁\[\0\r\ud800-\udfff])",
+    re.IGNORECASE,
+)
+_ESCAPED = re.compile(r"\\u005b(?= *[srucf])", re.IGNORECASE)
 # It would become a directive once the one inside it is rounded.
 _OUTER = re.compile(rf"\[(?= {{0,3}}(?:search[ :]|silent:|react|reply #?\d+:){_REST}\[)", re.I)
 
@@ -47,6 +53,8 @@ def defuse(text: str) -> str:
 def _rounded(found: re.Match[str]) -> str:
     if body := found["body"]:
         return f"({body[:-1]})"
+    if found[0] == "[":
+        return "("
     block = read_block(found[0]) if found[0].startswith(FENCE) else None
     if block and not _ANY.sub("", block[1]).strip(" \t\n.,;:*[]-•"):
         return found[0].replace("[", "(").replace("]", ")")  # echoed alone, it would be obeyed

@@ -1,14 +1,15 @@
-"""Read `[silent]`, `[reply 12]`, `[react 👍 12]`, `[used 3, 7]` and `[search words]`.
+"""Read `[silent]`, `[reply 12]`, `[react 👍 12]`, `[used 3, 7]` `[search words]`, and teaching.
 
-One counts alone on its line, or at the answer's start or end. `[silent]` and `[search …]` are
-also plain English, so they need more: see `_counts`.
+One counts alone on its line, or at the answer's start or end. `[silent]`, `[search …]` and
+`[remember …]` are also plain English, so they need more: see `_counts`.
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from ...base.code_spans import cut_out, mask_code, read_block
+from .teaching import Lesson, find_lessons, on_one_line, with_breaks, without_unfinished
 
 _PICTURE = (
     "[©®\u203c-\u2bff\u3030\u303d\u3297\u3299\U0001f000-\U0001faff]"
@@ -48,6 +49,7 @@ _SLIPS = (
     (re.compile(r"(?<![^\n])\[react ([a-z_]{2,32})( #?\d+)?\]\Z"), r"[react :\1:\2]"),
     (re.compile(r"\[(used|reply) #?\d[\d, ]{0,40}\Z"), r"[\1 N]"),  # cut off by the token cap
 )
+_PLAIN_ENGLISH = ("silent", "search", "remember")
 _FILLING = " \t.,;:"
 # What leads up to a part of a sentence: a command, a colon, a list's bullet or a verb.
 _LEAD_IN = re.compile(
@@ -74,6 +76,7 @@ class Directive:
     numbers: tuple[int, ...] = ()
     emojis: tuple[str, ...] = ()
     query: str = ""
+    lessons: tuple[Lesson, ...] = ()
 
 
 @dataclass
@@ -104,7 +107,11 @@ def take_directives(text: str, offered: Collection[str]) -> tuple[str, list[Dire
     for slip, proper in _SLIPS:
         if (found := slip.search(mask_code(text))) and _keyword(found[0]) in offered:
             text = slip.sub(proper, text, count=1)
-    return _take(text, offered)
+    if "remember" in offered:
+        text = on_one_line(text, mask_code(text))
+        text = without_unfinished(text, mask_code(text))
+    text, directives = _take(text, offered)
+    return with_breaks(text), directives
 
 
 def _take(text: str, offered: Collection[str]) -> tuple[str, list[Directive]]:
@@ -134,7 +141,7 @@ def _take(text: str, offered: Collection[str]) -> tuple[str, list[Directive]]:
 
 def _counts(run: _Run, near: list[str], offered: Collection[str]) -> bool:
     """Whether directives that stand in the right place are meant as such."""
-    formal = [each for each in run.directives if each.keyword not in ("silent", "search")]
+    formal = [each for each in run.directives if each.keyword not in _PLAIN_ENGLISH]
     if any(each.keyword in offered for each in formal):
         return True
     if _LEAD_IN.search(run.before[-200:]) or any(map(_CHOICE.match, near)):
@@ -145,21 +152,29 @@ def _counts(run: _Run, near: list[str], offered: Collection[str]) -> bool:
         return bool(formal) or not run.before[-1:].isalnum() or not run.before[-1].isascii()
     # Nothing in the prompt explains it: it must have our spelling, and be in no sentence.
     is_apart = not run.before or _SENTENCE_END.search(run.before[-20:])
-    is_ours = "Search" not in run.line[run.start : run.start + 10]
+    is_ours = not re.search("Search|Remember", run.line[run.start : run.start + 12])
     return bool(is_apart) and is_ours and not run.after[:1].islower()
 
 
 def _runs(line: str, masked: str) -> list[_Run]:
     runs: list[_Run] = []
-    for found in _BRACKETS.finditer(masked) if "[" in masked else ():
-        if not (directives := _read(line[slice(*found.span("body"))].strip())):
-            continue
-        if runs and not line[runs[-1].end : found.start()].strip(_FILLING):
-            runs[-1].end = found.end()
-            runs[-1].directives += directives
+    for run in sorted(_find(line, masked), key=lambda run: run.start) if "[" in masked else ():
+        if runs and run.start < runs[-1].end:
+            continue  # part of a lesson's text
+        if runs and not line[runs[-1].end : run.start].strip(_FILLING):
+            runs[-1].end = run.end
+            runs[-1].directives += run.directives
         else:
-            runs.append(_Run(line, *found.span(), directives))
+            runs.append(run)
     return runs
+
+
+def _find(line: str, masked: str) -> Iterator[_Run]:
+    for start, end, keyword, lessons in find_lessons(line, masked):
+        yield _Run(line, start, end, [Directive(keyword, lessons=lessons)])
+    for found in _BRACKETS.finditer(masked):
+        if directives := _read(line[slice(*found.span("body"))].strip()):
+            yield _Run(line, *found.span(), directives)
 
 
 def _read(body: str) -> list[Directive]:

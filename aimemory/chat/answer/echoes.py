@@ -18,6 +18,7 @@ _MARKER = re.compile(
     r"#?\d{1,20}(?:(?:,| and) ?(?:memory |result )?#?\d{1,20})*(?:, excerpt)?(?:\)|\](?!\())",
     re.IGNORECASE,
 )
+_DETAILS = re.compile(r"\[saved \d{4}-\d\d-\d\d[^\[\]\n]{0,200}\](?!\()")
 _GUTTER = re.compile(r" {1,2}\|(?: |$)")
 
 
@@ -43,7 +44,10 @@ def strip_markers(text: str, shown: Shown) -> tuple[str, list[int]]:
         if all(number in known for number in numbers):
             spans.append(found.span())
             used += numbers if kind == "used" else []
-    return cut_out(text, spans), used
+    text = cut_out(text, spans)
+    # A memory's date and subject, which a model may copy in part.
+    details = find_outside_code(_DETAILS, text) if shown.memories else ()
+    return cut_out(text, (each.span() for each in details if each[0][:17] in shown.prompt)), used
 
 
 class Echoes:

@@ -2,5 +2,14 @@
 
 from .building import Material, Prompt, build_prompt, room_for_memories
 from .instructions import Instructions
+from .memories import RecalledMemory, details_of
 
-__all__ = ["Instructions", "Material", "Prompt", "build_prompt", "room_for_memories"]
+__all__ = [
+    "Instructions",
+    "Material",
+    "Prompt",
+    "RecalledMemory",
+    "build_prompt",
+    "details_of",
+    "room_for_memories",
+]

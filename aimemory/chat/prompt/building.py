@@ -17,11 +17,11 @@ from ...base.reasons import Declined, Reason
 from ...base.tokens import estimate, memory_budget, prompt_budget
 from ...conversation.attachments import Image
 from ...conversation.transcript import Transcript, TranscriptLine
-from ...memory.recall import Offer
 from ...net.websearch import Result
 from ..answer import defuse
 from .fitting import GUTTER, Gap, MessagePart, overhead, parts_of, quoted, write
 from .instructions import Instructions
+from .memories import RecalledMemory
 
 IMAGE_TOKENS = 800
 _LINE_TOKENS = 600
@@ -42,7 +42,7 @@ class Material:
     instructions: Instructions
     transcript: Transcript
     context: int  # the model's size, in tokens
-    memories: Sequence[Offer] = ()
+    memories: Sequence[RecalledMemory] = ()
     results: Sequence[Result] = ()
     images: Sequence[Image] = ()
     refused: Collection[int] = ()  # the ids of attachments that the model's server does not take
@@ -78,7 +78,7 @@ async def build_prompt(material: Material) -> Prompt:
 def _build(material: Material) -> Prompt:
     instructions, transcript = material.instructions, material.transcript
     offers, results, room = material.memories, material.results, _room(material)
-    memories, room = _fitting([_memory(offer) for offer in offers], room)
+    memories, room = _fitting([offer.line() for offer in offers], room)
     found, left = _fitting([_result(*each) for each in enumerate(results, 1)], room * 2 // 3)
     room -= room * 2 // 3 - left
     images = material.images[: room // IMAGE_TOKENS]
@@ -235,13 +235,9 @@ def _question(
     parts = filter(None, chain(*zip_longest((quoted(line.said) for line in lines), extras)))
     task = _JOIN_IN if instructions.spontaneous else _ANSWER
     heading = f"The current speaker is {lines[-1].who}, in message {where}."
+    if transcript.today:
+        heading += f" Today is {transcript.today}."
     return f"{heading}\n\n{task}: {GUTTER.join(parts)}"
-
-
-def _memory(offer: Offer) -> str:
-    title = offer.memory.text.title
-    text = f"{title}: {offer.body}" if title else offer.body
-    return f"(memory {offer.memory.id}{', excerpt' if offer.excerpt else ''}) {quoted(text)}"
 
 
 def _result(number: int, result: Result) -> str:

@@ -24,4 +24,5 @@ async def reply(turn: Turn, destination: Destination) -> Delivered:
         prompt, completion = await call_model(turn, prompt)
         answer = await clean(completion, prompt, turn.own_names)
         answer = await answer_after_search(turn, prompt, answer)
-    return await deliver(turn, decide(turn, prompt, answer), destination)
+        allowed = await decide(turn, prompt, answer)
+    return await deliver(turn, allowed, destination)

@@ -27,6 +27,7 @@ async def clean(completion: Completion, prompt: Prompt, own_names: Collection[st
         answer,
         text=with_sources(answer.text + ("…" if cut_short else ""), completion.citations),
         used=tuple(id_ for id_ in answer.used if id_ in prompt.memories),
+        cites_the_web=bool(completion.citations),
     )
 
 

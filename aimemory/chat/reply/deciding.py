@@ -9,9 +9,11 @@ import discord
 
 from ...base.reasons import Declined, Reason
 from ...conversation.transcript import Transcript
+from ...memory.workflow import Entry
 from ...wording import explain
 from ..answer import Answer
 from ..prompt import Prompt
+from .teaching import proposed_changes
 from .turn import Turn
 
 
@@ -25,12 +27,13 @@ class Reply:
     reactions: Sequence[tuple[str, discord.Message]]
     used: Sequence[int]
     offered: frozenset[int]  # the memories that the model was shown
+    changes: Sequence[Entry]  # to memory, for the speaker to confirm
 
 
-def decide(turn: Turn, prompt: Prompt, answer: Answer) -> Reply:
+async def decide(turn: Turn, prompt: Prompt, answer: Answer) -> Reply:
     allowed = prompt.material.instructions.directives
     silent = answer.silent and "silent" in allowed
-    meant_to_answer = answer.search and "search" in allowed
+    meant_to_answer = answer.lessons or (answer.search and "search" in allowed)
     # With none on offer, directives alone are no choice: the caller hears that nothing came.
     by_choice = answer.had_directive and allowed and not meant_to_answer
     return Reply(
@@ -40,6 +43,7 @@ def decide(turn: Turn, prompt: Prompt, answer: Answer) -> Reply:
         _reactions(turn, prompt, answer),
         answer.used if "used" in allowed else (),
         prompt.memories,
+        await proposed_changes(turn, prompt, answer),
     )
 
 

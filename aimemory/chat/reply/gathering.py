@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from ...base.i18n import typed_prefix
 from ...conversation import consent
 from ...conversation.attachments import Downloads
 from ...conversation.channels import is_listed, place_of
 from ...conversation.transcript import Transcriber
 from ...settings.declared import SERVER_SETTINGS
+from ..answer import TEACHING
 from ..prompt import Instructions, Material
+from .teaching import may_teach
 from .turn import Turn
 
 
@@ -34,6 +37,7 @@ async def _instructions(turn: Turn) -> Instructions:
         "react": turn.posts and is_listed(settings, "react", call.channel),
         "used": turn.posts and not call.quick,
         "search": settings.search not in ("off", "native") and not call.quick,
+        **dict.fromkeys(TEACHING, await may_teach(turn)),
     }
     offering = settings.directives or call.spontaneous
     personas = (await turn.core.settings.stored(call.guild_id)).personas
@@ -44,4 +48,5 @@ async def _instructions(turn: Turn) -> Instructions:
         frozenset(name for name, here in allowed.items() if here and offering),
         call.spontaneous,
         SERVER_SETTINGS["timezone"].kind.typed(settings.timezone),
+        await typed_prefix(turn.core.bot, call.guild),
     )

@@ -1,4 +1,4 @@
-"""Delivers a reply: its text, then its reactions."""
+"""Delivers a reply: its text, a card for each change to memory, then its reactions."""
 
 from __future__ import annotations
 
@@ -27,6 +27,7 @@ class Delivered:
 async def deliver(turn: Turn, reply: Reply, destination: Destination) -> Delivered:
     posted = await _post(turn, reply, destination)
     destination.has_answer = True
+    cards = await _post_cards(turn, reply, destination)
     ending = reply.why_no_text
     for emoji, message in reply.reactions:
         try:
@@ -34,7 +35,12 @@ async def deliver(turn: Turn, reply: Reply, destination: Destination) -> Deliver
             ending = Reason.REACTED
         except Declined as declined:
             turn.call.notes.append(declined)
-    return Delivered(Reason.ANSWERED if posted else ending, posted, reply.used)
+    ending = Reason.ANSWERED if posted else Reason.CHANGE_PROPOSED if cards else ending
+    if posted or cards:
+        turn.limits.end_quiet_spell(turn.call.channel.id)
+        if not turn.call.spontaneous:
+            turn.limits.answered(turn.call.channel.id, turn.call.author.id)
+    return Delivered(ending, posted + cards, reply.used)
 
 
 async def _post(turn: Turn, reply: Reply, destination: Destination) -> list[discord.Message]:
@@ -52,8 +58,16 @@ async def _post(turn: Turn, reply: Reply, destination: Destination) -> list[disc
         if not posted:
             raise failure from error
         call.notes.append(failure)
-    if posted:
-        turn.limits.end_quiet_spell(call.channel.id)
-        if not call.spontaneous:
-            turn.limits.answered(call.channel.id, call.author.id)
     return posted
+
+
+async def _post_cards(turn: Turn, reply: Reply, destination: Destination) -> list[discord.Message]:
+    """Apart from the answer, since a card stays out of later context and an answer does not."""
+    cards = []
+    for change in reply.changes:
+        card = await turn.draw_card(turn.call, change)
+        try:
+            cards.append(await destination.post_card(card))
+        except DISCORD_ERRORS as error:
+            turn.call.notes.append(Declined(why_not_posted(error)))
+    return cards

@@ -9,18 +9,19 @@ from ...base.errors import Refusal
 from ...base.reasons import Declined, Reason
 from ...conversation.audiences import model_in
 from ...conversation.channels import is_listed
-from ...memory.recall import Offer
-from ..prompt import Material, room_for_memories
+from ..prompt import Material, RecalledMemory, details_of, room_for_memories
 from .turn import Turn
 
 
 async def with_memories(turn: Turn, material: Material) -> Material:
     if memories := await _recall(turn, material):
         return replace(material, memories=memories)
-    return replace(material, instructions=material.instructions.without("used"))
+    return replace(
+        material, instructions=material.instructions.without("used", "correct", "forget")
+    )
 
 
-async def _recall(turn: Turn, material: Material) -> Sequence[Offer]:
+async def _recall(turn: Turn, material: Material) -> Sequence[RecalledMemory]:
     core, call = turn.core, turn.call
     if call.quick or not is_listed(turn.settings, "read", call.channel):
         return ()
@@ -37,9 +38,14 @@ async def _recall(turn: Turn, material: Material) -> Sequence[Offer]:
     offers = await turn.recaller.offers(space, viewer, question, talk, room)
     if turn.recaller.is_failing(space):
         call.notes.append(Declined(Reason.NO_MEANING))
-    view = space.view(viewer)
     return [
-        replace(offer, memory=view.as_read(offer.memory), body=space.readable(offer.body))
+        RecalledMemory(
+            offer.memory,
+            space.readable(offer.memory.text.title),
+            space.readable(offer.body),
+            offer.excerpt,
+            details_of(offer.memory, call, turn.settings.zone),
+        )
         for offer in offers
     ]
 

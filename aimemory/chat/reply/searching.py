@@ -40,6 +40,8 @@ async def answer_after_search(turn: Turn, prompt: Prompt, first: Answer) -> Answ
         notes.append(error)
         return first
     second = await clean(completion, prompt, turn.own_names)
+    if second.lessons:
+        notes += [Declined(Reason.LESSON_DROPPED), Declined(Reason.TEACHING_NOT_THIS_TURN)]
     if not second.text:
         notes.append(Declined(Reason.EMPTY_AFTER_SEARCH))
         return first

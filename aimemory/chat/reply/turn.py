@@ -13,6 +13,7 @@ from ...core import Core
 from ...knowledge.recaller import Recaller
 from ...settings.declared import ServerSettings
 from ...settings.store import Route
+from ..delivery import DrawCard
 from ..limits import RateLimits
 
 
@@ -24,12 +25,13 @@ class Turn:
     history: History
     recaller: Recaller
     limits: RateLimits
+    draw_card: DrawCard
     call: Call
     settings: ServerSettings
     route: Route
     images: Images
     posts: bool  # False if the text goes to another cog, so nothing can be done in the channel
-    since: int  # `Answers.changes` as the turn began
+    since: int  # `AnswerLog.changes` as the turn began
 
     @property
     def own_names(self) -> tuple[str, str]:

@@ -1,0 +1,48 @@
+"""A memory's line in the prompt: its number, its date, whom it is about, and its text."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+
+import discord
+
+from ...conversation.call import Call
+from ...conversation.transcript import plain_name
+from ...memory.records import Memory
+from .fitting import quoted
+
+
+@dataclass(frozen=True)
+class RecalledMemory:
+    """A stored memory, and the words in which the model reads it."""
+
+    memory: Memory
+    title: str
+    body: str
+    excerpt: bool
+    details: str
+
+    def line(self) -> str:
+        """The details come before the text, where no text can pose as them."""
+        text = f"{self.title}: {self.body}" if self.title else self.body
+        marker = f"(memory {self.memory.id}{', excerpt' if self.excerpt else ''})"
+        return f"{marker} [{self.details}] {quoted(text)}"
+
+
+def details_of(memory: Memory, call: Call, zone: tzinfo) -> str:
+    text = memory.text
+    details = [f"saved {datetime.fromtimestamp(memory.written.at, zone):%Y-%m-%d}"]
+    if text.about == call.author.id:
+        details.append(f"about {_name(call.author)}, the current speaker")
+    elif text.about:
+        member = call.guild.get_member(text.about) if call.guild else None
+        details.append(f"about {_name(member) if member else 'somebody who is not here'}")
+    if text.expires:
+        details.append(f"until {datetime.fromtimestamp(text.expires, zone):%Y-%m-%d %H:%M}")
+    return "; ".join(details)
+
+
+def _name(person: discord.Member | discord.User) -> str:
+    username = plain_name(person.name)
+    return f"{plain_name(person.display_name) or username} (@{username})"
