@@ -9,8 +9,8 @@ from __future__ import annotations
 import re
 from datetime import date
 
-from .negation import flips
-from .quantities import changes_quantity, without_quantities
+from .negation import flips, stances_of
+from .quantities import Quantities, without_quantities
 from .stems import content_stems, letters
 
 _MIN_SHARE = 0.3
@@ -35,18 +35,29 @@ def text_to_keep(
 
 def supports(message: str, restatement: str, speaker: str, sent: date | None = None) -> bool:
     """Whether the message has enough of the restatement's words, its negations and its numbers."""
-    if speaker:
-        name = rf"(?<!\w){re.escape(speaker)}(?![a-z])(?:님?[은는이가의을를]\b)?"
-        restatement = re.sub(name, "they", restatement, flags=re.IGNORECASE)
-    return (
-        _shares_enough(restatement, message, speaker)
-        and not flips(restatement, message)
-        and not changes_quantity(restatement, message, sent)
-    )
+    return Evidence(message, sent).supports(restatement, speaker)
 
 
-def _shares_enough(restatement: str, message: str, speaker: str) -> bool:
-    said = {*content_stems(message), *content_stems(without_quantities(message))}
+class Evidence:
+    """A message, read once, against which any number of restatements can be checked."""
+
+    def __init__(self, message: str, sent: date | None = None) -> None:
+        self._stems = {*content_stems(message), *content_stems(without_quantities(message))}
+        self._stances = stances_of(message)
+        self._quantities = Quantities(message, sent)
+
+    def supports(self, restatement: str, speaker: str) -> bool:
+        if speaker:
+            name = rf"(?<!\w){re.escape(speaker)}(?![a-z])(?:님?[은는이가의을를]\b)?"
+            restatement = re.sub(name, "they", restatement, flags=re.IGNORECASE)
+        return (
+            _shares_enough(restatement, self._stems, speaker)
+            and not flips(restatement, self._stances)
+            and not self._quantities.are_changed_by(restatement)
+        )
+
+
+def _shares_enough(restatement: str, said: set[str], speaker: str) -> bool:
     claimed = set(content_stems(restatement)) - set(content_stems(speaker))
     shared = claimed & said
     # These are checked by their value, since the member may have written "two" or "yesterday".

@@ -38,7 +38,7 @@ _AGAINST_AROUND = re.compile(
 
 
 @dataclass
-class _Stances:
+class Stances:
     """The stems of a text, by what it says of them."""
 
     affirmed: set[str] = field(default_factory=set)
@@ -49,13 +49,13 @@ class _Stances:
     def denied(self) -> set[str]:
         return set().union(*self.denials)
 
-    def is_contradicted_by(self, other: _Stances) -> bool:
+    def is_contradicted_by(self, other: Stances) -> bool:
         only_denied = self.denied - self.affirmed
         return bool(only_denied & other.affirmed - other.denied - other.subjects)
 
 
-def flips(restatement: str, message: str) -> bool:
-    claimed, said = _stances(restatement), _stances(message)
+def flips(restatement: str, said: Stances) -> bool:
+    claimed = stances_of(restatement)
     return (
         said.is_contradicted_by(claimed)
         or claimed.is_contradicted_by(said)
@@ -69,8 +69,8 @@ def flips(restatement: str, message: str) -> bool:
     )
 
 
-def _stances(text: str) -> _Stances:
-    stances, in_denial = _Stances(), False
+def stances_of(text: str) -> Stances:
+    stances, in_denial = Stances(), False
     pieces = ["", *_CLAUSE_END.split(_IDIOM.sub(" ", fold(text)))]
     for joint, clause in zip(pieces[::2], pieces[1::2], strict=True):
         if not clause.strip():

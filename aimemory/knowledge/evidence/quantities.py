@@ -74,25 +74,35 @@ _HALVES_OF_DAY = (r"\d ?a\.?m\b|오전|새벽", r"\d ?p\.?m\b|오후|저녁")
 _Mark = Decimal | str  # a number, or the first letters of a day's or a month's name
 
 
-def changes_quantity(restatement: str, message: str, sent: date | None) -> bool:
-    """A date may stand for a word like "yesterday", if it is the right one for `sent`."""
-    claim, said = fold(restatement), fold(message)
-    stated = _marks(said) | {name[:3] for name in _SHORT_NAME.findall(said)}
-    dated = stated | {mark for day in _days_meant(said, stated, sent) for mark in _marks_of(day)}
-    if not _marks(" ; ".join(_DATE.findall(claim))) <= dated:
-        return True
-    counts = list(_numbers(said))
-    # "One of her friends" counts nothing, and "a year" may be restated as "one year".
-    free = set() if counts else {Decimal(1)}
-    free |= {Decimal(2)} if re.search(r"\b(?:both|couple|pair)\b", said) else set()
-    for number, thing in _numbers(_DATE.sub(" ; ", claim)):
-        of_that_thing = {each for each, counted in counts if thing and counted == thing}
-        if number not in (of_that_thing or stated | free):
+class Quantities:
+    """The numbers, days and times that a message states."""
+
+    def __init__(self, message: str, sent: date | None) -> None:
+        said = fold(message)
+        stated = _marks(said) | {name[:3] for name in _SHORT_NAME.findall(said)}
+        days = _days_meant(said, stated, sent)
+        self._dated = stated | {mark for day in days for mark in _marks_of(day)}
+        self._counts = list(_numbers(said))
+        # "One of her friends" counts nothing, and "a year" may be restated as "one year".
+        free = set() if self._counts else {Decimal(1)}
+        free |= {Decimal(2)} if re.search(r"\b(?:both|couple|pair)\b", said) else set()
+        self._allowed = stated | free
+        self._halves = _halves_of_day(said)
+
+    def are_changed_by(self, restatement: str) -> bool:
+        """A date may stand for a word like "yesterday", if it is right for the message's day."""
+        claim = fold(restatement)
+        if not _marks(" ; ".join(_DATE.findall(claim))) <= self._dated:
             return True
-    claimed_half, said_half = (
-        {half for half in _HALVES_OF_DAY if re.search(half, text)} for text in (claim, said)
-    )
-    return bool(said_half and claimed_half - said_half)
+        for number, thing in _numbers(_DATE.sub(" ; ", claim)):
+            of_that_thing = {each for each, counted in self._counts if thing and counted == thing}
+            if number not in (of_that_thing or self._allowed):
+                return True
+        return bool(self._halves and _halves_of_day(claim) - self._halves)
+
+
+def _halves_of_day(text: str) -> set[str]:
+    return {half for half in _HALVES_OF_DAY if re.search(half, text)}
 
 
 def without_quantities(text: str) -> str:

@@ -81,6 +81,7 @@ class _Judge:
     def __init__(self, chunk: Sequence[Utterance], speaker: str, speaker_id: int | None) -> None:
         self._own = [line for line in chunk if line.own]
         self._speaker, self._speaker_id = speaker, speaker_id
+        self._evidence = {line: check.Evidence(line.text, line.sent.date()) for line in self._own}
         self._said = {stem for line in self._own for stem in content_stems(line.text)}
         answers = {stem for line in chunk if not line.own for stem in content_stems(line.text)}
         self._foreign = answers - self._said - set(content_stems(speaker))
@@ -97,7 +98,7 @@ class _Judge:
             return "unsupported"
         # Small models pair one message's quote with another message as the body.
         for line in [] if self._borrows(text.body) else [source, *self._own]:
-            if check.supports(line.text, text.body, self._speaker, line.sent.date()):
+            if self._evidence[line].supports(text.body, self._speaker):
                 repeats = letters(text.title) == letters(text.body)
                 untitled = repeats or self._borrows(text.title)
                 evidence = words if line is source else line.text

@@ -16,7 +16,7 @@ class Utterance:
     sent: datetime  # in the server's time zone
     text: str
     own: bool  # False for the bot's answer, which is context only
-    mentions: Mapping[str, int] = field(default_factory=dict)  # members' ids, by those names
+    mentions: Mapping[str, int] = field(default_factory=dict, hash=False)  # ids, by those names
 
     def with_mentions(self, words: str) -> str:
         """Words that come from this message, with its mentions back in place of the names."""
