@@ -1,6 +1,7 @@
 """A message flows one way through the folders, and the imports do too."""
 
 import ast
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -62,6 +63,26 @@ def test_imports_point_one_way(part):
         and LAYER_OF[other] >= LAYER_OF[part]
     ]
     assert upward == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    """Imports inside functions and under `TYPE_CHECKING` count too."""
+    modules = {
+        ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(
+            ".__init__"
+        ): path
+        for path in PACKAGE.rglob("*.py")
+    }
+    needs = {
+        module: {name if name in modules else name.rpartition(".")[0] for name in _imports(path)}
+        - {module}
+        for module, path in modules.items()
+    }
+    assert "aimemory.core" in needs["aimemory.app"]
+    try:
+        TopologicalSorter(needs).prepare()
+    except CycleError as circle:
+        pytest.fail(" is imported by ".join(circle.args[1]))
 
 
 @pytest.mark.parametrize("part", ["memory", "net", "llm", "chat/answer"])

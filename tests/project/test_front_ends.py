@@ -1,0 +1,49 @@
+"""Front ends show what actions return. They take no step and change no store themselves."""
+
+import ast
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parents[2] / "aimemory"
+FRONT_ENDS = [*PACKAGE.glob("ui/**/*.py"), *PACKAGE.glob("commands/*.py"), PACKAGE / "api.py"]
+
+# Modules whose functions change a workspace.
+STEPS = {"workflow", "jobs", "erasure", "storage"}
+# The parts of `Core` that hold stored data, and the calls on them that only read.
+STORES = {"settings", "people", "ledger", "meter", "library", "directory", "answers", "reposts"}
+READS = {"of", "loaded", "exists"}
+
+
+def _writes(tree):
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ImportFrom) and (node.module or "").split(".")[-1] in STEPS:
+            # A class is only named, as in an annotation. A function would be run.
+            yield from (alias.name for alias in node.names if alias.name.islower())
+        elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+            *owners, method = ast.unparse(node.func).split(".")
+            is_step = owners[0] in STEPS and method.islower()
+            in_core = owners[owners.index("core") + 1 :] if "core" in owners else []
+            if is_step or (STORES.intersection(in_core) and method not in READS):
+                yield ast.unparse(node.func)
+        elif isinstance(node, ast.Assign):  # a store under another name would escape the above
+            for value in getattr(node.value, "elts", [node.value]):
+                if ast.unparse(value).split(".")[-2:] in (["core", store] for store in STORES):
+                    yield ast.unparse(value)
+
+
+def test_front_ends_take_no_step_and_change_no_store():
+    found = [
+        f"{path.relative_to(PACKAGE)}: {write}"
+        for path in FRONT_ENDS
+        for write in _writes(ast.parse(path.read_text(encoding="utf-8")))
+    ]
+    assert found == []
+
+
+def test_the_check_sees_each_way_of_writing():
+    for code in (
+        "workflow.pin(space, 1)",
+        "from ..memory.workflow import pin",
+        "asker.core.settings.choose(1, history=2)",
+        "people, id_ = asker.core.people, 1",
+    ):
+        assert list(_writes(ast.parse(code))), code
