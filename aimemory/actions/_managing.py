@@ -21,8 +21,7 @@ _OWN_COMMANDS: dict[str, tuple[str, tuple[str, ...], tuple[str, ...]]] = {
 
 async def require_one_of(actor: Actor, *commands: str) -> str:
     """Ask the rules of the command that the actor came by, or else of the first. Gives which."""
-    came_by: str = getattr(actor, "command", "")
-    command = came_by if came_by in commands else commands[0]
+    command = actor.command if actor.command in commands else commands[0]
     await actor.require(command)
     return command
 

@@ -65,7 +65,9 @@ async def follow_up_value(
     if name in ("dms", "servers") and core.settings.default_connection is None:
         return Consequence.NO_DEFAULT_ENDPOINT
     if name == "embeddingmodel" and guild and core.library.exists(guild.id, personal=False):
-        app.recaller.rebuild(await core.library.open(guild.id, personal=False))
+        space = await core.library.open(guild.id, personal=False)
+        app.recaller.rebuild(space)
+        await app.passages.rebuild(space)
         return Consequence.EMBEDDING
     if name == "reviewchannel" and guild and (channel := guild.get_channel(value[0])):
         mine = channel.permissions_for(guild.me)

@@ -12,6 +12,8 @@ T = TypeVar("T")
 
 
 class Tasks:
+    """Runs background work, and cancels what is left when the cog unloads."""
+
     def __init__(self) -> None:
         self._running: set[asyncio.Task[Any]] = set()
         self.closed = False

@@ -71,6 +71,8 @@ async def _say_channel_persona(asker: Asker, channel_id: int, text: str) -> None
 
 
 class ConfiguringCommands:
+    """The `ai` commands for settings and usage, mixed into the cog."""
+
     @manager
     @ai.command(name="panel")
     async def ai_panel(self, ctx: commands.Context) -> None:

@@ -38,6 +38,8 @@ async def _warn_of_typed_key(ctx: commands.Context, asker: Asker) -> None:
 
 
 class ConnectingCommands:
+    """The `ai` commands for endpoints and keys, mixed into the cog."""
+
     @manager
     @ai.command(name="setup")
     async def ai_setup(self, ctx: commands.Context) -> None:

@@ -32,7 +32,7 @@ async def check(ctx: commands.Context) -> bool:
         raise commands.DisabledCommand
     if ctx.interaction is None:
         return True
-    if not await Asker(ctx).may(ctx.command.qualified_name):
+    if not await Asker(ctx).may(ctx.command.qualified_name, own=True):
         return False
     # Or the command's own check would now refuse somebody whom a group's rule lets in.
     ctx.permission_state = commands.PermState.ACTIVE_ALLOW

@@ -51,6 +51,8 @@ async def _help(ctx: commands.Context) -> None:
 
 
 class Groups:
+    """The `ai` and `memory` groups and their subgroups, mixed into the cog."""
+
     @_top_group(invoke_without_command=True)
     async def ai(self, ctx: commands.Context) -> None:
         """Talk with the bot, and set it up."""

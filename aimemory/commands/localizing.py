@@ -16,7 +16,7 @@ _CATALOGUES = {discord.Locale.korean: "ko-KR"}
 
 
 class SlashTranslator(app_commands.Translator):
-    """Discord.py asks it about every cog's texts, whenever the owner syncs."""
+    """Translates our slash descriptions. At a sync it is asked about every cog's texts."""
 
     def __init__(self, cog: commands.Cog) -> None:
         self._cog = cog

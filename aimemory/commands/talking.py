@@ -44,6 +44,8 @@ async def _send_data(asker: Asker) -> None:
 
 
 class TalkingCommands:
+    """The `ai` commands for every member, mixed into the cog."""
+
     @ai.command(name="ask")
     @_question_option
     async def ai_ask(self, ctx: commands.Context, *, text: str) -> None:

@@ -15,7 +15,7 @@ from ..net.failures import Cause, ServiceError
 from ..net.payloads import decode, off_loop_if_large
 from .bodies import Quirk, chat_body, quirk_behind, search_fields
 from .complaints import Complaint
-from .requests import Citation, Completion, Embeddings, Endpoint, Request, Usage
+from .requests import Completion, Embeddings, Endpoint, Request, Usage, WebCitation
 from .responses import read_completion, read_embeddings, read_model_names
 from .sdk import Client
 from .streams import StreamedAnswer
@@ -28,6 +28,7 @@ __all__ = [
     "Models",
     "Request",
     "Usage",
+    "WebCitation",
     "supports_native_search",
 ]
 
@@ -194,3 +195,6 @@ def _retry_wait(complaint: Complaint, retry_after: str) -> float | None:
     except ValueError:
         return None
     return wait if 0 <= wait <= LONGEST_RETRY_WAIT else None
+
+
+Citation = WebCitation

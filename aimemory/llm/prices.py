@@ -71,7 +71,7 @@ def is_priced(url: str) -> bool:
 
 
 class Prices:
-    """A call may wait `FETCH_SECONDS` for the list, so price a reply after posting it."""
+    """Works out what a call cost. It may wait `FETCH_SECONDS`, so post a reply first."""
 
     def __init__(self, url: str = "") -> None:
         self._url = url

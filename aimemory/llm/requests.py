@@ -88,7 +88,7 @@ class Usage:
 
 
 @dataclass(frozen=True)
-class Citation:
+class WebCitation:
     """A web page that the provider's own search found."""
 
     url: str
@@ -103,7 +103,7 @@ class Completion:
     finish_reason: str  # empty if the server gave none
     model: str
     usage: Usage
-    citations: tuple[Citation, ...] = ()
+    citations: tuple[WebCitation, ...] = ()
     tool_calls: tuple[ToolCall, ...] = ()
     echo: Mapping[str, Any] = field(default_factory=dict, repr=False)
     attempts: int = 1  # requests that reached the server

@@ -12,7 +12,7 @@ from ..net.failures import Cause, ServiceError
 from ..net.links import LONGEST_TITLE, flattened, plain_line, web_link
 from ..net.payloads import Maybe, Text, shaped
 from ..net.presets import vendor_of
-from .requests import Citation, Completion, Embeddings, Endpoint, ToolCall, Usage
+from .requests import Completion, Embeddings, Endpoint, ToolCall, Usage, WebCitation
 
 MOST_CITATIONS = 10
 LONGEST_MODEL_NAME = 200
@@ -171,12 +171,12 @@ def _tool_call(call: WireCall) -> ToolCall:
     )
 
 
-def _citations(message: WireMessage) -> tuple[Citation, ...]:
-    found: dict[str, Citation] = {}
+def _citations(message: WireMessage) -> tuple[WebCitation, ...]:
+    found: dict[str, WebCitation] = {}
     for annotation in filter(None, message.annotations or ()):
         cited = annotation.url_citation
         if (url := web_link(cited.url)) and url not in found:
-            found[url] = Citation(url, plain_line(cited.title or "", LONGEST_TITLE))
+            found[url] = WebCitation(url, plain_line(cited.title or "", LONGEST_TITLE))
         if len(found) == MOST_CITATIONS:
             break
     return tuple(found.values())

@@ -18,9 +18,6 @@ from typing import Any
 
 import openai
 
-# `openai.AsyncStream` wraps this decoder, but gives up at an empty event or a stray byte.
-from openai._streaming import SSEDecoder
-
 from ..net.addresses import parse_url
 from ..net.connections import Connections, Incoming, Response, key_header
 from ..net.failures import Cause, ServiceError
@@ -138,8 +135,21 @@ class Client:
         return incoming
 
 
+def _event_decoder() -> Any:
+    """The public `AsyncStream` wraps this decoder, but gives up at an empty event or a stray byte.
+
+    Its name is private, so it is looked up late: if the SDK moves it, only streams fail.
+    """
+    try:
+        from openai._streaming import SSEDecoder
+    except ImportError:
+        logging.getLogger("red.aimemory").error("openai %s cannot read streams", openai.__version__)
+        raise ServiceError(Cause.INTERRUPTED) from None
+    return SSEDecoder()
+
+
 async def _events(unread: bytes, incoming: Incoming) -> AsyncIterator[str]:
-    decoder, unread, ended = SSEDecoder(), unread.removeprefix(b"\xef\xbb\xbf"), False
+    decoder, unread, ended = _event_decoder(), unread.removeprefix(b"\xef\xbb\xbf"), False
     while True:
         lines, newline, unread = unread.rpartition(b"\n")
         for number, line in enumerate(io.BytesIO(lines + newline), 1):

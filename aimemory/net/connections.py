@@ -16,7 +16,7 @@ from yarl import URL
 
 from .failures import Cause, ServiceError
 from .guard import GuardedResolver, is_private_literal
-from .proxies import Proxies, Route
+from .proxies import Hop, Proxies
 
 CONNECT_SECONDS = 10.0
 KEEP_ALIVE_SECONDS = 30.0
@@ -182,9 +182,9 @@ class Connections:
         while self._sessions:
             await self._sessions.popitem()[1].close()
 
-    async def _route(self, url: URL, allow_private: bool, timeout: float) -> Route:
+    async def _route(self, url: URL, allow_private: bool, timeout: float) -> Hop:
         if not self._proxies.covers(url):
-            return Route(url)
+            return Hop(url)
         routing = self._proxies.route(url, allow_private=allow_private)
         with suppress(asyncio.TimeoutError, UnicodeError):
             return await asyncio.wait_for(routing, min(timeout, CONNECT_SECONDS))

@@ -9,6 +9,8 @@ from ..base.errors import Refusal
 
 
 class Cause(Enum):
+    """What went wrong with an outside service."""
+
     BAD_URL = "bad_url"
     PRIVATE_ADDRESS = "private_address"
     UNREACHABLE = "unreachable"  # with `sent`, the connection broke after the request left
@@ -39,7 +41,7 @@ class Cause(Enum):
 
 @dataclass(eq=False)
 class ServiceError(Refusal):
-    """Safe to log: it holds no body and no key, and chains no exception that does."""
+    """A failed call to an outside service. It holds no body or key, so it is safe to log."""
 
     cause: Cause
     status: int | None = None

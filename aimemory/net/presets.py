@@ -9,6 +9,8 @@ from yarl import URL
 
 @dataclass(frozen=True)
 class Preset:
+    """A provider that can be chosen by name."""
+
     name: str
     url: str
     needs_key: bool

@@ -16,7 +16,7 @@ from .failures import Cause, ServiceError
 
 
 @dataclass(frozen=True)
-class Route:
+class Hop:
     """How to reach a URL: what to ask for, and of which proxy, if any."""
 
     url: URL
@@ -40,20 +40,20 @@ class Proxies:
             )
         )
 
-    async def route(self, url: URL, *, allow_private: bool) -> Route:
+    async def route(self, url: URL, *, allow_private: bool) -> Hop:
         """The way to a URL that the variables cover."""
         try:
             found = await guard.resolve(url.raw_host or "", url.port or 0)
         except OSError:
             found = []  # some networks leave names to the proxy, and then nothing can be checked
         if not all(map(guard.is_public, found)) or not (found or allow_private):
-            return Route(url)
+            return Hop(url)
         proxy = _parse(self._variables[url.scheme])
         # The proxy looks a name up again, and may be told another address. Over TLS that server
         # fails the certificate check. Plain HTTP has no such check, so it gets the address.
         if url.scheme == "https" or allow_private:
-            return Route(url, proxy)
-        return Route(url.with_host(found[0]), proxy, {"Host": url.raw_authority})
+            return Hop(url, proxy)
+        return Hop(url.with_host(found[0]), proxy, {"Host": url.raw_authority})
 
 
 def _parse(value: str) -> URL:

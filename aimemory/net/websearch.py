@@ -37,6 +37,8 @@ _BY_STATUS = {
 
 @dataclass(frozen=True)
 class SearchService:
+    """A search service, with what is needed to call it."""
+
     name: Literal["brave", "tavily", "searxng"]
     key: str = field(default="", repr=False)
     url: str = ""  # required for SearXNG; for the others, a proxy in place of the usual base
@@ -45,6 +47,8 @@ class SearchService:
 
 @dataclass(frozen=True)
 class Result:
+    """One page that a web search found."""
+
     title: str
     url: str
     snippet: str
@@ -74,6 +78,8 @@ def build_query(name: str, text: str) -> str:
 
 
 class WebSearch:
+    """The client of every search service."""
+
     def __init__(self) -> None:
         self._connections = Connections()
 

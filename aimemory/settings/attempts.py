@@ -13,6 +13,8 @@ _KEPT_SECONDS = 900
 
 @dataclass(frozen=True)
 class Attempt:
+    """An endpoint that somebody tried to connect."""
+
     user_id: int
     guild_id: int | None  # None for the owner's slot
     slot: Slot
@@ -22,7 +24,7 @@ class Attempt:
 
 
 class Attempts:
-    """One for each person and slot, in memory only."""
+    """The recent attempts, one for each person and slot, in memory only."""
 
     def __init__(self) -> None:
         self._all: list[Attempt] = []

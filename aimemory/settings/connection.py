@@ -10,7 +10,7 @@ Slot = Literal["main", "spontaneous", "owner"]
 
 @dataclass(frozen=True)
 class Connection:
-    """A key is stored with its URL and replaced with it, so it cannot reach another."""
+    """A stored endpoint. Its key is replaced with its URL, so it cannot reach another."""
 
     url: str
     model: str

@@ -45,6 +45,8 @@ def _channels(help_: str) -> tuple[int, ...]:
 
 @dataclass(frozen=True)
 class ServerSettings:
+    """One server's settings, with defaults filled in."""
+
     persona: str = _setting(
         "", kinds.Prose(MAX_PERSONA), TALK, N_("Who the bot is and how it talks.")
     )
@@ -149,6 +151,8 @@ class ServerSettings:
 
 @dataclass(frozen=True)
 class OwnerSettings:
+    """The bot owner's settings, which hold in every server."""
+
     servers: tuple[str, ...] = _setting(
         (), kinds.Servers(190, 20), OWNER, N_("The servers that may spend the default endpoint.")
     )
@@ -170,6 +174,8 @@ class OwnerSettings:
 
 @dataclass
 class UnknownSetting(Refusal):
+    """No setting has that name."""
+
     name: str
     suggestion: str | None
     for_owner: bool = False
@@ -177,6 +183,8 @@ class UnknownSetting(Refusal):
 
 @dataclass(frozen=True)
 class Setting:
+    """The declaration of one setting: its name, default, kind and help."""
+
     name: str
     default: object
     kind: Kind

@@ -28,13 +28,15 @@ _ROOM = 1200  # leaves a part of one message for the sentence around a value
 
 @dataclass
 class BadValue(Refusal):
+    """A setting does not take that value."""
+
     name: str
     expected: str
     suggestion: str | None = None
 
 
 class Unfit(ValueError):
-    """Raised by a kind, which does not know the setting's name."""
+    """Text that a kind cannot read. `Setting.parse` turns it into `BadValue`."""
 
     def __init__(self, suggestion: str | None = None) -> None:
         self.suggestion = suggestion
@@ -102,13 +104,15 @@ class Kind:
 
 
 class Address(Kind):
-    """Only its shape: the live test judges the rest."""
+    """A URL. Only its shape is checked here: the live test judges the rest."""
 
     def expected(self) -> str:
         return _("a URL like `https://search.example.org`, or `off`")
 
 
 class Switch(Kind):
+    """On or off."""
+
     off = False
 
     def _parse(self, typed: str, member: discord.Member | None) -> bool:
@@ -128,6 +132,8 @@ class Switch(Kind):
 
 @dataclass
 class Choice(Kind):
+    """One of a few words."""
+
     options: tuple[str, ...]
     off = "off"
 
@@ -145,6 +151,8 @@ class Choice(Kind):
 
 @dataclass
 class Whole(Kind):
+    """A whole number within bounds."""
+
     least: int
     most: int
     can_be_off: bool = False
@@ -169,7 +177,7 @@ class Whole(Kind):
 
 
 class Seconds(Whole):
-    """Where it can be off, that is 0."""
+    """A length of time. Where it can be off, that is 0."""
 
     off: Any = 0
 
@@ -194,6 +202,8 @@ class Seconds(Whole):
 
 
 class Money(Kind):
+    """An amount in US dollars."""
+
     off = None
 
     def _parse(self, typed: str, member: discord.Member | None) -> float:
@@ -209,6 +219,8 @@ class Money(Kind):
 
 
 class Zone(Kind):
+    """A time zone, by name or as an offset from UTC."""
+
     can_be_off = False
 
     def _parse(self, typed: str, member: discord.Member | None) -> str:
@@ -239,6 +251,8 @@ class Zone(Kind):
 
 @dataclass
 class Prose(Kind):
+    """Free text of limited length."""
+
     most: int
 
     def _parse(self, typed: str, member: discord.Member | None) -> str:
@@ -304,7 +318,7 @@ class Servers(Words):
 
 
 class Hosts(Words):
-    """A pasted URL counts as its host and port."""
+    """Host names, each with an optional port. A pasted URL counts as its host and port."""
 
     def _parse(self, typed: str, member: discord.Member | None) -> tuple[str, ...]:
         words = super()._parse(",".join(typed.split()), member)
@@ -373,6 +387,8 @@ class Mentions(Kind):
 
 
 class Roles(Mentions):
+    """Roles of the server."""
+
     sigil = "@&"
 
     def candidates(self, guild: discord.Guild) -> Iterable[_Named]:
@@ -383,6 +399,8 @@ class Roles(Mentions):
 
 
 class Channels(Mentions):
+    """Channels of the server in which people can write."""
+
     sigil = "#"
 
     def candidates(self, guild: discord.Guild) -> Iterable[discord.abc.GuildChannel]:
@@ -396,6 +414,8 @@ class Channels(Mentions):
 
 
 class TextChannel(Channels):
+    """One text channel."""
+
     def candidates(self, guild: discord.Guild) -> Iterable[discord.abc.GuildChannel]:
         return guild.text_channels
 

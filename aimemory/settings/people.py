@@ -12,6 +12,8 @@ from ..storage import KNOWN_FIELDS, MAIN, Cached, Document
 
 @dataclass(frozen=True)
 class Person:
+    """One person's bot-wide choices."""
+
     opted_out: bool = False
     autoextract: bool = False  # in their DM
     forgotten: dict[int, int] = field(default_factory=dict)  # channel: their messages up to this
@@ -29,6 +31,8 @@ _NO_WISHES = Person()
 
 
 class People:
+    """Reads and saves everybody's bot-wide choices."""
+
     def __init__(self, stored: Cached[_Everyone]) -> None:
         self._stored = stored
         self._opted_out = _Everyone(), frozenset[int]()  # worked out once for each stored value

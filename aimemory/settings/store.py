@@ -27,6 +27,8 @@ TOKEN_SERVICE = "aimemory"
 @with_config(KNOWN_FIELDS)
 @dataclass(frozen=True)
 class Server:
+    """What is stored for one server: chosen settings, endpoints, personas and keys."""
+
     # Only what a manager chose, so that a preset or a live test never overrides it.
     chosen: Mapping[str, Any] = field(default_factory=dict)
     main: Connection | None = None
@@ -42,6 +44,8 @@ class Server:
 @with_config(KNOWN_FIELDS)
 @dataclass(frozen=True)
 class Owner:
+    """What is stored for the bot owner: chosen settings and the default endpoint."""
+
     chosen: Mapping[str, Any] = field(default_factory=dict)
     main: Connection | None = None  # its key is in Red's shared API tokens
 
@@ -62,7 +66,7 @@ _UNCONFIGURED = Server()
 
 
 class Settings:
-    """A guild id of None stands for DMs, which have the defaults and the owner's endpoint."""
+    """Reads and saves settings. A guild id of None stands for DMs, which have the defaults."""
 
     def __init__(self, bot: Red, directory: Cached[Directory], owner: Cached[Owner]) -> None:
         self._bot = bot

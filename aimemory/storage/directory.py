@@ -16,6 +16,8 @@ from . import KNOWN_FIELDS, MAIN, Cached, Damaged, Document, NewerFormat, Ownerl
 @with_config(KNOWN_FIELDS)
 @dataclass(frozen=True)
 class Directory:
+    """The stored list of the servers and people that have documents."""
+
     configured: frozenset[int] = frozenset()  # servers with settings
     metered: frozenset[int] = frozenset()  # servers with a usage ledger
     shared: frozenset[int] = frozenset()  # servers with a workspace

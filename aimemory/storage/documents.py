@@ -38,12 +38,14 @@ Upgrade = Callable[[Any], Any]
 
 @dataclass
 class Damaged(Refusal):
+    """A stored document cannot be read."""
+
     name: str
 
 
 @dataclass
 class Missing(Damaged):
-    """It was written once, and is gone."""
+    """A document that was once written is gone."""
 
     traces: Sequence[str]  # paths in the folder of all cogs' data; deleting them gives it up
 
@@ -57,12 +59,14 @@ class Ownerless(Damaged):
 
 @dataclass
 class NewerFormat(Refusal):
+    """A document was written by a newer version of the cog."""
+
     name: str
     format: int
 
 
 class SaveFailed(Refusal):
-    pass
+    """The disk or database refused a write."""
 
 
 _locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()

@@ -39,12 +39,16 @@ Cap = Literal["dailycalls", "membercalls", "dailycost", "servercalls", "dmcalls"
 
 @dataclass
 class CapReached(Refusal):
+    """A daily cap stops this call."""
+
     cap: Cap
     resets: datetime
 
 
 @dataclass
 class Tally:
+    """The sums of some calls: their number, tokens and cost."""
+
     calls: int = 0
     counted: int = 0  # calls whose tokens are known
     priced: int = 0  # calls whose cost is known
@@ -65,6 +69,8 @@ class Tally:
 
 @dataclass
 class Day:
+    """One day's usage, by model and purpose."""
+
     tallies: dict[str, dict[Purpose, Tally]] = field(default_factory=dict)  # by model
     members: dict[int, int] = field(default_factory=dict)  # calls, kept for the current day only
 
@@ -151,7 +157,7 @@ def reached_cap(book: Book, bill: Bill, owner: OwnerSettings) -> CapReached | No
     return None
 
 
-class Entry:
+class CountedCall:
     """One call in a book. It counts before it is made, so that calls at once cannot pass a cap."""
 
     def __init__(self, book: Book, bill: Bill, model: str) -> None:
@@ -186,6 +192,8 @@ class Entry:
 
 
 class Ledger:
+    """Holds the usage books, and saves them."""
+
     def __init__(self, directory: Cached[Directory], tasks: Tasks) -> None:
         self._directory = directory
         self._tasks = tasks

@@ -16,7 +16,7 @@ from ..llm.prices import Prices, is_priced
 from ..net.failures import Cause, ServiceError
 from ..settings.people import People
 from ..settings.store import Settings
-from .ledger import Bill, CapReached, Entry, Ledger, reached_cap
+from .ledger import Bill, CapReached, CountedCall, Ledger, reached_cap
 
 MAX_IN_FLIGHT = 16
 # So that one server with a slow endpoint cannot hold every slot.
@@ -101,7 +101,7 @@ class Meter:
                 raise Declined(Reason.OPTED_OUT if bill.user_id in gone else Reason.BUSY)
             if reached := reached_cap(book, bill, self._settings.owner):
                 raise reached
-            entry = Entry(book, bill, endpoint.model)
+            entry = CountedCall(book, bill, endpoint.model)
             self._ledger.changed(bill.guild_id)
             try:
                 result = await call()
@@ -120,7 +120,7 @@ class Meter:
         return result
 
     @staticmethod
-    def _count_failure(entry: Entry, error: ServiceError) -> None:
+    def _count_failure(entry: CountedCall, error: ServiceError) -> None:
         """A call that timed out or broke may have been billed, so its cost stays unknown."""
         if not error.sent:
             entry.cancel()
@@ -130,7 +130,7 @@ class Meter:
         entry.tally.refused += error.cause in _UNBILLED and (error.status or 0) >= 400
 
     @staticmethod
-    def _count_tokens(entry: Entry, result: Result) -> None:
+    def _count_tokens(entry: CountedCall, result: Result) -> None:
         prompt, completion = result.usage.prompt, result.usage.completion
         if isinstance(result, Embeddings):
             completion = 0
@@ -140,13 +140,13 @@ class Meter:
             entry.tally.completion += completion
 
     async def _look_up_cost(
-        self, bill: Bill, entry: Entry, endpoint: Endpoint, result: Result
+        self, bill: Bill, entry: CountedCall, endpoint: Endpoint, result: Result
     ) -> None:
         cost = await self.prices.cost(endpoint, result.model, result.usage)
         if cost is not None:
             self._count_cost(bill, entry, cost)
 
-    def _count_cost(self, bill: Bill, entry: Entry, cost: float) -> None:
+    def _count_cost(self, bill: Bill, entry: CountedCall, cost: float) -> None:
         entry.tally.priced += 1
         entry.tally.cost += cost
         self._ledger.changed(bill.guild_id)

@@ -198,9 +198,9 @@ async def test_a_call_taken_back_after_midnight_leaves_the_new_days_count(world,
     ledger = world.module("usage.ledger")
     book, bill = ledger.Book(), ledger.Bill("reply", 1, 2, ledger.ServerSettings(), on_owner=True)
     monkeypatch.setattr(ledger.clock, "now", lambda: 86_399)
-    late = ledger.Entry(book, bill, "m")
+    late = ledger.CountedCall(book, bill, "m")
     monkeypatch.setattr(ledger.clock, "now", lambda: 86_401)
-    ledger.Entry(book, bill, "m")
+    ledger.CountedCall(book, bill, "m")
     late.cancel()
     assert ledger.reached_cap(book, bill, ledger.OwnerSettings(servercalls=1)).cap == "servercalls"
 

@@ -13,7 +13,7 @@ import pytest
 from cachetools import LRUCache
 from lab.provider import EMBEDDINGS, MODELS, FakeProvider, Reply
 
-from aimemory.llm.model import Citation, Endpoint, Models, Request, Usage, supports_native_search
+from aimemory.llm.model import Endpoint, Models, Request, Usage, WebCitation, supports_native_search
 from aimemory.net import presets
 from aimemory.net.failures import ServiceError
 
@@ -188,7 +188,7 @@ async def test_native_search_on_openrouter_is_held_to_one_step(llm, ask, hosted_
     assert searching["max_tool_calls"] == searching["tools"][0]["parameters"]["max_uses"] == 1
     assert searching["tools"][0]["type"] == "openrouter:web_search"
     assert "tools" not in plain
-    assert answer.citations == (Citation("https://a.example/x_%28y%29", "A B"),)
+    assert answer.citations == (WebCitation("https://a.example/x_%28y%29", "A B"),)
 
 
 @pytest.mark.parametrize(

@@ -136,3 +136,12 @@ async def test_files_are_sent_as_a_form():
         response = await client.request("audio/transcriptions", {"model": "m"}, 30, files=files)
         await connections.close()
     assert json.loads(response.body) == ["m", "OggS"]
+
+
+async def test_only_streams_fail_if_the_sdk_moves_its_decoder(llm, ask, monkeypatch):
+    monkeypatch.delattr("openai._streaming.SSEDecoder")
+    llm.script(Reply("Hello"), Reply("Hello"))
+    assert (await ask()).text == "Hello"
+    with pytest.raises(ServiceError) as failed:
+        await ask(on_text=[].append)
+    assert failed.value.cause is Cause.INTERRUPTED
