@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from ...actions import files
 from ...base.i18n import _
 from ...memory import importing
 from ...memory.refusals import IsDeleted, Outdated, Unknown
@@ -13,7 +14,7 @@ from ...memory.transfer import Reading, Way
 from ...wording import files as words
 from ..asker import Asker, card
 from ..screen import Handler, Screen, Style, opens, present
-from .writing import unread_note
+from .receipts import unread_note
 
 COMMAND = "memory import"
 
@@ -28,11 +29,12 @@ class _Question:
     text: str
     preview: str
     answers: dict[str, Step]
+    secret: bool  # it tells of memories for other channels
     answered: bool = False
 
     async def screen(self, asker: Asker) -> Screen:
-        public = await asker.memory_is_public()
-        shown = public or asker.can_be_private
+        public = not self.secret and await asker.memory_is_public()
+        shown = public or self.secret or asker.can_be_private
         text = f"{self.text}\n\n{self.preview}" if shown else self.text
         screen = _card(asker, text, private=shown and not public)
         for label, step in self.answers.items():
@@ -64,11 +66,24 @@ async def begin(asker: Asker, readings: Sequence[Reading]) -> Screen:
         return await _take(readings[0], asker)
     answers: dict[str, Step] = {words.way_label(each): partial(_take, each) for each in readings}
     preview = "\n\n".join(map(words.preview_reading, readings))
-    return await _Question(words.doubt(readings), preview, answers).screen(asker)
+    secret = any([await _is_secret(asker, each) for each in readings])
+    return await _Question(words.doubt(readings), preview, answers, secret).screen(asker)
+
+
+def behind_a_button(asker: Asker, private: Screen) -> Screen:
+    screen = _card(asker, _("Only you can open this."))
+    screen.button(_("Open"), lambda asker: present(asker, private), style=Style.primary)
+    return screen
+
+
+async def _is_secret(asker: Asker, reading: Reading, edits: Sequence[importing.Edit] = ()) -> bool:
+    """Even a count of duplicates would tell the channel what a restricted memory says."""
+    public, memories = await asker.view(public=True), [each.target for each in edits]
+    return not all(public.admits(each.text) for each in (*reading.memories, *memories))
 
 
 async def _take(reading: Reading, asker: Asker) -> Screen:
-    edits = await importing.find_edits(await asker.writable(), reading, asker.user.id)
+    edits = await files.find_edits(asker, reading)
     if not edits:
         return await _save(reading, (), asker)
     answers: dict[str, Step] = {
@@ -76,18 +91,18 @@ async def _take(reading: Reading, asker: Asker) -> Screen:
         _("Add as new memories"): partial(_save, reading, ()),
     }
     preview = words.preview_edits(edits, reading)
-    return await _Question(words.edits_or_additions(edits), preview, answers).screen(asker)
+    secret = await _is_secret(asker, reading, edits)
+    return await _Question(words.edits_or_additions(edits), preview, answers, secret).screen(asker)
 
 
 async def _save(reading: Reading, edits: Sequence[importing.Edit], asker: Asker) -> Screen:
     try:
-        imported = await importing.import_all(await asker.writable(), reading.memories, edits)
+        imported = await files.import_all(asker, reading, edits)
     except (Outdated, IsDeleted, Unknown):  # a memory has changed since the question showed it
         return await _take(reading, asker)
     lines = words.describe_import(imported, reading)
-    screen = _card(
-        asker, "\n".join([*lines, *(await unread_note(asker) if imported.added else ())])
-    )
+    text = "\n".join([*lines, *(await unread_note(asker) if imported.added else ())])
+    screen = _card(asker, text, private=await _is_secret(asker, reading, edits))
     if imported.written:
         screen.button(_("Undo import"), partial(_undo, imported), style=Style.danger)
     return screen
@@ -95,7 +110,7 @@ async def _save(reading: Reading, edits: Sequence[importing.Edit], asker: Asker)
 
 async def _undo(imported: importing.Imported, asker: Asker) -> None:
     await asker.defer()
-    undone = await importing.undo(await asker.workspace(), imported, asker.user.id)
+    undone = await files.undo_import(asker, imported)
     await present(asker, _card(asker, words.describe_undo(undone)))
 
 

@@ -13,6 +13,7 @@ from ...base.i18n import _
 from ...conversation.audiences import private_place
 from ...memory.records import Base, Memory
 from ...memory.refusals import FieldName
+from ...wording.markup import shorten
 from ...wording.memories import describe_fields, posted_messages_stay
 from ..asker import Asker
 from ..screen import Screen, Style, offer, present
@@ -106,7 +107,7 @@ class _Receipt:
             return lines[0], screen
         if self.is_add and (private or await asker.memory_is_public()):
             for each in similar[:MAX_SIMILAR]:
-                lines.append(row(each.id, each.text, most=300).line)
+                lines.append(shorten(row(each.id, each.text, most=300).line, 400))
                 replace = partial(self._replace, Base(each.id, each.version))
                 screen.button(_("Replace #{id}", id=each.id), replace, "memory edit")
         elif self.is_add and similar:

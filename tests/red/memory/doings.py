@@ -33,9 +33,9 @@ def dms_to(world, who):
     return in_channel(world, who.user, who.user.dm_channel).text
 
 
-def seen_by(world, who):
+def seen_by(world, who, *channels):
     """Everything that the bot has shown this person, its menus too."""
-    channels = [*world.lab.guild.channels.values(), who.user.dm_channel]
+    channels = channels or [*world.lab.guild.channels.values(), who.user.dm_channel]
     messages = [each for channel in channels for each in channel.history(viewer=who)]
     return "\n".join(
         f"{text_of(each)} {[row.to_dict() for row in each.components]}"
@@ -82,6 +82,12 @@ async def bodies(world):
     """The active memories' texts, from the export."""
     memories = json.loads(await exported(world))["memories"]
     return [each["body"] for each in memories if not each.get("deleted")]
+
+
+async def fields_of(world, id_):
+    """A memory's text with its fields, whoever may see it."""
+    space = await world.cog.app.core.library.open(world.lab.guild.id, personal=False)
+    return space.contents.memory(id_).text
 
 
 async def opened(world, who, command):

@@ -1,0 +1,75 @@
+"""Importing memories from a file, taking an import back, and exporting."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from ..memory import importing, transfer
+from ..memory.records import Memory
+from ..memory.transfer import Reading
+from .actor import Actor
+
+FileFormat = Literal["json", "csv"]
+
+
+@dataclass(frozen=True)
+class Export:
+    """The files of an export. Imported in order, they give the whole again."""
+
+    parts: Sequence[bytes]
+    memories: int
+    deleted: int
+
+
+async def read(actor: Actor, data: bytes, name: str, encoding: str) -> Sequence[Reading]:
+    """The ways in which the file can be read. Nothing is saved."""
+    await actor.require("memory import")
+    now = (await actor.writable()).now()
+    return await asyncio.to_thread(
+        transfer.read_file, data, name, encoding=encoding, by=actor.user.id, at=now
+    )
+
+
+async def find_edits(actor: Actor, reading: Reading) -> Sequence[importing.Edit]:
+    await actor.require("memory import")
+    space, view = await actor.writable(), await actor.view()
+    return await importing.find_edits(space, reading, actor.user.id, view.viewer)
+
+
+async def import_all(
+    actor: Actor, reading: Reading, edits: Sequence[importing.Edit] = ()
+) -> importing.Imported:
+    await actor.require("memory import")
+    space, view = await actor.writable(), await actor.view()
+    channels = {each.id for each in actor.guild.channels} if actor.guild else set()
+    return await importing.import_all(space, reading.memories, edits, view.viewer, channels)
+
+
+async def undo_import(actor: Actor, imported: importing.Imported) -> importing.Undone:
+    await actor.require("memory import")
+    return await importing.undo(await actor.workspace(), imported, actor.user.id)
+
+
+async def export(actor: Actor, format_: FileFormat, most_bytes: int) -> Export:
+    """All that they may read, in files of at most `most_bytes`. CSV holds no deleted memory."""
+    await actor.require("memory export")
+    memories = (await actor.view()).memories()
+    if format_ == "csv":
+        memories = [each for each in memories if not each.deleted]
+    write = transfer.write_csv if format_ == "csv" else transfer.write_json
+    parts = await asyncio.to_thread(_in_parts, write, memories, most_bytes)
+    return Export(parts, len(memories), sum(each.deleted for each in memories))
+
+
+def _in_parts(
+    write: Callable[[Sequence[Memory]], bytes], memories: Sequence[Memory], most_bytes: int
+) -> list[bytes]:
+    data = write(memories)
+    if len(memories) < 2 or (len(data) <= most_bytes and len(memories) <= transfer.MAX_ROWS):
+        return [data]
+    half = len(memories) // 2
+    halves = memories[:half], memories[half:]
+    return [part for each in halves for part in _in_parts(write, each, most_bytes)]
