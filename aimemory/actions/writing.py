@@ -118,7 +118,7 @@ async def correct(actor: Actor, confirmed: Confirmed, text: Text) -> Confirmed:
     await actor.require("memory set")
     result, view = confirmed.result, await actor.view()
     if isinstance(result, Memory):
-        return await confirm(actor, Entry(text, Base(result.id, result.version)))
+        return await confirm(actor, Entry(text, Base(result.id, result.version), retroactive=True))
     entry = Entry(text, result.base, replaces=result.id, seen=result.text)
     if result.base or text != replace(result.text, audience=text.audience):
         return await confirm(actor, entry)  # a new number, lest a reviewer approve it unseen

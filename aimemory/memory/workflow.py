@@ -60,6 +60,7 @@ class Entry:
     seen: Text | None = None  # the text of that draft or proposal, as its card showed it
     deletes: bool = False  # it deletes `base`, whose text it holds
     supersedes: Base | None = None  # a memory that the author added in place of this edit
+    retroactive: bool = False  # its audience also covers these words in the history
 
 
 def reworded(text: Text, body: str, title: str = "") -> Text:
@@ -100,6 +101,8 @@ def replacing(old: Text, new: Text, now: int) -> Text:
 def save(space: Contents, entry: Entry, by: int) -> Change[Memory]:
     batch = _used_up(space, entry, by)
     memory = _written(space, entry, by)
+    if entry.retroactive:
+        memory = replace(memory, history=tuple(_covered(r, entry.text) for r in memory.history))
     proposals = {**_made_duplicates(space, memory), **batch.proposals}
     memories = {**batch.memories, memory.id: memory}
     return Change(memory, replace(batch, memories=memories, proposals=proposals))
@@ -142,6 +145,13 @@ def _written(
     if holder and not (superseded and superseded.memory == holder):
         raise Duplicate(holder)
     return replace(memory, history=(*memory.history, revision))
+
+
+def _covered(revision: Revision, by: Text) -> Revision:
+    text = revision.text
+    if text is None or text.audience or text.body != by.body:
+        return revision
+    return replace(revision, text=replace(text, audience=by.audience))
 
 
 def _used_up(space: Contents, entry: Entry, by: int) -> Batch:

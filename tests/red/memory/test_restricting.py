@@ -1,6 +1,7 @@
 """A memory for some channels is unknown outside them, on every way to write or keep one."""
 
 import json
+import re
 
 import discord
 import pytest
@@ -99,7 +100,7 @@ async def test_an_insiders_public_commands_betray_nothing(world, staff):
     await (await question.click("Open")).click("Save as edits")
     assert (await fields_of(world, 1)).audience == (staff.id,)
     seen = seen_by(world, world.carol, world.general)
-    assert "vault" not in seen and "#1" not in seen
+    assert "vault" not in seen and not re.search(r"#1\b", seen)
 
 
 async def test_earlier_versions_and_unseen_channels_stay_as_restricted_as_they_were(world, staff):
