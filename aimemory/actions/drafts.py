@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from ..knowledge.extraction.run import Watcher
 from ..memory import workflow
+from ..memory.entries import Entry, replacing
 from ..memory.records import Base, Draft, JobResult, Memory, Text
-from ..memory.workflow import Entry
 from . import writing
 from .actor import Actor
 from .similar import similar_to
@@ -60,7 +60,7 @@ async def confirm_as_edit(actor: Actor, draft: Draft, similar: Base) -> writing.
     """The draft takes the place of a memory that it resembles."""
     await actor.require("memory edit")
     old = (await actor.view()).active_memory(similar.memory)
-    text = workflow.replacing(old.text, draft.text, (await actor.workspace()).now())
+    text = replacing(old.text, draft.text, (await actor.workspace()).now())
     return await writing.confirm(actor, Entry(text, similar, draft=draft.id, seen=draft.text))
 
 

@@ -12,11 +12,11 @@ from ..base.mentions import with_names
 from ..base.reasons import Declined, Reason
 from ..conversation import consent
 from ..memory import workflow
+from ..memory.entries import Entry, replacing
 from ..memory.records import Base, Memory, Proposal, Text
 from ..memory.refusals import BadField, Outdated
 from ..memory.subject import filled_in
 from ..memory.view import View
-from ..memory.workflow import Entry
 from ..provenance.reposts import WITHHELD
 from .actor import Actor
 from .similar import similar_to
@@ -104,7 +104,7 @@ async def replace_similar(actor: Actor, added: Confirmed, similar: Base) -> Conf
     now = (await actor.workspace()).now()
     old = (await actor.view()).active_memory(similar.memory)
     entry, result = (
-        Entry(workflow.replacing(old.text, added.entry.text, now), similar),
+        Entry(replacing(old.text, added.entry.text, now), similar),
         added.result,
     )
     if isinstance(result, Proposal):

@@ -13,10 +13,12 @@ A step that a card asks for takes what the card showed (`seen`, `version`), and 
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from .contents import Contents
 from .duplicates import Duplicates
+from .entries import Entry as Entry
+from .entries import replacing as replacing
 from .records import (
     Action,
     Audience,
@@ -47,51 +49,6 @@ from .workspace import Change, step
 
 MAX_PENDING = 25
 MAX_NOTE = 500
-
-
-@dataclass(frozen=True)
-class Entry:
-    """A text that a person has confirmed, and what it comes from."""
-
-    text: Text
-    base: Base | None = None  # the version it edits; None makes a new memory
-    draft: int | None = None  # the author's draft, which it uses up
-    replaces: int | None = None  # the author's proposal, which it resubmits
-    seen: Text | None = None  # the text of that draft or proposal, as its card showed it
-    deletes: bool = False  # it deletes `base`, whose text it holds
-    supersedes: Base | None = None  # a memory that the author added in place of this edit
-    retroactive: bool = False  # its audience also covers these words in the history
-
-
-def reworded(text: Text, body: str, title: str = "") -> Text:
-    """The fields stay, but a subject who was mentioned changes with that mention."""
-    new = text.reworded(body, title)
-    if text.about in text.mentioned and len(new.mentioned) == 1 == len(text.mentioned):
-        return replace(new, about=new.mentioned.pop())
-    return new
-
-
-def rebased(entry: Entry, latest: Memory) -> Text:
-    """An edit's words and the fields that it changed. The others are as in the latest version."""
-    mine, theirs = entry.text, latest.text
-    start = latest.text_of(entry.base.version) if entry.base else mine
-    return replace(
-        mine,
-        about=theirs.about if mine.about == start.about else mine.about,
-        audience=theirs.audience if mine.audience == start.audience else mine.audience,
-        expires=theirs.expires if mine.expires == start.expires else mine.expires,
-    )
-
-
-def replacing(old: Text, new: Text, now: int) -> Text:
-    """A new text in an old one's place. It takes over what it leaves open, but no past expiry."""
-    return Text(
-        new.body,
-        new.title or old.title,
-        new.about or old.about,
-        new.audience or old.audience,
-        new.expires or (None if old.has_expired(now) else old.expires),
-    )
 
 
 # Confirming

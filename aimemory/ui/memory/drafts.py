@@ -15,9 +15,9 @@ from ...actions import writing as writing_actions
 from ...base.i18n import _
 from ...conversation.audiences import private_place
 from ...knowledge.extraction.run import Progress
+from ...memory.entries import Entry, reworded
 from ...memory.records import Base, Draft, JobResult, Memory
 from ...memory.refusals import FieldName, Stale
-from ...memory.workflow import Entry, reworded
 from ...wording import explain
 from ...wording.markup import when
 from .. import paging

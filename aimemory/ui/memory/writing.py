@@ -11,9 +11,9 @@ import discord
 from ...actions import fields, writing
 from ...base.i18n import _
 from ...conversation.audiences import private_place
+from ...memory.entries import Entry, rebased, reworded
 from ...memory.records import MAX_BODY, MAX_TITLE, Base, Memory, Text
 from ...memory.refusals import FieldName, Outdated
-from ...memory.workflow import Entry, rebased, reworded
 from ..asker import Asker, card
 from ..diffs import FIELD_LENGTH, diff
 from ..screen import Field, Form, Screen, Style, offer
