@@ -31,7 +31,7 @@ from .conversation.call import Call
 from .memory.workflow import Entry
 from .ui import screen, teaching
 from .ui.memory import writing
-from .ui.memory.announcer import Announcer, ReviewButton
+from .ui.memory.announcer import Announcer, ReplaceButton, ReviewButton
 from .wording import explain
 
 Requester = Literal["discord_deleted_user", "owner", "user", "user_strict"]
@@ -64,8 +64,8 @@ class AIMemory(
         except Refusal as unreadable:
             raise CogLoadError(explain(unreadable)) from unreadable
         self.api = Api(self.app)
-        Announcer(self.app)
-        self.bot.add_dynamic_items(ReviewButton)
+        Announcer(self.app).listen()
+        self.bot.add_dynamic_items(ReviewButton, ReplaceButton)
         self.bot.tree.add_command(self._menu)
         if self.bot.tree.translator is None:  # a bot has room for only one
             await self.bot.tree.set_translator(SlashTranslator(self))
@@ -73,7 +73,7 @@ class AIMemory(
 
     async def cog_unload(self) -> None:
         self.bot.tree.remove_command(self._menu.name, type=self._menu.type)
-        self.bot.remove_dynamic_items(ReviewButton)
+        self.bot.remove_dynamic_items(ReviewButton, ReplaceButton)
         if isinstance(self.bot.tree.translator, SlashTranslator):
             await self.bot.tree.set_translator(None)
         await self.app.close()

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..base.tokens import memory_budget
 from ..conversation.audiences import model_in
 from ..conversation.channels import is_listed
+from ..knowledge.names import named_in
 from ..memory.recall import Found, Offer
 from ..memory.records import Memory
 from .actor import Actor
+from .selection import Selection, selected
 
 MAX_RESULTS = 200
 
@@ -21,6 +23,7 @@ class Listing:
 
     ids: Sequence[int]
     memories: Mapping[int, Memory]
+    resembles: Mapping[int, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,9 @@ class Results:
     """What a search found."""
 
     listing: Listing
-    found: Found
+    found: Found  # by its words
+    named: Sequence[int] = ()  # the members that it names
+    concerning: int = 0  # how many of the listed are about them, or mention them
 
 
 @dataclass(frozen=True)
@@ -40,12 +45,17 @@ class Recalled:
     used_here: bool
 
 
-async def browse(actor: Actor, *, public: bool = False) -> Listing:
+async def browse(actor: Actor, selection: Selection, *, public: bool = False) -> Listing:
     await actor.require("memory search")
     view = await actor.view(public=public)
-    pinned = view.pinned
-    ids = sorted(pinned, reverse=True) + sorted(set(view.active) - pinned, reverse=True)
-    return Listing(ids, view.active)
+    ids, resembles = await selected(view, selection, (await actor.workspace()).now())
+    return Listing(ids, view.active, resembles)
+
+
+async def look_up(actor: Actor, ids: Sequence[int], *, public: bool = False) -> list[Memory]:
+    """Those of these that are still active."""
+    await actor.require("memory search")
+    return list(filter(None, map((await actor.view(public=public)).active.get, ids)))
 
 
 async def deleted(actor: Actor) -> Listing:
@@ -58,7 +68,19 @@ async def search(actor: Actor, words: str, *, public: bool = False) -> Results:
     await actor.require("memory search")
     view = await actor.view(public=public)
     found = await view.find(words, MAX_RESULTS)
-    return Results(Listing(found.ids, view.active), found)
+    people = view.people()
+    if not (named := named_in(words, actor.guild, people)):
+        return Results(Listing(found.ids, view.active), found)
+    about = set[int]().union(*map(view.about, named))
+    theirs = set[int]().union(*map(view.concerning, named))
+    newest = sorted(about, reverse=True) + sorted(theirs - about, reverse=True)
+    complete, parts = found.ids[: found.complete], words.split()
+    if any(named_in(" ".join(rest), actor.guild, people) for rest in (parts[1:], parts[:-1])):
+        # It holds more than a name, so the other words decide what comes first.
+        ids = [*filter(theirs.__contains__, found.ids), *complete, *newest, *found.ids]
+    else:
+        ids = [*newest, *complete]
+    return Results(Listing(list(dict.fromkeys(ids)), view.active), found, named, len(theirs))
 
 
 async def recall(actor: Actor, question: str) -> Recalled:

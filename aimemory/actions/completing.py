@@ -28,16 +28,18 @@ async def proposals(actor: Actor, command: str, typed: str, most: int) -> list[S
 
 async def memories(actor: Actor, command: str, typed: str, most: int) -> list[tuple[int, Text]]:
     """The ids and texts of those that `command`, such as "memory pin", can act on."""
-    await actor.require(command)
+    await actor.require(command, own=True)
     view, name = await actor.view(), command.removeprefix("memory ")
     ids: Iterable[int] = () if name == "restore" else await _active(view, typed)
     if name in ("pin", "unpin"):
         pinned = view.pinned
         ids = (id_ for id_ in ids if (id_ in pinned) == (name == "unpin"))
+    if name == "delete" and not await actor.may(command):
+        ids = filter(view.about(actor.user.id).__contains__, ids)
     deleted = view.deleted() if name in ("restore", "purge") else []
     found = chain(
         (each for each in deleted if _fits(typed, each.id, each.text)),
-        map(view.active.__getitem__, ids),
+        filter(None, map(view.active.get, ids)),
     )
     return [(each.id, each.text) for each in islice(found, most)]
 

@@ -29,7 +29,7 @@ def seen_by(space: Workspace, member: discord.Member | None) -> View:
     return space.view(Viewer(admitted=audiences.can_view_one(member)))
 
 
-async def attach(space: Workspace, id_: int, card: Place) -> None:
+async def attach(space: Workspace, id_: int, card: Place | None) -> None:
     await workflow.attach_card(space, id_, card)
 
 

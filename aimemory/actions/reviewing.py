@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ..memory import workflow
-from ..memory.records import Memory, Proposal
-from ..memory.refusals import AlreadyDecided, Archived, NotYours
+from ..memory.records import Base, Memory, Proposal
+from ..memory.refusals import AlreadyDecided, NotYours
 from .actor import Actor
 from .submissions import Submission, describe, with_similar
 
@@ -14,6 +14,16 @@ async def queue(actor: Actor, *, public: bool = False) -> list[Submission]:
     await actor.require("memory review")
     view = await actor.view(public=public)
     return [describe(view, each) for each in view.pending()]
+
+
+async def following(
+    actor: Actor, after: int, most: int, *, public: bool = False
+) -> list[Submission]:
+    """The next pending proposals after this id, with the memories that they resemble."""
+    await actor.require("memory review")
+    view = await actor.view(public=public)
+    ids = sorted(each.id for each in view.pending() if each.id > after)
+    return [await with_similar(view, id_) for id_ in ids[:most]]
 
 
 async def examine(actor: Actor, id_: int, *, public: bool = False) -> Submission:
@@ -28,10 +38,19 @@ async def approve(actor: Actor, id_: int) -> Proposal:
     return await workflow.approve(await actor.workspace(), id_, actor.user.id)
 
 
+async def approve_in_place_of(actor: Actor, id_: int, similar: Base) -> Proposal:
+    """Approves a proposed memory as an edit of one that it resembles."""
+    await actor.require("memory approve")
+    view = await actor.view()
+    view.proposal(id_)
+    view.active_memory(similar.memory)
+    return await workflow.approve_as_edit(await actor.workspace(), id_, actor.user.id, similar)
+
+
 async def check_rejectable(actor: Actor, id_: int) -> None:
     """Refuses before somebody has typed a note that could not be saved."""
     await actor.require("memory reject")
-    await _require_writable(actor)
+    await actor.writable()
     if (proposal := (await actor.view()).proposal(id_)).state != "pending":
         raise AlreadyDecided(proposal)
 
@@ -57,23 +76,18 @@ async def own(actor: Actor, id_: int) -> Submission:
     return await with_similar(view, id_)
 
 
-async def to_resubmit(actor: Actor, id_: int) -> tuple[Proposal, Memory | None]:
+async def to_resubmit(actor: Actor, id_: int) -> tuple[Submission, Memory | None]:
     """One's own proposal, and the active memory that it would change."""
     submission = await own(actor, id_)
-    await _require_writable(actor)
+    await actor.writable()
     proposal = submission.proposal
     if proposal.state != "pending" and not submission.may_be_resubmitted:
         raise AlreadyDecided(proposal)
     base = proposal.base
-    return proposal, (await actor.view()).active.get(base.memory) if base else None
+    return submission, (await actor.view()).active.get(base.memory) if base else None
 
 
 async def withdraw(actor: Actor, id_: int) -> Proposal:
     await actor.require("memory withdraw")
     (await actor.view()).proposal(id_)
     return await workflow.withdraw(await actor.workspace(), id_, actor.user.id)
-
-
-async def _require_writable(actor: Actor) -> None:
-    if (await actor.workspace_to_add_to()).archived:
-        raise Archived

@@ -6,6 +6,9 @@ from dataclasses import dataclass, replace
 
 from ..memory.records import Memory, Proposal, Text
 from ..memory.view import View
+from .similar import similar_to
+
+_FIELDS = ("about", "audience", "expires")
 
 
 @dataclass(frozen=True)
@@ -16,11 +19,14 @@ class Submission:
     conflict: bool
     before: Text | None  # what it changes: the text it began at or, in a conflict, the latest
     deleted: int | None  # its memory, if that is deleted: the proposal would give its text away
+    only_fields: tuple[str, ...] = ()  # those that it changes, if it leaves the words alone
     similar: tuple[Memory, ...] = ()
 
     @property
     def may_be_resubmitted(self) -> bool:
         proposal = self.proposal
+        if proposal.deletes and self.deleted:
+            return False
         return (
             self.conflict
             or proposal.state in ("rejected", "withdrawn")
@@ -38,20 +44,28 @@ def describe(view: View, proposal: Proposal) -> Submission:
     if proposal.closed_as == "purged":
         return Submission(proposal, conflict, None, None)
     before = None
+    only_fields: tuple[str, ...] = ()
     if base and (target := active.get(base.memory)):
         before = target.text if conflict else target.text_of(base.version)
+        only_fields = _only_fields(target.text_of(base.version), proposal.text)
     related = filter(None, (memory_of(proposal), proposal.result))
     deleted = next((id_ for id_ in related if id_ not in active), None)
-    return Submission(proposal, conflict, before, deleted)
+    return Submission(proposal, conflict, before, deleted, only_fields)
+
+
+def _only_fields(old: Text, new: Text) -> tuple[str, ...]:
+    if (old.title, old.body) != (new.title, new.body):
+        return ()
+    return tuple(name for name in _FIELDS if getattr(old, name) != getattr(new, name))
 
 
 async def with_similar(view: View, id_: int) -> Submission:
     """With the memories that it resembles, if it can still be approved."""
-    proposal = view.proposal(id_)
-    similar = []
-    if proposal.state == "pending" and not proposal.deletes:
-        similar = await view.similar(proposal.text, memory_of(proposal))
+    submission = describe(view, proposal := view.proposal(id_))
+    if proposal.state != "pending" or proposal.deletes or submission.only_fields:
+        return submission
+    similar = await similar_to(view, proposal.text, memory_of(proposal))
     submission = describe(view, view.proposal(id_))  # as it is after that wait
     if submission.conflict or submission.proposal.state != "pending":
         return submission
-    return replace(submission, similar=tuple(view.active[each] for each in similar))
+    return replace(submission, similar=tuple(similar))

@@ -152,7 +152,7 @@ class RememberingCommands:
     async def memory_approve(self, ctx: commands.Context, id: Id) -> None:
         """Approve a proposal."""
         async with Asker(ctx) as asker:
-            await asker.say(await proposals.approve(asker, id))
+            await proposals.answer(asker, id, partial(proposals.approve, asker, id))
 
     @reviewer
     @memory.command(name="reject")
@@ -162,7 +162,7 @@ class RememberingCommands:
     async def memory_reject(self, ctx: commands.Context, id: Id, *, note: str = "") -> None:
         """Reject a proposal."""
         async with Asker(ctx, typed=note) as asker:
-            await asker.say(await proposals.reject(asker, id, note))
+            await proposals.answer(asker, id, partial(proposals.reject, asker, id, note))
 
     @memory.command(name="mine")
     async def memory_mine(self, ctx: commands.Context) -> None:
@@ -176,7 +176,7 @@ class RememberingCommands:
     async def memory_withdraw(self, ctx: commands.Context, id: Id) -> None:
         """Withdraw one of your pending proposals."""
         async with Asker(ctx) as asker:
-            await asker.say(await proposals.withdraw(asker, id))
+            await proposals.answer(asker, id, partial(proposals.withdraw, asker, id))
 
     @memory.command(name="drafts")
     async def memory_drafts(self, ctx: commands.Context) -> None:

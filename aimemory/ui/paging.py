@@ -16,6 +16,7 @@ from .screen import Screen, opens
 
 T = TypeVar("T")
 _DESCRIPTION = 4096
+_ALL = "all"
 
 
 class Pages(Protocol):
@@ -33,6 +34,16 @@ class Row:
     label: str  # in the select
 
 
+@dataclass(frozen=True)
+class Several:
+    """A second select, for any rows of the page, or for the whole list if it is short enough."""
+
+    placeholder: str
+    pick: Callable[[Asker, list[int]], Awaitable[object]]
+    ids: Sequence[int]
+    most: int
+
+
 def fill(
     screen: Screen,
     items: Sequence[T],
@@ -43,6 +54,7 @@ def fill(
     pick: Callable[[Asker, str], Awaitable[object]],
     size: int = 10,
     total: int = 0,
+    several: Several | None = None,
 ) -> None:
     """With no items the screen keeps its description, which should say what to do.
 
@@ -70,6 +82,24 @@ def fill(
     ]
     select = discord.ui.Select[Screen](placeholder=_("Choose one…"), options=options, row=0)
     screen.select(select, lambda asker, values: pick(asker, values[0]))
+    if several:
+        _add_several(screen, several, options)
     for arrow, target in (("«", 0), ("‹", page - 1), ("›", page + 1), ("»", last)) if last else ():
         stays = target == page or not 0 <= target <= last
         screen.button(arrow, opens(partial(pages, page=target)), row=1, disabled=stays)
+
+
+def _add_several(screen: Screen, several: Several, options: list[discord.SelectOption]) -> None:
+    def chosen(asker: Asker, values: list[str]) -> Awaitable[object]:
+        return several.pick(asker, everything if _ALL in values else list(map(int, values)))
+
+    everything = list(several.ids[: several.most])
+    if len(everything) > 1:
+        label = _("All {count} in this list", count=len(everything))
+        if len(several.ids) > several.most:
+            label = _("The first {count} in this list", count=len(everything))
+        options = [*options, discord.SelectOption(label=label, value=_ALL)]
+    select = discord.ui.Select[Screen](
+        placeholder=several.placeholder, options=options, max_values=len(options), row=3
+    )
+    screen.select(select, chosen)

@@ -6,25 +6,31 @@ import asyncio
 import contextlib
 import re
 from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, cast
 
 import discord
+from cachetools import LRUCache
 
 from ...actions import review_cards
-from ...actions.submissions import memory_of, with_similar
+from ...actions.submissions import Submission, describe, memory_of, with_similar
 from ...app import App
 from ...base.errors import Refusal
 from ...base.i18n import _, use_locale_of
 from ...chat.delivery import NO_PINGS
 from ...conversation.channels import Channel
-from ...memory.records import Job, JobResult, Place, Proposal
+from ...memory.records import Base, Job, JobResult, Place, Proposal
+from ...memory.refusals import Unknown
 from ...memory.workspace import Changed, Workspace
 from ...wording.memories import STATES, why_closed
 from ..asker import Asker
 from ..screen import Style, handle
 from . import proposals
 from .common import job_report
-from .review_card import review_card
+from .review_card import kind_of, replaceable, review_card
+
+_REMEMBERED_CARDS = 5000
 
 
 class ReviewButton(
@@ -63,6 +69,35 @@ class ReviewButton(
             await proposals.ask_for_note(self._proposal, Asker.say, asker)
 
 
+class ReplaceButton(
+    discord.ui.DynamicItem[discord.ui.Button[Any]],
+    template=r"aimemory:replace:(?P<id>\d+):(?P<memory>\d+):(?P<version>\d+)",
+):
+    """Approves a card's proposal in the place of a similar memory, as the card showed that."""
+
+    def __init__(self, id_: int, similar: Base) -> None:
+        custom_id = f"aimemory:replace:{id_}:{similar.memory}:{similar.version}"
+        label = _("Replace #{id}", id=similar.memory)
+        super().__init__(discord.ui.Button(label=label, style=Style.primary, custom_id=custom_id))
+        self._proposal, self._similar = id_, similar
+
+    @classmethod
+    async def from_custom_id(
+        cls,
+        interaction: discord.Interaction[Any],
+        item: discord.ui.Item[Any],
+        match: re.Match[str],
+        /,
+    ) -> ReplaceButton:
+        return cls(int(match["id"]), Base(int(match["memory"]), int(match["version"])))
+
+    async def callback(self, interaction: discord.Interaction[Any]) -> None:
+        await handle(interaction, "memory approve", self._replace)
+
+    async def _replace(self, asker: Asker) -> None:
+        await asker.say(await proposals.approve(asker, self._proposal, self._similar))
+
+
 class Announcer:
     """Keeps the review channel's cards up to date, and sends the DMs that people asked for."""
 
@@ -70,12 +105,12 @@ class Announcer:
         self._app, self._core = app, app.core
         # A server's cards are written in turn, so that a late edit never undoes a later one.
         self._turns: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self.listen()
+        # By card, the similar memories whose texts it shows. After a restart that is not known.
+        self._quoted: LRUCache[Place, set[int]] = LRUCache(_REMEMBERED_CARDS)
 
     def listen(self) -> None:
-        if self._on_change not in self._core.library.observers:
-            self._core.library.observers.append(self._on_change)
-            self._app.extractor.observers.append(self._on_job)
+        self._core.library.observers.append(self._on_change)
+        self._app.extractor.observers.append(self._on_job)
 
     def _on_change(self, space: Workspace, changed: Changed) -> None:
         spawn = self._core.tasks.spawn
@@ -83,7 +118,7 @@ class Announcer:
             if after is None:
                 if before and before.card:
                     spawn(self._remove_card(before.card))
-            elif before is None or (after.card and before.card):
+            elif before is None or (after.card and before.card) or _moved(before, after):
                 spawn(self._write_card(space, after.id))
             if (
                 before
@@ -92,16 +127,31 @@ class Announcer:
                 and (after.reviewer or after.closed_as)
             ):
                 spawn(self._tell_author(space, after))
-        # A new text puts pending edits in conflict. Deleting takes the text off every card.
-        pairs = [(before, after) for before, after in changed.memories if before and after]
-        edited = {after.id for before, after in pairs if before.text != after.text}
-        flipped = {after.id for before, after in pairs if before.deleted != after.deleted}
-        for proposal in review_cards.every_proposal(space) if edited or flipped else ():
-            id_ = memory_of(proposal)
-            if proposal.card and (
-                flipped & {id_, proposal.result} or (id_ in edited and proposal.state == "pending")
-            ):
-                spawn(self._write_card(space, proposal.id))
+        for proposal in self._outdated(space, changed):
+            spawn(self._write_card(space, proposal.id))
+
+    def _outdated(self, space: Workspace, changed: Changed) -> Iterator[Proposal]:
+        """The proposals whose cards a change of memories affects."""
+        reworded, reshown = set[int](), set[int]()
+        for before, after in changed.memories:
+            if before is None:
+                continue
+            if after is None or before.deleted != after.deleted:
+                reshown.add(before.id)
+            elif before.text != after.text:
+                moved = before.text.audience != after.text.audience
+                (reshown if moved else reworded).add(before.id)
+        touched = reworded | reshown
+        for proposal in review_cards.every_proposal(space) if touched else ():
+            related, card = {memory_of(proposal), proposal.result}, proposal.card
+            if proposal.state != "pending":
+                outdated = card and related & reshown
+            elif card:
+                outdated = touched & (related | self._quoted.get(card, touched))
+            else:  # the review channel may have come into its audience
+                outdated = related & reshown
+            if outdated:
+                yield proposal
 
     async def _write_card(self, space: Workspace, id_: int) -> None:
         bot = self._core.bot
@@ -110,24 +160,41 @@ class Announcer:
         with contextlib.suppress(discord.HTTPException, Refusal):
             async with self._turns[space.owner_id]:
                 if place := review_cards.card_of(space, id_):
-                    contents = await self._contents(space, id_, place.channel)
-                    await self._message(place).edit(**contents)
+                    await self._update_card(space, id_, place)
                 else:
                     await self._post_card(space, id_)
+
+    async def _update_card(
+        self, space: Workspace, id_: int, place: Place, shows: Submission | None = None
+    ) -> None:
+        try:
+            submission = await self._seen_in(space, id_, place.channel)
+        except Unknown:  # the channel is no longer in its audience
+            await self._remove_card(place)
+            await review_cards.attach(space, id_, None)
+            return
+        contents = self._contents(space, submission)
+        self._quoted.pop(place, None)  # until the edit is through, it may show anything
+        if (
+            shows is None
+            or replace(shows, proposal=replace(shows.proposal, card=place)) != submission
+        ):
+            await self._message(place).edit(**contents)
+        self._quoted[place] = {each.id for each in submission.similar}
 
     async def _post_card(self, space: Workspace, id_: int) -> None:
         for channel_id in (await self._core.settings.of(space.guild_id)).reviewchannel:
             channel = self._core.bot.get_partial_messageable(channel_id)
-            sent = await self._contents(space, id_, channel_id)
-            message = await channel.send(**sent)
+            submission = await self._seen_in(space, id_, channel_id)
+            message = await channel.send(**self._contents(space, submission))
+            place = Place(channel_id, message.id)
             try:
-                await review_cards.attach(space, id_, Place(channel_id, message.id))
+                await review_cards.attach(space, id_, place)
             except Refusal:  # erased meanwhile, and nothing would ever take the card down
                 await message.delete()
                 return
-            current = await self._contents(space, id_, channel_id)
-            if current["embed"] != sent["embed"]:  # it, or its memory, changed meanwhile
-                await message.edit(**current)
+            # It, or a memory on its card, may have changed meanwhile.
+            await self._update_card(space, id_, place, submission)
 
     async def _remove_card(self, place: Place) -> None:
         with contextlib.suppress(discord.HTTPException):
@@ -139,16 +206,23 @@ class Announcer:
         )
 
     async def _tell_author(self, space: Workspace, proposal: Proposal) -> None:
-        await use_locale_of(self._core.bot, self._core.bot.get_guild(space.owner_id))
-        text = _(
-            "Your proposal #{id} was {state}.",
-            id=proposal.id,
-            state=_(STATES[proposal.state]),
+        guild = self._core.bot.get_guild(space.owner_id)
+        await use_locale_of(self._core.bot, guild)
+        view = review_cards.seen_by(
+            space, guild.get_member(proposal.author or 0) if guild else None
         )
-        note = "\n" + _("Note: {note}", note=proposal.note) if proposal.note else ""
-        await self._dm(
-            space, proposal.author, why_closed(proposal) if proposal.closed_as else text + note
-        )
+        try:
+            submission = describe(view, view.proposal(proposal.id))
+        except Unknown:  # its author is no longer in its audience
+            return
+        state = _(STATES[proposal.state])
+        lines = [_("Your proposal #{id} was {state}.", id=proposal.id, state=state)]
+        if proposal.base:
+            lines[0] += f" ({kind_of(submission)})"
+        if proposal.note:
+            lines.append(_("Note: {note}", note=proposal.note))
+        text = why_closed(proposal) if proposal.closed_as else "\n".join(lines)
+        await self._dm(space, proposal.author, text)
 
     def _on_job(self, space: Workspace, job: Job, result: JobResult) -> None:
         if result.drafts or result.failure:
@@ -171,14 +245,22 @@ class Announcer:
             user = await self._core.bot.get_or_fetch_user(user_id)
             await user.send(heading + text, allowed_mentions=NO_PINGS, suppress_embeds=True)
 
-    async def _contents(self, space: Workspace, id_: int, channel_id: int) -> dict[str, Any]:
+    async def _seen_in(self, space: Workspace, id_: int, channel_id: int) -> Submission:
         channel = cast(Channel | None, self._core.bot.get_channel(channel_id))
-        submission = await with_similar(review_cards.seen_in(space, channel), id_)
-        view = None
+        return await with_similar(review_cards.seen_in(space, channel), id_)
+
+    def _contents(self, space: Workspace, submission: Submission) -> dict[str, Any]:
+        id_, view = submission.proposal.id, None
         if submission.proposal.state == "pending":
             view = discord.ui.View(timeout=None)
             view.add_item(ReviewButton("approve", id_, disabled=submission.conflict))
             view.add_item(ReviewButton("reject", id_))
-            view.stop()  # so that it is not stored: the registered class answers the clicks
+            for similar in replaceable(submission):
+                view.add_item(ReplaceButton(id_, similar))
+            view.stop()  # so that it is not stored: the registered classes answer the clicks
         embed = review_card(submission, self._core.bot.get_guild(space.owner_id))
         return {"embed": embed, "view": view, "allowed_mentions": NO_PINGS}
+
+
+def _moved(before: Proposal, after: Proposal) -> bool:
+    return after.state == "pending" and before.text.audience != after.text.audience

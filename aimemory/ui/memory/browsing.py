@@ -2,59 +2,102 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from functools import partial
 
 from ...actions import browsing
-from ...actions.browsing import Listing
-from ...base.i18n import _
+from ...actions.browsing import Listing, Results
+from ...actions.bulk import MAX_AT_ONCE
+from ...actions.selection import Selection
+from ...base.i18n import N_, _
+from ...base.mentions import with_names
 from ...memory.recall import Found, Offer
-from ...wording.markup import code, one_line
+from ...memory.workspace import Workspace
+from ...wording.markup import code, one_line, person
 from .. import paging
 from ..asker import Asker, card
-from ..paging import Pages, Row
+from ..paging import Pages, Row, Several
 from ..screen import Builder, Field, Form, Screen, Style, show
-from . import writing
-from .common import add_way_back, back_to, is_frozen, row
+from . import filters, several, writing
+from .common import add_way_back, back_to, is_frozen
 from .detail import detail
 from .exposure import in_public, offer_private
+from .several import memory_row
+
+_EVERYTHING = Selection()
+_MEMBER = re.compile(r"<@!?\d+>")
+_REASONS = {
+    "pinned": N_("pinned"),
+    "speaker": N_("about you"),
+    "named": N_("about a named member"),
+}
 
 
-async def active_list(asker: Asker, /, *, page: int = 0) -> Screen:
-    public = await in_public(asker)
-    listing = await browsing.browse(asker, public=public)
+async def active_list(
+    asker: Asker, /, *, page: int = 0, selection: Selection = _EVERYTHING
+) -> Screen:
+    public, pages = await in_public(asker), partial(active_list, selection=selection)
+    space = await asker.workspace()
+    listing = await asker.patiently(browsing.browse(asker, selection, public=public))
     embed = card(_("Memories"), _("There are no memories yet. Add the first one!"))
+    if filtered := selection != _EVERYTHING:
+        embed.description = _("No memory fits these filters.")
+        value = filters.describe(selection, asker.guild)
+        embed.add_field(name=_("Filters"), value=value, inline=False)
     screen = Screen(asker, "memory search", embed, private=not public)
-    _list(screen, listing, page, active_list)
-    screen.button(_("Search"), search_form().open, row=2, disabled=not listing.ids)
+    _list(screen, asker, space, listing, page, pages)
+    screen.button(_("Search"), search_form().open, row=2, disabled=not (listing.ids or filtered))
     add = partial(writing.add, then=back_to(active_list))
-    frozen = is_frozen(asker, await asker.workspace())
+    frozen = is_frozen(asker, space)
     screen.button(_("Add"), add, "memory add", style=Style.primary, row=2, disabled=frozen)
     add_way_back(screen)
-    offer_private(screen, active_list)
+    offer_private(screen, pages)
+    if listing.ids or filtered:
+        filters.add_filter(screen, asker, selection, _selecting, row=4)
     return screen
 
 
+def _selecting(selection: Selection) -> Builder:
+    return partial(active_list, selection=selection)
+
+
 async def deleted_list(asker: Asker, /, *, page: int = 0) -> Screen:
+    space = await asker.workspace()
     embed = card(_("Deleted memories"), _("Nothing is deleted."))
     screen = Screen(asker, "memory restore", embed, private=True)
-    _list(screen, await browsing.deleted(asker), page, deleted_list)
+    _list(screen, asker, space, await browsing.deleted(asker), page, deleted_list, restores=True)
     add_way_back(screen)
     return screen
 
 
 async def results(words: str, asker: Asker, /, *, page: int = 0) -> Screen:
-    public = await in_public(asker, shared=True)
+    public, pages = await in_public(asker, shared=True), partial(results, words)
+    space = await asker.workspace()
     searched = await asker.patiently(browsing.search(asker, words, public=public))
-    embed = card(_("Search: {words}", words=one_line(words, 80)), _("No memory matches that."))
-    if advice := _advice(searched.found):
+    embed = card(_("Search: {words}", words=_in_title(words, asker)), _("No memory matches that."))
+    if advice := _people(searched, asker) if searched.named else _advice(searched.found):
         embed.add_field(name=_("Matches"), value=advice)
     screen = Screen(asker, "memory search", embed, private=not public, shared=True)
-    _list(screen, searched.listing, page, partial(results, words), searched.found.total)
+    total = 0 if searched.named else searched.found.total
+    _list(screen, asker, space, searched.listing, page, pages, total)
     screen.button(_("Search again"), search_form().open, row=2)
     add_way_back(screen)
-    offer_private(screen, partial(results, words))
+    offer_private(screen, pages)
     return screen
+
+
+def _in_title(typed: str, asker: Asker) -> str:
+    """A card's title shows a mention as its number."""
+    return one_line(_MEMBER.sub(lambda found: with_names(found[0], asker.guild), typed), 80)
+
+
+def _people(searched: Results, asker: Asker) -> str:
+    who = ", ".join(person(id_, asker.guild) for id_ in searched.named[:5])
+    text = _("About or mentioning {who}: {count:,}.", who=who, count=searched.concerning)
+    if len(searched.found.ids) < searched.found.complete:
+        text += " " + _("Add a word, and those that hold it too come first.")
+    return text
 
 
 def _advice(found: Found) -> str:
@@ -83,7 +126,7 @@ def search_form() -> Form:
 async def recalled(question: str, asker: Asker, /, *, page: int = 0) -> Screen:
     recall = await asker.patiently(browsing.recall(asker, question))
     offers = recall.offers
-    title = _("Memories offered for: {question}", question=one_line(question, 80))
+    title = _("Memories offered for: {question}", question=_in_title(question, asker))
     embed = card(title, _("A reply would be offered no memory."))
     if offers and offers[0].reason == "all":
         why = _("All memories fit, so a reply is offered every one.")
@@ -101,36 +144,59 @@ async def recalled(question: str, asker: Asker, /, *, page: int = 0) -> Screen:
         offers,
         page=page,
         pages=partial(recalled, question),
-        row=_offer_row,
+        row=partial(_offer_row, asker, (await asker.workspace()).now()),
         pick=partial(_open, partial(recalled, question, page=page)),
         size=8,
     )
     return screen
 
 
-def _offer_row(offer: Offer) -> Row:
-    match, plain = offer.match, row(offer.memory.id, offer.memory.text)
+def _offer_row(asker: Asker, now: int, offer: Offer) -> Row:
     if offer.reason == "all":
-        return plain
-    reasons = [_("pinned")] if offer.reason == "pinned" else []
+        return memory_row(offer.memory, asker, now)
+    match, reasons = offer.match, [_(_REASONS[offer.reason])] if offer.reason in _REASONS else []
     if match and match.words:
         reasons.append(_("shares {words}", words=code(", ".join(match.words[:5]))))
     if match and match.by_meaning:
         reasons.append(_("close in meaning"))
     if offer.excerpt:
         reasons.append(_("as an excerpt"))
-    return Row(
-        plain.value, f"{plain.line}\n↳ *{' · '.join(reasons) or _('relevant')}*", plain.label
+    return memory_row(offer.memory, asker, now, f"*{' · '.join(reasons) or _('relevant')}*")
+
+
+def _list(
+    screen: Screen,
+    asker: Asker,
+    space: Workspace,
+    listing: Listing,
+    page: int,
+    pages: Pages,
+    total: int = 0,
+    *,
+    restores: bool = False,
+) -> None:
+    def listed(id_: int) -> Row:
+        twin = listing.resembles.get(id_)
+        like = _("similar to #{id}", id=twin) if twin else ""
+        if (memory := listing.memories.get(id_)) is None:  # it went while the list was made
+            return Row(str(id_), "", f"#{id_}")
+        return memory_row(memory, asker, space.now(), like)
+
+    back = partial(pages, page=page)
+    placeholder, pick = _("Change or delete several…"), several.choose
+    if restores:
+        placeholder, pick = _("Restore several…"), several.restore
+    choice = Several(placeholder, partial(pick, back), listing.ids, MAX_AT_ONCE)
+    paging.fill(
+        screen,
+        listing.ids,
+        page=page,
+        pages=pages,
+        row=listed,
+        pick=partial(_open, back),
+        total=total,
+        several=None if space.archived else choice,
     )
-
-
-def _list(screen: Screen, listing: Listing, page: int, pages: Pages, total: int = 0) -> None:
-    def memory_row(id_: int) -> Row:
-        memory = listing.memories[id_]
-        return row(id_, memory.text, "📌 " if memory.pinned else "")
-
-    pick = partial(_open, partial(pages, page=page))
-    paging.fill(screen, listing.ids, page=page, pages=pages, row=memory_row, pick=pick, total=total)
 
 
 async def _open(back: Builder, asker: Asker, value: str) -> None:

@@ -26,6 +26,11 @@ async def in_public(asker: Asker, *, shared: bool = False) -> bool:
     return seen_by_others(asker, shared=shared) and await asker.memory_is_public()
 
 
+async def reviews_in_public(asker: Asker) -> bool:
+    """For a screen with proposals, which only the review channel shows in the open."""
+    return seen_by_others(asker) and await asker.in_review_channel()
+
+
 def offer_private(screen: Screen, build: Builder, row: int = 2) -> None:
     """On every public screen, or the button itself would tell that something is hidden."""
 

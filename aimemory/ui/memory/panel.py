@@ -6,6 +6,7 @@ from functools import partial
 
 from ...actions import overview
 from ...base.i18n import _
+from .. import sources
 from ..asker import Asker, card
 from ..screen import Builder, Screen, Style, opens, show
 from . import browsing, drafts, proposals, writing
@@ -39,6 +40,8 @@ async def panel(asker: Asker) -> Screen:
     frozen = is_frozen(asker, await asker.workspace())
     screen.button(_("Add"), add, "memory add", style=Style.primary, row=0, disabled=frozen)
     screen.button(_("Extract"), drafts.extract, "memory extract", row=1, disabled=frozen)
+    if asker.guild and await asker.may("memory source list"):
+        screen.button(_("Sources"), opens(sources.source_list), "memory source list", row=2)
     offer_private(screen, panel)
     _add_switches(screen, state)
     return screen
@@ -64,7 +67,7 @@ def _introduction(asker: Asker, state: overview.Overview) -> str:
         return _("DMs are off, so you can only read, export and delete what is stored here.")
     if asker.guild is None:
         return _("Facts that only you and I can see. I use them in this DM alone.")
-    text = _("Facts that people here have confirmed. Every member can read them.")
+    text = _("Facts that people here have confirmed. Every member can read those without a 🔒.")
     if state.used_here:
         return text + " " + _("I use them when I answer in this channel.")
     return text + " " + _("Replies here use no memory (`[p]ai channel add read`).")

@@ -2,36 +2,66 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
 from ...actions import reviewing
+from ...actions import writing as writing_actions
 from ...actions.submissions import Submission
+from ...base.errors import Refusal
 from ...base.i18n import _
-from ...memory.records import Base
+from ...memory.records import Base, Memory
 from ...memory.workflow import MAX_NOTE, Entry
+from ...wording import explain
 from ...wording.markup import excerpt, person
 from ...wording.memories import posted_messages_stay, why_closed
 from .. import paging
 from ..asker import Asker, card
-from ..screen import Field, Form, Screen, Style, opens, present, show
-from . import writing
-from .common import Then, add_way_back, back_to, or_newer, titled
-from .exposure import offer_private, seen_by_others
-from .review_card import proposal_row, review_card, target_deleted
+from ..diffs import FIELD_LENGTH, diff
+from ..screen import Builder, Field, Form, Screen, Style, opens, present, show
+from . import bulk_review, receipts, writing
+from .common import Then, add_way_back, back_to, or_newer, say_privately, titled
+from .exposure import offer_private, reviews_in_public
+from .review_card import kind_of, proposal_row, replaceable, review_card, target_deleted
 
 _PAGE = 7
 
 
-async def approve(asker: Asker, id_: int) -> str:
-    proposal = await asker.patiently(reviewing.approve(asker, id_))
+async def answer(asker: Asker, id_: int, step: Callable[[], Awaitable[str]]) -> None:
+    """Take a command's step. What it says of a proposal for other channels is not said here."""
+    secret = False
+    if not asker.can_be_private:
+        views = await asker.view(), await asker.view(public=True)
+        own, public = ({each.id for each in view.proposals()} for view in views)
+        secret = id_ not in public and bool(own - public)  # an unused id gets the same answer
+    try:
+        done = await step()
+    except Refusal as refusal:
+        if not secret:
+            raise
+        done = explain(refusal)
+    await (say_privately if secret else Asker.say)(asker, done)
+
+
+async def approve(asker: Asker, id_: int, similar: Base | None = None) -> str:
+    """With `similar`, it takes that memory's place."""
+    proposal = await asker.patiently(
+        reviewing.approve_in_place_of(asker, id_, similar)
+        if similar
+        else reviewing.approve(asker, id_)
+    )
     if proposal.closed_as:
         return why_closed(proposal)
+    if proposal.deletes:
+        done = _(
+            "Approved proposal #{id}. Memory #{memory} is deleted.", id=id_, memory=proposal.result
+        )
+        return f"{done} {posted_messages_stay()}"
     done = _("Approved proposal #{id}. It is now memory #{memory}.", id=id_, memory=proposal.result)
     if proposal.base:
         done += " " + posted_messages_stay()
-    return "\n".join([done, *await writing.unread_note(asker)])
+    return "\n".join([done, *await receipts.unread_note(asker)])
 
 
 async def reject(asker: Asker, id_: int, note: str = "") -> str:
@@ -53,51 +83,70 @@ async def ask_for_note(id_: int, then: Then, asker: Asker) -> None:
     await Form(_("Reject proposal #{id}", id=id_), "memory reject", [note], submit).open(asker)
 
 
-async def _in_public(asker: Asker) -> bool:
-    return seen_by_others(asker) and await asker.in_review_channel()
-
-
 async def queue(asker: Asker, /, *, page: int = 0) -> Screen:
-    public = await _in_public(asker)
+    public = await reviews_in_public(asker)
     embed = card(_("Review queue"), _("No proposal is waiting."))
     screen = Screen(asker, "memory review", embed, private=not public)
+    waiting = await reviewing.queue(asker, public=public)
     paging.fill(
         screen,
-        await reviewing.queue(asker, public=public),
+        waiting,
         page=page,
         pages=queue,
         row=lambda each: proposal_row(each, person(each.proposal.author, asker.guild)),
         pick=lambda asker, value: show(asker, partial(_under_review, int(value))),
         size=_PAGE,
     )
+    if len(waiting) > 1:
+        several = partial(bulk_review.batch, 0, queue, _opener)
+        screen.button(_("Review several"), opens(several), style=Style.primary, row=2)
     add_way_back(screen)
     offer_private(screen, queue)
     return screen
 
 
-async def _under_review(id_: int, asker: Asker) -> Screen:
-    async def approved(asker: Asker) -> None:
-        await show(asker, queue, await approve(asker, id_))
+def _opener(id_: int, back: Builder) -> Builder:
+    return partial(_under_review, id_, back=back)
 
-    public, again = await _in_public(asker), partial(_under_review, id_)
+
+async def _after(id_: int, asker: Asker) -> Screen:
+    """The next proposal or, after the last, the queue."""
+    public = await reviews_in_public(asker)
+    waiting = await asker.patiently(reviewing.following(asker, id_, 1, public=public))
+    return await (_under_review(waiting[0].proposal.id, asker) if waiting else queue(asker))
+
+
+async def _under_review(id_: int, asker: Asker, *, back: Builder | None = None) -> Screen:
+    """A decision leads to `back` or, without it, straight to the next proposal."""
+
+    async def approved(similar: Base | None, asker: Asker) -> None:
+        await show(asker, onward, await approve(asker, id_, similar))
+
+    public, again = await reviews_in_public(asker), partial(_under_review, id_, back=back)
+    onward = back or partial(_after, id_)
     submission = await asker.patiently(reviewing.examine(asker, id_, public=public))
     embed = review_card(submission, asker.guild)
     screen = Screen(asker, "memory review", embed, private=not public)
     if submission.proposal.state == "pending":
         screen.button(
             _("Approve"),
-            or_newer(approved, again),
+            or_newer(partial(approved, None), again),
             "memory approve",
             style=Style.success,
             disabled=submission.conflict,
         )
         screen.button(
             _("Reject"),
-            or_newer(partial(ask_for_note, id_, back_to(queue)), again),
+            or_newer(partial(ask_for_note, id_, back_to(onward)), again),
             "memory reject",
             style=Style.danger,
         )
-    screen.button(_("Back"), opens(queue))
+    for similar in replaceable(submission):
+        label, handler = _("Replace #{id}", id=similar.memory), partial(approved, similar)
+        screen.button(label, or_newer(handler, again), "memory approve", style=Style.primary)
+    if back is None:
+        screen.button(_("Skip"), opens(onward), row=1)
+    screen.button(_("Back"), opens(back or queue), row=1)
     return screen
 
 
@@ -140,11 +189,14 @@ async def _own(id_: int, asker: Asker) -> Screen:
 
 
 async def _resubmit(id_: int, asker: Asker) -> None:
-    proposal, latest = await asker.patiently(reviewing.to_resubmit(asker, id_))
+    submission, latest = await asker.patiently(reviewing.to_resubmit(asker, id_))
+    proposal = submission.proposal
     entry = Entry(proposal.text, replaces=id_ if proposal.state == "pending" else None)
     as_new = writing.entry_form(asker, entry, back_to(mine))
     if proposal.base is None:
         await as_new.open(asker)
+    elif latest and (proposal.deletes or submission.only_fields):
+        await present(asker, _same_change(asker, submission, entry, latest))
     elif latest is None:
         embed = card(titled(_("Your text"), proposal.text), proposal.text.body)
         screen = Screen(asker, "memory mine", embed, private=True)
@@ -155,4 +207,26 @@ async def _resubmit(id_: int, asker: Asker) -> None:
         entry = replace(entry, base=proposal.base)
         await writing.entry_form(asker, entry, back_to(mine)).open(asker)
     else:
+        entry = replace(entry, base=proposal.base)
         await present(asker, writing.latest_version(asker, entry, latest, back_to(mine)))
+
+
+def _same_change(asker: Asker, submission: Submission, entry: Entry, latest: Memory) -> Screen:
+    """A deletion or a change of fields has no words to edit: it moves to the latest text."""
+
+    async def submit(asker: Asker) -> None:
+        confirmed = await asker.patiently(writing_actions.confirm(asker, moved))
+        await show(asker, mine, await receipts.told(asker, confirmed))
+
+    values = {name: getattr(entry.text, name) for name in submission.only_fields}
+    text, base = replace(latest.text, **values), Base(latest.id, latest.version)
+    moved = replace(entry, text=text, base=base, deletes=submission.proposal.deletes)
+    embed = card(titled(_("The latest version of #{id}", id=latest.id), text), text.body)
+    change = kind_of(submission)
+    if values and text != latest.text:
+        change = diff(latest.text, text, FIELD_LENGTH, asker.guild)
+    embed.add_field(name=_("Changes"), value=change, inline=False)
+    screen = Screen(asker, "memory mine", embed, private=True)
+    screen.button(_("Propose it again"), submit, style=Style.primary)
+    screen.button(_("Back"), opens(mine))
+    return screen

@@ -116,7 +116,7 @@ async def test_remember_this_fills_the_form_unless_the_author_opted_out(world):
         )
 
     assert (await (await remember()).submit()).private
-    assert await bodies(world) == ["@carol runs the deploys"]
+    assert await bodies(world) == [f"{world.carol.mention} runs the deploys"]
     await world.say(world.bob, "!ai optout")
     refused = await remember()
     assert "opted out" in refused.text and not refused.result.modal
