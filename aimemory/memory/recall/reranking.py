@@ -12,6 +12,7 @@ from .index import Match
 from .terms import analyse, ends_of, keys_of, words_of
 
 CANDIDATES = 40
+_STRIDE = 3  # places of BM25 for each that the index keeps, without an embedder
 _SATURATION = 1.2
 _USUAL_LENGTH = 60  # keys
 _IN_HEADING = 2  # counts as so many in the text
@@ -21,7 +22,7 @@ _MOST_CHARACTERS = 1_500
 def rerank(question: str, ranked: Sequence[Match], passages: Mapping[int, Memory]) -> list[Match]:
     """Takes turns between BM25, which counts how often a word occurs, and the index's order.
 
-    The index keeps every other place, since it alone knows meaning, typos and the talk.
+    The index keeps places for its best, since it alone knows meaning, typos and the talk.
     """
     asked = set(keys_of(ends_of(question)))
     counts = {match.id: _counts(passages[match.id], asked) for match in ranked}
@@ -33,8 +34,11 @@ def rerank(question: str, ranked: Sequence[Match], passages: Mapping[int, Memory
             for key, count in counts[match.id].items()
         )
 
-    turns = zip(sorted(ranked, key=score, reverse=True), ranked, strict=True)
-    return list(dict.fromkeys(chain.from_iterable(turns)))
+    stride = 1 if any(match.by_meaning for match in ranked) else _STRIDE
+    places = {match: place for place, match in enumerate(sorted(ranked, key=score, reverse=True))}
+    for place, match in enumerate(ranked):
+        places[match] = min(places[match], place * stride + 1)
+    return sorted(ranked, key=places.__getitem__)
 
 
 def _counts(passage: Memory, asked: set[str]) -> dict[str, float]:
