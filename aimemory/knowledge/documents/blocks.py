@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, slots=True)
-class Block:
+class TextBlock:
     """A heading, paragraph, list item, table row or piece of code."""
 
     text: str
@@ -21,9 +21,9 @@ class Block:
 
 
 @dataclass(frozen=True, slots=True)
-class Document:
+class ParsedFile:
     """A file's blocks, in reading order."""
 
-    blocks: list[Block]
+    blocks: list[TextBlock]
     links: list[str] = field(default_factory=list)
     blank_pages: list[int] = field(default_factory=list)

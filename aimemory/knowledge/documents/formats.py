@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 
 from ...base.unread import Skipped, Unread, Unreadable
 from . import limits
-from .blocks import Document
+from .blocks import ParsedFile
 from .html_pages import read_html
 from .pdf import read_pdf
 from .plain_text import read_text
@@ -73,7 +73,7 @@ def read_document(
     return read, document.links
 
 
-def _document(kind: str, data: bytes, limit: limits.TimeLimit, encoding: str) -> Document:
+def _document(kind: str, data: bytes, limit: limits.TimeLimit, encoding: str) -> ParsedFile:
     if not kind:
         raise Unreadable(Unread.UNKNOWN_TYPE)
     if kind == "pdf":

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from html.parser import HTMLParser
 from urllib.parse import urljoin
 
-from .blocks import Block, Document
+from .blocks import TextBlock, ParsedFile
 from .limits import TimeLimit
 
 
@@ -48,7 +48,7 @@ class _Element:
     note: str = ""  # a link's address, or a table's header row
 
 
-def read_html(markup: str, limit: TimeLimit, *, whole_page: bool = True) -> Document:
+def read_html(markup: str, limit: TimeLimit, *, whole_page: bool = True) -> ParsedFile:
     """Outside a `whole_page`, a tag that HTML does not have is the writer's text: `<name>`."""
     parser = _Parser(limit, whole_page)
     parser.feed(markup)
@@ -56,8 +56,8 @@ def read_html(markup: str, limit: TimeLimit, *, whole_page: bool = True) -> Docu
     parser.end_block()
     blocks = parser.main_blocks if whole_page and parser.main_blocks else parser.blocks
     if parser.title and blocks and blocks[0].level != _LEVELS["h1"]:
-        blocks.insert(0, Block(parser.title, level=_LEVELS["h1"]))
-    return Document(blocks, [_joined(parser.base, link) for link in parser.links])
+        blocks.insert(0, TextBlock(parser.title, level=_LEVELS["h1"]))
+    return ParsedFile(blocks, [_joined(parser.base, link) for link in parser.links])
 
 
 def _joined(base: str, link: str) -> str:
@@ -70,8 +70,8 @@ def _joined(base: str, link: str) -> str:
 class _Parser(HTMLParser):
     def __init__(self, limit: TimeLimit, whole_page: bool) -> None:
         super().__init__()
-        self.blocks: list[Block] = []
-        self.main_blocks: list[Block] = []
+        self.blocks: list[TextBlock] = []
+        self.main_blocks: list[TextBlock] = []
         self.links: list[str] = []
         self.title = self.base = ""
         self._limit = limit
@@ -158,15 +158,15 @@ class _Parser(HTMLParser):
         if not text.strip("| \n\t\xa0"):
             return
         if element.code:
-            block = Block(text.strip("\n").rstrip(), code=True)
+            block = TextBlock(text.strip("\n").rstrip(), code=True)
         else:
             lines = (" ".join(line.split()) for line in text.splitlines())
-            block = Block("\n".join(filter(None, lines)))
+            block = TextBlock("\n".join(filter(None, lines)))
         if self._nearest("title"):
             self.title = self.title or block.text
             return
         if heading := self._nearest(*_LEVELS):
-            block = Block(block.text.replace("\n", " "), level=_LEVELS[heading.tag])
+            block = TextBlock(block.text.replace("\n", " "), level=_LEVELS[heading.tag])
         elif not block.code:
             block = replace(block, text=self._bullet + block.text, tied=self._tied)
         if (table := self._nearest("table")) and self._nearest("tr") and not block.level:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...base.unread import Unread, Unreadable
 from . import limits
-from .blocks import Block, Document
+from .blocks import TextBlock, ParsedFile
 
 if TYPE_CHECKING:
     from pypdf import PageObject, PdfReader
@@ -36,7 +36,7 @@ class _Line:
     level: int = 0
 
 
-def read_pdf(data: bytes, limit: limits.TimeLimit) -> Document:
+def read_pdf(data: bytes, limit: limits.TimeLimit) -> ParsedFile:
     from pypdf import PdfReader
 
     logging.getLogger("pypdf").setLevel(logging.ERROR)  # it warns of every flaw that it mends
@@ -57,7 +57,7 @@ def read_pdf(data: bytes, limit: limits.TimeLimit) -> Document:
     _drop_running_lines(pages)
     words = {word for page in pages for line in page for word in _WORD.findall(line.text.lower())}
     blocks = [b for number, page in enumerate(pages, 1) for b in _blocks(page, number, words)]
-    return Document(blocks, blank_pages=blank)
+    return ParsedFile(blocks, blank_pages=blank)
 
 
 def _lines(page: PageObject, limit: limits.TimeLimit) -> list[_Line]:
@@ -134,7 +134,7 @@ def _drop_running_lines(pages: list[list[_Line]]) -> None:
                 del lines[edge]
 
 
-def _blocks(lines: list[_Line], page: int, words: set[str]) -> Iterator[Block]:
+def _blocks(lines: list[_Line], page: int, words: set[str]) -> Iterator[TextBlock]:
     def mended(broken: re.Match[str]) -> str:
         """A hyphen at a line's end goes only if the document has the word without it."""
         whole = broken[1] + broken[2]
@@ -145,12 +145,12 @@ def _blocks(lines: list[_Line], page: int, words: set[str]) -> Iterator[Block]:
     paragraph: list[str] = []
     for at, line in enumerate(lines, 1):
         if line.level:
-            yield Block(line.text.strip(), level=line.level, page=page)
+            yield TextBlock(line.text.strip(), level=line.level, page=page)
             continue
         paragraph.append(line.text)
         short = len(line.text) < _FULL_LINE * lengths[len(lengths) * 3 // 4]
         if at == len(lines) or lines[at].level or (short and line.text[-1] in ".!?:。！？"):
-            yield Block(_BROKEN_WORD.sub(mended, "\n".join(paragraph)), page=page)
+            yield TextBlock(_BROKEN_WORD.sub(mended, "\n".join(paragraph)), page=page)
             paragraph = []
 
 

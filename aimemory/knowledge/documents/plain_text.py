@@ -10,7 +10,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from .blocks import Block, Document
+from .blocks import TextBlock, ParsedFile
 from .limits import TimeLimit
 
 _RULE = re.compile(r"""([=\-~^"'`#*+_.:])\1{2,200}\s*$""")
@@ -25,12 +25,12 @@ _MARKUP = ("contents", "currentmodule", "highlight", "index", "module", "toctree
 _DEEPEST = 12
 
 
-def read_text(text: str, limit: TimeLimit, *, rst: bool) -> Document:
+def read_text(text: str, limit: TimeLimit, *, rst: bool) -> ParsedFile:
     lines = [line.rstrip() for line in text.expandtabs().splitlines()]
-    return Document(list(_blocks(lines, limit, rst)))
+    return ParsedFile(list(_blocks(lines, limit, rst)))
 
 
-def _blocks(lines: list[str], limit: TimeLimit, rst: bool) -> Iterator[Block]:
+def _blocks(lines: list[str], limit: TimeLimit, rst: bool) -> Iterator[TextBlock]:
     styles: dict[str, int] = {}
     at = 0
     while at < len(lines):
@@ -44,7 +44,7 @@ def _blocks(lines: list[str], limit: TimeLimit, rst: bool) -> Iterator[Block]:
         elif heading := _heading(lines, at, rst):
             title, style, end = heading
             level = styles.setdefault(style, min(len(styles) + 1, _DEEPEST))
-            yield Block(_unmarked(title) if rst else title, level=level)
+            yield TextBlock(_unmarked(title) if rst else title, level=level)
         elif not line or _RULE.match(line) or (rst and _LABEL.match(line)):
             pass
         elif directive and directive[1] in (*_CODE, *_MARKUP):
@@ -59,11 +59,11 @@ def _blocks(lines: list[str], limit: TimeLimit, rst: bool) -> Iterator[Block]:
             text = textwrap.dedent("\n".join([first, *rest]))
             if rst and text.endswith("::"):
                 if text := _unmarked(text[:-1]).removeprefix(":"):
-                    yield Block(text)
+                    yield TextBlock(text)
                 start, end = end, _end_of_indented(lines, end, _indent(lines[end - 1]))
                 yield from _code(lines[start:end])
             else:
-                yield Block(_unmarked(text) if rst else text, tied=_indent(line) > 0 and rst)
+                yield TextBlock(_unmarked(text) if rst else text, tied=_indent(line) > 0 and rst)
         at = end
 
 
@@ -79,9 +79,9 @@ def _heading(lines: list[str], at: int, rst: bool) -> tuple[str, str, int] | Non
     return None
 
 
-def _code(lines: list[str]) -> Iterator[Block]:
+def _code(lines: list[str]) -> Iterator[TextBlock]:
     if text := textwrap.dedent("\n".join(lines)).strip("\n"):
-        yield Block(text, code=True)
+        yield TextBlock(text, code=True)
 
 
 def _end_of_indented(lines: list[str], start: int, indent: int) -> int:

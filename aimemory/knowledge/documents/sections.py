@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from ...memory.sources.records import Passage
-from .blocks import Block
+from .blocks import TextBlock
 
 # In UTF-8 bytes, of which three count as a token.
 USUAL = 1_000
@@ -26,7 +26,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?]\s)|(?<=[。！？])")
 _WORD_END = re.compile(r"(?<= )")
 
 
-def passages_of(blocks: Sequence[Block], origin: str) -> Iterator[Passage]:
+def passages_of(blocks: Sequence[TextBlock], origin: str) -> Iterator[Passage]:
     for heading, section in _sections(blocks):
         pieces = [piece for block in section for piece in _pieces(block)]
         for run in _runs(pieces):
@@ -34,10 +34,10 @@ def passages_of(blocks: Sequence[Block], origin: str) -> Iterator[Passage]:
             yield Passage(text, origin, heading, run[0].page)
 
 
-def _sections(blocks: Sequence[Block]) -> Iterator[tuple[str, list[Block]]]:
-    path: list[Block] = []
-    body: list[Block] = []
-    for block in [*blocks, Block("", level=-1)]:
+def _sections(blocks: Sequence[TextBlock]) -> Iterator[tuple[str, list[TextBlock]]]:
+    path: list[TextBlock] = []
+    body: list[TextBlock] = []
+    for block in [*blocks, TextBlock("", level=-1)]:
         if not block.level:
             body.append(block)
             continue
@@ -50,7 +50,7 @@ def _sections(blocks: Sequence[Block]) -> Iterator[tuple[str, list[Block]]]:
         path, body = [*(each for each in path if each.level < block.level), block], []
 
 
-def _pieces(block: Block) -> Iterator[Block]:
+def _pieces(block: TextBlock) -> Iterator[TextBlock]:
     """The block, or its parts if it is too long to be offered whole."""
     if _size(block.text) <= (LONGEST_CODE if block.code else LONGEST_TIED):
         yield block
@@ -75,7 +75,7 @@ def _parts(text: str, ends: Sequence[re.Pattern[str]]) -> Iterator[str]:
         yield from (text[at : at + _SHORTEST] for at in range(0, len(text), _SHORTEST))
 
 
-def _runs(blocks: Sequence[Block]) -> Iterator[Sequence[Block]]:
+def _runs(blocks: Sequence[TextBlock]) -> Iterator[Sequence[TextBlock]]:
     bonds, answering = [_FREE], _asks(blocks[0])
     for before, block in pairwise(blocks):
         if _asks(block) and not block.tied:
@@ -122,15 +122,15 @@ def _spans(texts: Sequence[str], bonds: Sequence[int]) -> Iterator[tuple[int, in
         yield start, end
 
 
-def _asks(block: Block) -> bool:
+def _asks(block: TextBlock) -> bool:
     return not block.code and bool(_QUESTION.match(block.text))
 
 
-def _introduces(block: Block) -> bool:
+def _introduces(block: TextBlock) -> bool:
     return _asks(block) or block.text.endswith((":", "："))
 
 
-def _written(block: Block) -> str:
+def _written(block: TextBlock) -> str:
     if not block.code:
         return block.text
     fence = "~~~~" if "```" in block.text else "```"
