@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from html.parser import HTMLParser
 from urllib.parse import urljoin
 
-from .blocks import TextBlock, ParsedFile
+from .blocks import ParsedFile, TextBlock
 from .limits import TimeLimit
 
 

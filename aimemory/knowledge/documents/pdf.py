@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...base.unread import Unread, Unreadable
 from . import limits
-from .blocks import TextBlock, ParsedFile
+from .blocks import ParsedFile, TextBlock
 
 if TYPE_CHECKING:
     from pypdf import PageObject, PdfReader

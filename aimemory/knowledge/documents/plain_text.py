@@ -10,7 +10,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from .blocks import TextBlock, ParsedFile
+from .blocks import ParsedFile, TextBlock
 from .limits import TimeLimit
 
 _RULE = re.compile(r"""([=\-~^"'`#*+_.:])\1{2,200}\s*$""")
