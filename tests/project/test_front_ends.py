@@ -10,19 +10,22 @@ FRONT_ENDS = [*PACKAGE.glob("ui/**/*.py"), *PACKAGE.glob("commands/*.py"), PACKA
 STEPS = {"workflow", "jobs", "erasure", "storage"}
 # The parts of `Core` that hold stored data, and the calls on them that only read.
 STORES = {"settings", "people", "ledger", "meter", "library", "directory", "answers", "reposts"}
-READS = {"of", "loaded", "exists"}
+READS = {"of", "loaded", "exists", "open", "opted_out"}
+# Pure functions from text to text, which live beside the steps.
+PURE = {"rebased", "reworded"}
 
 
 def _writes(tree):
     for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom) and (node.module or "").split(".")[-1] in STEPS:
             # A class is only named, as in an annotation. A function would be run.
-            yield from (alias.name for alias in node.names if alias.name.islower())
+            yield from {alias.name for alias in node.names if alias.name.islower()} - PURE
         elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
             *owners, method = ast.unparse(node.func).split(".")
             is_step = owners[0] in STEPS and method.islower()
             in_core = owners[owners.index("core") + 1 :] if "core" in owners else []
-            if is_step or (STORES.intersection(in_core) and method not in READS):
+            changes = method not in READS and "observers" not in in_core
+            if is_step or (STORES.intersection(in_core) and changes):
                 yield ast.unparse(node.func)
         elif isinstance(node, ast.Assign):  # a store under another name would escape the above
             for value in getattr(node.value, "elts", [node.value]):

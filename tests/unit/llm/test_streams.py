@@ -140,7 +140,7 @@ async def test_files_are_sent_as_a_form():
 
 async def test_only_streams_fail_if_the_sdk_moves_its_decoder(llm, ask, monkeypatch):
     monkeypatch.delattr("openai._streaming.SSEDecoder")
-    llm.script(Reply("Hello"), Reply("Hello"))
+    llm.script(Reply("Hello"), streamed(delta(content="Hello"), STOP))
     assert (await ask()).text == "Hello"
     with pytest.raises(ServiceError) as failed:
         await ask(on_text=[].append)
