@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import contextlib
-import re
 from collections import Counter
 from dataclasses import dataclass
 from typing import cast
 
 import discord
 
-from ...base.code_spans import cut_outside_code
 from ...base.mentions import with_names
 from ...base.reasons import Declined, Reason
 from ...conversation import audiences, consent
 from ...conversation.channels import Channel, is_ignored, is_listed
+from ...conversation.content import without_block_quotes
 from ...conversation.speech import said_in
 from ...conversation.transcript import plain_name
 from ...core import Core
@@ -24,7 +23,6 @@ from ...settings.store import Route
 from .utterance import Utterance
 
 MAX_SCANNED = 500
-_BLOCK_QUOTE = re.compile(r"^>>> (?s:.*)|^> .*\n?", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -127,7 +125,7 @@ async def _lines_of(
         if consent.withholds(core, message, job.author):
             continue
         if said := said_in(core.bot, message, prefixes, quick=False):
-            said = cut_outside_code(_BLOCK_QUOTE, said) if own else said
+            said = without_block_quotes(said) if own else said
             text = with_names(said, guild, message.mentions)
             sent = message.created_at.astimezone(zone)
             lines.append(Utterance(message.id, sent, text, own, _mentions_in(core, said, message)))
