@@ -55,10 +55,7 @@ class RememberingCommands:
         value="A member; channels or categories; a date or a time like 3d; or off",
     )
     async def memory_set(self, ctx: commands.Context, id: Id, field: Field, *, value: str) -> None:
-        """Set whom a memory is about, where it is shown, or when it expires.
-
-        `off` clears it. A member's change goes to review first.
-        """
+        """Set a memory's subject, audience or expiry. A member's change goes to review first."""
         async with Asker(ctx) as asker:
             await writing.set_field(asker, id, field, value)
 
