@@ -109,7 +109,7 @@ async def test_passages_are_judged_and_fitted_to_their_room(json_shelf):
     for question in ("Any good movie to watch tonight by hand?", "", "who are you"):
         assert not await view.has_relevant(question, [(1, 0.1)])
     question = "do backups run every night?"
-    ranked = await view.rank(question, (), 5)
+    ranked = sorted(await view.rank(question, (), 5), key=lambda match: match.id)
     for room in (0, 30, 80, 200, 5000):
         assert sum(each.cost for each in fitted(view, ranked, question, room)) <= room
     cut, whole = fitted(view, ranked, question, 200)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from ..recall import Found, Index, Match
+from ..recall.reranking import CANDIDATES, rerank
 from ..recall.terms import analyse, ends_of, words_of
 from ..view import Viewer
 from .holdings import Holdings
@@ -93,7 +94,9 @@ class SourceView:
     ) -> list[Match]:
         index, hidden = await self._index()
         meaning = [each for each in meaning if self.passage(each[0])]
-        return index.rank(question, talk, limit, meaning, explain=explain, hidden=hidden)
+        most = max(limit, CANDIDATES)
+        ranked = index.rank(question, talk, most, meaning, explain=explain, hidden=hidden)
+        return rerank(question, ranked, self._holdings.stand_ins)[:limit]
 
     async def has_relevant(self, question: str, meaning: Meanings = ()) -> bool:
         """Whether a passage is about the question, and does not merely share a word with it."""
@@ -101,7 +104,8 @@ class SourceView:
             return True
         asked = {word.casefold() for word in words_of(ends_of(question)) if analyse(word).keys}
         needed = min(len(asked), 2) if len(asked) <= _SHORT_QUESTION else 3
-        matches = await self.rank(question, (), _JUDGED, explain=True)
+        index, hidden = await self._index()
+        matches = index.rank(question, (), _JUDGED, explain=True, hidden=hidden)
         return any(len({word.casefold() for word in each.words}) >= needed for each in matches)
 
     async def _index(self) -> tuple[Index, int]:
