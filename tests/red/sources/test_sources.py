@@ -93,7 +93,7 @@ async def test_files_are_added_replaced_browsed_and_removed(fresh):
     assert "is unchanged" in (await attach(fresh, {"docs.zip": docs})).text
     assert "broken.zip" in (await attach(fresh, {"broken.zip": docs[:40]})).text
 
-    listed = await fresh.manage("memory source list")
+    listed = await (await fresh.manage("memory")).click("Sources")
     assert listed.options() == ["docs.zip", "faq.txt"]
     card = await listed.choose("docs.zip")
     assert "Loaded by **admin**" in card.text and "Refresh" not in card.labels
