@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import asyncio
+from typing import cast
 
 import discord
 
 from ..core import Core
 from ..provenance.origins import Origin
 from ..provenance.reposts import WITHHELD
+from .audiences import includes
 from .channels import DISCORD_ERRORS, Channel
 
 _FETCH_SECONDS = 3
@@ -26,7 +28,7 @@ async def prepare(core: Core, channel: Channel, reader: int | None = None) -> No
 
 def withholds(core: Core, message: discord.Message, reader: int) -> bool:
     """`reader` is the person whose reply or extraction would read it. Needs `prepare`."""
-    return is_skipped(core, message) or _withholds(core, _origin_of(message), reader)
+    return is_skipped(core, message) or _withholds(core, _origin_of(message), message, reader)
 
 
 def is_skipped(core: Core, message: discord.Message) -> bool:
@@ -49,14 +51,15 @@ async def withholds_forward(core: Core, message: discord.Message) -> bool:
         return _may_be_withheld(core, origin, message)
     if core.bot.user and origin.author_id == core.bot.user.id:
         await core.answers.prepare(origin.guild_id, message.author.id)
-    return _withholds(core, origin, message.author.id)
+    return _withholds(core, origin, message, message.author.id)
 
 
-def _withholds(core: Core, origin: Origin, reader: int) -> bool:
+def _withholds(core: Core, origin: Origin, posted: discord.Message, reader: int) -> bool:
+    """`posted` is the message itself, or a forward of it."""
     people, id_, me = core.people, origin.message_id, core.bot.user
     if origin.guild_id is None and id_ <= people[reader].forgotten_dm:
         return True
-    if me and origin.author_id == me.id and core.answers.is_outdated(origin.guild_id, id_):
+    if me and origin.author_id == me.id and _is_outdated(core, origin, posted):
         return True
     member = core.reposts.author_of(id_)
     if member == WITHHELD:
@@ -64,11 +67,16 @@ def _withholds(core: Core, origin: Origin, reader: int) -> bool:
     return people.withholds(member or origin.author_id or 0, origin.channel_id, id_)
 
 
+def _is_outdated(core: Core, answer: Origin, posted: discord.Message) -> bool:
+    here = includes(cast(Channel, posted.channel))
+    return core.answers.is_outdated(answer.guild_id, answer.message_id, here)
+
+
 def _may_be_withheld(core: Core, origin: Origin, forward: discord.Message) -> bool:
     """With the author unknown, it is enough that anyone who could have written it objects."""
-    if _withholds(core, origin, forward.author.id):
+    if _withholds(core, origin, forward, forward.author.id):
         return True
-    if core.answers.is_outdated(origin.guild_id, origin.message_id):
+    if _is_outdated(core, origin, forward):
         return True
     guild = core.bot.get_guild(origin.guild_id or 0) or forward.guild
     return guild is not None and any(

@@ -1,4 +1,4 @@
-"""Read `[silent]`, `[reply 12]`, `[react 👍 12]`, `[used 3, 7]` `[search words]`, and teaching.
+"""Read `[silent]`, `[reply 12]`, `[react 👍 12]`, `[used 3, 7]` `[search words]` and lessons.
 
 One counts alone on its line, or at the answer's start or end. `[silent]`, `[search …]` and
 `[remember …]` are also plain English, so they need more: see `_counts`.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from ...base.errors import Refusal
-from ...conversation.audiences import model_in
+from ...conversation.audiences import includes, model_in
 from ...memory.recall.terms import keys_of
 from ...memory.workspace import Workspace
 from .deciding import Reply
@@ -43,7 +43,7 @@ async def memories_behind(turn: Turn, reply: Reply) -> tuple[Workspace, set[int]
         if not could_name_them or text is None or echo.may_repeat(f"{text.title} {text.body}"):
             memories.add(id_)
     for message, grounds in earlier:
-        outdated = answers.is_outdated(guild_id, message.id)
+        outdated = answers.is_outdated(guild_id, message.id, includes(call.channel))
         if outdated and not answers.changed_since(space, grounds.editions, since):
             continue  # the model was not shown it
         if message.id in replied_to or echo.may_repeat(message.content):

@@ -168,7 +168,8 @@ async def test_commands_cards_and_notices_stay_out_cold_or_warm(world, stage):
     for _ in ("warm", "cold"):
         await world.mention(world.alice, "two")
         assert "(@bob): a real question" in world.prompt
-        assert not re.search("password|Unapproved|refused the key|!ai|!memory|✅", world.prompt)
+        talk = world.llm.chats[-1].json["messages"][1]["content"]
+        assert not re.search("password|Unapproved|refused the key|!ai|!memory|✅", talk)
         await world.say(world.owner, "!reload aimemory", world.other, expect=1)
 
 

@@ -234,3 +234,6 @@ async def test_an_answer_leaves_the_context_with_its_memorys_audience_or_subject
     await world.say(world.bob, "!ai optout", expect=1)
     await world.mention(world.alice, "hello", "hi")
     assert "Snoring" in world.prompt and "Moths, mostly" not in world.prompt
+    stage.backend.edit_channel(world.general.id, {"parent_id": None})
+    await world.mention(world.alice, "hello", "hi")
+    assert "dragon" not in world.prompt
