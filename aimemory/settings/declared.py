@@ -19,7 +19,7 @@ from . import kinds
 from .kinds import BadValue, Kind, Seconds, Switch, Unfit, Whole, closest
 
 T = TypeVar("T")
-ListName = Literal["chat", "read", "write", "react", "spontaneous", "always"]
+ListName = Literal["chat", "read", "write", "react", "spontaneous", "always", "helpdesk"]
 LISTS: tuple[ListName, ...] = get_args(ListName)
 
 TALK = N_("Conversation")
@@ -78,6 +78,9 @@ class ServerSettings:
     images: bool = _setting(
         False, Switch(), TALK, N_("Send images to the model, which must support them.")
     )
+    links: bool = _setting(
+        False, Switch(), TALK, N_("Read up to three links in a question before answering it.")
+    )
     timezone: str = _setting(
         "UTC", kinds.Zone(), TALK, N_("For the times in the conversation and the end of a day.")
     )
@@ -88,6 +91,7 @@ class ServerSettings:
     react: tuple[int, ...] = _channels(N_("Where the bot may react with an emoji."))
     spontaneous: tuple[int, ...] = _channels(N_("Where the bot may join in uncalled."))
     always: tuple[int, ...] = _channels(N_("Where every message counts as a call."))
+    helpdesk: tuple[int, ...] = _channels(N_("Forums where the bot answers each new post once."))
 
     recallcount: int = _setting(
         8, Whole(0, 50), MEMORY, N_("How many relevant memories a reply gets when not all fit.")
@@ -97,6 +101,12 @@ class ServerSettings:
     )
     reviewchannel: tuple[int, ...] = _setting(
         (), kinds.TextChannel(1), MEMORY, N_("Where new proposals are posted for review.")
+    )
+    sources: Literal["documents", "all", "off"] = _setting(
+        "documents",
+        kinds.Choice(("documents", "all", "off")),
+        MEMORY,
+        N_("Which answers get a Sources button: those from documents, or from memories too."),
     )
     embeddingmodel: str = _setting(
         "", Kind(), MEMORY, N_("A model on the endpoint that lets recall match by meaning.")
