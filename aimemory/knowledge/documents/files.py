@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from ...base.unread import Unread, Unreadable
 from . import limits
-from .formats import is_zip, kind_of, read_document
+from .formats import is_zip, kind_of
 from .results import Progress, Read
+from .worker import DocumentWorker
 
 _ENCRYPTED = 1  # a bit of a zip entry's flags
 _ENTRY_MARK = b"PK\x01\x02"
@@ -33,28 +34,31 @@ async def read_files(files: Sequence[tuple[str, bytes]], progress: Progress | No
     found = await limit.run(lambda: [each for file in files for each in _listed(*file, read)])
     limits.check_count(len(found), limits.MOST_FILES, Unread.TOO_MANY_FILES)
     limits.check_size(sum(file.size for file in found), limits.MOST_BYTES, Unread.UNPACKS_TOO_BIG)
-    for done, file in enumerate(found, 1):
-        limit.check()
-        try:
-            one = await _read(file, min(limits.FILE_SECONDS, round(limit.left) + 1))
-        except Unreadable as why:
-            read.skip(file.name, why)
-        else:
-            read.add(one)
-        if progress:
-            await progress(done, len(found))
+    async with DocumentWorker() as worker:
+        for done, file in enumerate(found, 1):
+            limit.check()
+            try:
+                one = await _read(worker, file, min(limits.FILE_SECONDS, round(limit.left) + 1))
+            except Unreadable as why:
+                read.skip(file.name, why)
+            else:
+                read.add(one)
+            if progress:
+                await progress(done, len(found))
     return read
 
 
 async def read_file(name: str, data: bytes) -> Read:
     """One document, for someone who is waiting. Raises `Unreadable`."""
     limits.check_size(len(data), limits.MOST_DOWNLOAD_BYTES)
-    return await _read(_File(name, len(data), lambda: data), limits.QUESTION_SECONDS)
+    async with DocumentWorker() as worker:
+        return await _read(worker, _File(name, len(data), lambda: data), limits.QUESTION_SECONDS)
 
 
-async def _read(file: _File, seconds: float) -> Read:
-    limit, kind = limits.TimeLimit(seconds), kind_of(file.name)
-    return await limit.run(lambda: read_document(file.name, kind, file.load(), limit)[0])
+async def _read(worker: DocumentWorker, file: _File, seconds: float) -> Read:
+    limit = limits.TimeLimit(seconds)
+    data = await limit.run(file.load)
+    return (await worker.read(file.name, kind_of(file.name), data, limit))[0]
 
 
 def _listed(name: str, data: bytes, read: Read) -> Iterator[_File]:

@@ -1,10 +1,9 @@
-"""Picks the reader for a file, and turns the file into passages. Slow: call it in a thread."""
+"""Picks the reader for a file, and turns the file into passages. The worker process does this."""
 
 from __future__ import annotations
 
 import html
 import io
-import logging
 import re
 import zipfile
 from pathlib import PurePosixPath
@@ -17,8 +16,6 @@ from .pdf import read_pdf
 from .plain_text import read_text
 from .results import Read
 from .sections import passages_of
-
-log = logging.getLogger("red.aimemory.documents")
 
 _KINDS = {
     **dict.fromkeys((".md", ".markdown", ".mdx"), "markdown"),
@@ -48,20 +45,16 @@ def readable(name: str) -> bool:
     return bool(kind_of(name)) or is_zip(name)
 
 
-def read_document(
-    origin: str, kind: str, data: bytes, limit: limits.TimeLimit, encoding: str = ""
-) -> tuple[Read, list[str]]:
+def read_document(origin: str, kind: str, data: bytes, encoding: str) -> tuple[Read, list[str]]:
     """Its passages, and the links in it."""
     try:
-        document = _document(kind, data, limit, encoding)
+        document = _document(kind, data, encoding)
     except (Unreadable, ImportError):
         raise
-    except Exception as error:  # the libraries raise all kinds on a damaged file
-        log.debug("Could not read a %s file: %s", kind, type(error).__name__)
+    except Exception:  # the libraries raise all kinds on a damaged file
         raise Unreadable(Unread.BROKEN) from None
     read = Read()
     for passage in passages_of(document.blocks, origin):
-        limit.check()
         read.add(Read([passage], size=len(f"{passage.heading}{passage.text}".encode())))
     if read.passages:
         read.files.append(origin)
@@ -73,22 +66,20 @@ def read_document(
     return read, document.links
 
 
-def _document(kind: str, data: bytes, limit: limits.TimeLimit, encoding: str) -> ParsedFile:
-    if not kind:
-        raise Unreadable(Unread.UNKNOWN_TYPE)
+def _document(kind: str, data: bytes, encoding: str) -> ParsedFile:
     if kind == "pdf":
-        return read_pdf(data, limit)
+        return read_pdf(data)
     if kind == "word":
-        return read_html(_word_as_html(data), limit, whole_page=False)
+        return read_html(_word_as_html(data), whole_page=False)
     limits.check_size(len(data), limits.MOST_MARKUP_BYTES)
     if kind == "html":
         declared = _DECLARED_ENCODING.search(data[:2048])
         encoding = encoding or (declared[1].decode() if declared else "")
-        return read_html(_decoded(data, encoding), limit)
+        return read_html(_decoded(data, encoding))
     text = _decoded(data, encoding)
     if kind == "markdown":
-        return read_html(_markdown_as_html(text), limit, whole_page=False)
-    return read_text(text, limit, rst=kind == "rst")
+        return read_html(_markdown_as_html(text), whole_page=False)
+    return read_text(text, rst=kind == "rst")
 
 
 def _decoded(data: bytes, encoding: str) -> str:

@@ -1,7 +1,4 @@
-"""Reads HTML, and Markdown and Word by way of it.
-
-It builds no tree: collecting a large one's garbage would hold up the event loop from any thread.
-"""
+"""Reads HTML, and Markdown and Word by way of it."""
 
 from __future__ import annotations
 
@@ -11,7 +8,6 @@ from html.parser import HTMLParser
 from urllib.parse import urljoin
 
 from .blocks import ParsedFile, TextBlock
-from .limits import TimeLimit
 
 
 def _names(names: str) -> frozenset[str]:
@@ -48,9 +44,9 @@ class _Element:
     note: str = ""  # a link's address, or a table's header row
 
 
-def read_html(markup: str, limit: TimeLimit, *, whole_page: bool = True) -> ParsedFile:
+def read_html(markup: str, *, whole_page: bool = True) -> ParsedFile:
     """Outside a `whole_page`, a tag that HTML does not have is the writer's text: `<name>`."""
-    parser = _Parser(limit, whole_page)
+    parser = _Parser(whole_page)
     parser.feed(markup)
     parser.close()
     parser.end_block()
@@ -68,13 +64,12 @@ def _joined(base: str, link: str) -> str:
 
 
 class _Parser(HTMLParser):
-    def __init__(self, limit: TimeLimit, whole_page: bool) -> None:
+    def __init__(self, whole_page: bool) -> None:
         super().__init__()
         self.blocks: list[TextBlock] = []
         self.main_blocks: list[TextBlock] = []
         self.links: list[str] = []
         self.title = self.base = ""
-        self._limit = limit
         self._whole_page = whole_page
         self._open = [_Element("")]
         self._text: list[str] = []
@@ -83,7 +78,6 @@ class _Parser(HTMLParser):
         self._has_words = self._has_anchor = False
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._limit.check()
         if not self._whole_page and tag not in _KNOWN:
             self.handle_data(self.get_starttag_text() or "")
             return
@@ -139,7 +133,6 @@ class _Parser(HTMLParser):
                 return
 
     def handle_data(self, data: str) -> None:
-        self._limit.check()
         element = self._open[-1]
         if element.hidden:
             return

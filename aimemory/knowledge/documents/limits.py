@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import math
 import time
 from collections.abc import Callable
 from typing import TypeVar
@@ -43,7 +42,7 @@ def megabytes(size: int) -> str:
 
 
 class TimeLimit:
-    """A thread cannot be stopped from outside, so the work in one calls `check` as it goes."""
+    """The time that is left for one source, file or page."""
 
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds
@@ -61,11 +60,8 @@ class TimeLimit:
         return Unreadable(Unread.TOO_SLOW, str(self._seconds))
 
     async def run(self, work: Callable[[], _T]) -> _T:
-        """In a thread, which ends at its next `check` once nobody waits for it."""
+        """In a thread, which is not waited for past the limit."""
         try:
             return await asyncio.wait_for(asyncio.to_thread(work), self.left)
         except asyncio.TimeoutError:
             raise self.exceeded() from None
-        except asyncio.CancelledError:
-            self._end = -math.inf
-            raise

@@ -36,7 +36,7 @@ class _Line:
     level: int = 0
 
 
-def read_pdf(data: bytes, limit: limits.TimeLimit) -> ParsedFile:
+def read_pdf(data: bytes) -> ParsedFile:
     from pypdf import PdfReader
 
     logging.getLogger("pypdf").setLevel(logging.ERROR)  # it warns of every flaw that it mends
@@ -46,13 +46,13 @@ def read_pdf(data: bytes, limit: limits.TimeLimit) -> ParsedFile:
     limits.check_count(len(reader.pages), limits.MOST_PDF_PAGES, Unread.TOO_MANY_PAGES)
     pages, size = [], 0
     for page in reader.pages:
-        pages.append(_lines(page, limit))
+        pages.append(_lines(page))
         size += sum(len(line.text) for line in pages[-1])
         limits.check_size(size, limits.MOST_TEXT_BYTES, Unread.TOO_MUCH_TEXT)
     blank = [number for number, lines in enumerate(pages, 1) if not lines]
     if len(blank) == len(pages):
         raise Unreadable(Unread.SCANNED)
-    if not _mark_bookmarks(pages, reader, limit):
+    if not _mark_bookmarks(pages, reader):
         _mark_large_lines(pages)
     _drop_running_lines(pages)
     words = {word for page in pages for line in page for word in _WORD.findall(line.text.lower())}
@@ -60,7 +60,7 @@ def read_pdf(data: bytes, limit: limits.TimeLimit) -> ParsedFile:
     return ParsedFile(blocks, blank_pages=blank)
 
 
-def _lines(page: PageObject, limit: limits.TimeLimit) -> list[_Line]:
+def _lines(page: PageObject) -> list[_Line]:
     sizes: dict[str, int] = {}
 
     def note_size(text: str, outer: Any, inner: Any, _font: Any, size: float) -> None:
@@ -70,7 +70,6 @@ def _lines(page: PageObject, limit: limits.TimeLimit) -> list[_Line]:
     text = page.extract_text(
         space_width=_SPACE_WIDTH,
         visitor_text=note_size,
-        visitor_operand_before=lambda *_: limit.check(),
     )
     lines = text.encode(errors="replace").decode().splitlines()
     return [
@@ -88,12 +87,11 @@ def _bookmarks(reader: PdfReader, outline: Sequence[Any], level: int) -> Iterato
             yield page, level, _letters(str(item.title))
 
 
-def _mark_bookmarks(pages: list[list[_Line]], reader: PdfReader, limit: limits.TimeLimit) -> bool:
+def _mark_bookmarks(pages: list[list[_Line]], reader: PdfReader) -> bool:
     """Finds each bookmark's title on its page, where it may be numbered, or run over lines."""
     found = False
     starts: defaultdict[int, int] = defaultdict(int)
     for page, level, title in _bookmarks(reader, reader.outline, 1):
-        limit.check()
         lines = pages[page]
         spans = ((a, a + n) for a in range(starts[page], len(lines)) for n in (1, 2, 3))
         for start, end in spans:

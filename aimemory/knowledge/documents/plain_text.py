@@ -11,7 +11,6 @@ import textwrap
 from collections.abc import Iterator
 
 from .blocks import ParsedFile, TextBlock
-from .limits import TimeLimit
 
 _RULE = re.compile(r"""([=\-~^"'`#*+_.:])\1{2,200}\s*$""")
 _FENCE = re.compile(r"```[\w+-]*$")
@@ -25,16 +24,15 @@ _MARKUP = ("contents", "currentmodule", "highlight", "index", "module", "toctree
 _DEEPEST = 12
 
 
-def read_text(text: str, limit: TimeLimit, *, rst: bool) -> ParsedFile:
+def read_text(text: str, *, rst: bool) -> ParsedFile:
     lines = [line.rstrip() for line in text.expandtabs().splitlines()]
-    return ParsedFile(list(_blocks(lines, limit, rst)))
+    return ParsedFile(list(_blocks(lines, rst)))
 
 
-def _blocks(lines: list[str], limit: TimeLimit, rst: bool) -> Iterator[TextBlock]:
+def _blocks(lines: list[str], rst: bool) -> Iterator[TextBlock]:
     styles: dict[str, int] = {}
     at = 0
     while at < len(lines):
-        limit.check()
         line, end = lines[at], at + 1
         directive = _DIRECTIVE.match(line) if rst else None
         if _FENCE.match(line):

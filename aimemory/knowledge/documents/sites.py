@@ -15,8 +15,8 @@ from ...net.addresses import origin_of
 from ...net.connections import Connections
 from . import limits
 from .fetching import Download, download, web_address
-from .formats import read_document
 from .results import Progress, Read
+from .worker import DocumentWorker
 
 _AGENT = "aimemory"
 _AT_ONCE = 4
@@ -34,29 +34,36 @@ async def read_page(connections: Connections, url: str, allow_private: bool) -> 
     limit = limits.TimeLimit(limits.QUESTION_SECONDS)
     address = web_address(url)
     page = await download(connections, address, _private_origin(address, allow_private), limit)
-    return (await limit.run(lambda: _read(page, limit)))[0]
+    async with DocumentWorker() as worker:
+        return (await _read(worker, page, limit))[0]
 
 
 async def read_site(
     connections: Connections, url: str, allow_private: bool, progress: Progress | None = None
 ) -> Read:
     """Raises `Unreadable` if the first page cannot be read. Any other is skipped."""
-    return await _Crawl(connections, web_address(url), allow_private).run(progress)
+    async with DocumentWorker() as worker:
+        return await _Crawl(connections, worker, web_address(url), allow_private).run(progress)
 
 
 def _private_origin(url: URL, allow_private: bool) -> str:
     return origin_of(str(url)) if allow_private else ""
 
 
-def _read(page: Download, limit: limits.TimeLimit) -> tuple[Read, list[str]]:
-    return read_document(str(page.url), page.kind, page.data, limit, page.encoding)
+async def _read(
+    worker: DocumentWorker, page: Download, limit: limits.TimeLimit
+) -> tuple[Read, list[str]]:
+    return await worker.read(str(page.url), page.kind, page.data, limit, page.encoding)
 
 
 class _Crawl:
     """Goes breadth first and in the order of the links, so that a site reads the same each time."""
 
-    def __init__(self, connections: Connections, start: URL, allow_private: bool) -> None:
+    def __init__(
+        self, connections: Connections, worker: DocumentWorker, start: URL, allow_private: bool
+    ) -> None:
         self._connections = connections
+        self._worker = worker
         self._start = start
         self._private_origin = _private_origin(start, allow_private)
         self._limit = limits.TimeLimit(limits.SOURCE_SECONDS)
@@ -118,7 +125,7 @@ class _Crawl:
 
     async def _take(self, page: Download) -> None:
         self._seen.add(_identity(page.url))
-        read, links = await self._limit.run(lambda: _read(page, self._limit))
+        read, links = await _read(self._worker, page, self._limit)
         content = hash(tuple((each.heading, each.text) for each in read.passages))
         if not read.passages or content not in self._contents:  # one page at two addresses
             self._read.add(read)
