@@ -114,9 +114,12 @@ async def test_an_edit_changes_only_the_passages_around_it():
     paragraphs = prose(1, 300)
     before = set(await cut("a.txt", "\n\n".join(paragraphs)))
     assert len(before) > 50
-    for at in range(0, 300, 13):
-        edited = [*paragraphs[:at], *prose(at + 2, 1), *paragraphs[at:]]
-        assert 1 <= len(set(await cut("a.txt", "\n\n".join(edited))) - before) <= 4
+    edits = [[*paragraphs[:at], *prose(at + 2, 1), *paragraphs[at:]] for at in range(0, 300, 13)]
+    files = [(f"{number}.txt", "\n\n".join(each).encode()) for number, each in enumerate(edits)]
+    passages = (await read_files(files)).passages
+    for name, _ in files:
+        after = {(each.heading, each.text) for each in passages if each.origin == name}
+        assert 1 <= len(after - before) <= 4
 
 
 async def test_what_cannot_be_read_is_named_and_the_rest_goes_on():
