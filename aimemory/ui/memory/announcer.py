@@ -145,11 +145,11 @@ class Announcer:
         for proposal in review_cards.every_proposal(space) if touched else ():
             related, card = {memory_of(proposal), proposal.result}, proposal.card
             if proposal.state != "pending":
-                outdated = card and related & reshown
+                outdated = reshown & related if card else set[int]()
             elif card:
                 outdated = touched & (related | self._quoted.get(card, touched))
             else:  # the review channel may have come into its audience
-                outdated = related & reshown
+                outdated = reshown & related
             if outdated:
                 yield proposal
 

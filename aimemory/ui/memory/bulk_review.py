@@ -76,7 +76,9 @@ def _fill(
         # A diff is a code block, which must stay in one field.
         parts = textwrap.wrap(text, _FIELD, replace_whitespace=False, expand_tabs=False)
         if submission.before and not submission.proposal.deletes:
-            parts.append(diff(submission.before, shown_text(submission), FIELD_LENGTH, guild))
+            changes = diff(submission.before, shown_text(submission), FIELD_LENGTH, guild)
+            joined = f"{parts[-1]}\n{changes}"
+            parts[-1:] = [joined] if len(joined) <= _FIELD else [parts[-1], changes]
         if not (fits := len(name) + sum(map(len, parts)) <= _ROOM - _FIELDS * 2):
             parts = [_("This is too long to show here. Choose it below to read it.")]
         size = len(name) + sum(map(len, parts))

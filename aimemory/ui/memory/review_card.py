@@ -10,7 +10,7 @@ from ...actions.submissions import Submission
 from ...base import clock
 from ...base.i18n import _
 from ...memory.records import Base, Text
-from ...wording.markup import person, shorten, when
+from ...wording.markup import code, person, shorten, when
 from ...wording.memories import STATES, describe_fields, why_closed
 from ..asker import card
 from ..diffs import FIELD_LENGTH, diff, loss_warning
@@ -55,7 +55,9 @@ def kind_of(submission: Submission) -> str:
         return "🗑️ " + _("deletes #{id}", id=base.memory)
     if submission.only_fields:
         return _(
-            "changes {fields} of #{id}", fields=", ".join(submission.only_fields), id=base.memory
+            "changes {fields} of #{id}",
+            fields=", ".join(map(code, submission.only_fields)),
+            id=base.memory,
         )
     return _("edits #{id}", id=base.memory)
 
@@ -70,7 +72,7 @@ def _title(submission: Submission) -> str:
         return _(
             "Proposal #{id}: change {fields} of memory #{memory}",
             id=id_,
-            fields=", ".join(submission.only_fields),
+            fields=", ".join(map(code, submission.only_fields)),
             memory=base.memory,
         )
     return _("Proposal #{id}: an edit of memory #{memory}", id=id_, memory=base.memory)

@@ -80,9 +80,10 @@ async def test_a_proposal_that_deletes_or_changes_a_field_says_so(world):
     assert "Sent to review: #1." in asked.text
     await world.say(world.alice, "!memory set 2 expires 3d")
     cards = in_channel(world, world.admin, world.other)
-    assert "#1: delete memory #1" in cards.text and "#2: change expires of memory #2" in cards.text
+    assert "#1: delete memory #1" in cards.text
+    assert "#2: change `expires` of memory #2" in cards.text
     queue = await opened(world, world.admin, "memory review")
-    assert "deletes #1" in queue.text and "changes expires of #2" in queue.text
+    assert "deletes #1" in queue.text and "changes `expires` of #2" in queue.text
 
     await world.manage(
         "memory edit 1 The shop opens at ten", "memory edit 2 Raids need two healers"
