@@ -1,8 +1,11 @@
 """The API for other cogs, through the example cog in the docs."""
 
+from datetime import UTC, datetime
+
 import pytest
 from lab.provider import Reply
 from lab.world import COG
+from red.memory.staff import stored, with_staff
 
 
 @pytest.fixture
@@ -59,3 +62,42 @@ async def test_a_personal_memory_is_no_event(faq):
 async def test_a_server_that_disabled_the_cog_refuses(faq):
     await faq.say(faq.owner, "!command disablecog AIMemory")
     assert "switched off" in (await faq.say(faq.alice, "!faq suggest Anything")).text
+
+
+async def test_fields_are_proposed_and_recalled_only_within_their_audience(world):
+    staff, api = await with_staff(world), world.cog.api
+    guild = world.lab.bot.get_guild(world.lab.guild.id)
+    channel, general = guild.get_channel(staff.channel.id), guild.get_channel(world.general.id)
+    insider, outsider = guild.get_member(staff.insider.id), guild.get_member(staff.manager.id)
+    until = datetime(2099, 1, 1, tzinfo=UTC)
+    await api.propose(insider, "The vault opens", about=outsider, audience=[channel], expires=until)
+    with pytest.raises(api.Refused, match="cannot view"):
+        await api.propose(outsider, "The vault opens", audience=[channel])
+    await world.say(world.admin, "!memory approve 1", staff.channel)
+    await world.manage(f"ai channel add read {channel.id}")
+
+    for member in (None, insider):
+        (found,) = await api.recall(guild, "vault", channel=channel, member=member)
+        assert (found.about, found.audience, found.expires) == (outsider.id, (channel.id,), until)
+    for where, member in ((None, None), (None, insider), (general, insider), (channel, outsider)):
+        assert await api.recall(guild, "vault", channel=where, member=member) == []
+    with pytest.raises(api.Refused, match="cannot view"):
+        await api.ask(channel, outsider, "What about the vault?")
+    assert not world.llm.chats
+    await api.ask(channel, insider, "What about the vault?")
+    assert "The vault opens" in world.prompt
+
+
+async def test_to_a_listener_a_restricted_memory_does_not_exist(world):
+    heard = []
+
+    async def listener(change):
+        heard.append((change.action, change.memory and change.memory.body))
+
+    world.lab.bot.add_listener(listener, "on_aimemory_change")
+    restrict = f"memory set 1 audience {world.general.mention}"
+    await world.manage("memory add Tea", restrict, "memory edit 1 Secret", "memory pin 1")
+    await world.manage("memory edit 1 Coffee", "memory set 1 audience off", restrict)
+    await (await world.manage("memory purge 1")).click("Purge for good")
+    assert not await stored(world)
+    assert heard == [("add", "Tea"), ("delete", None), ("add", "Coffee"), ("delete", None)]

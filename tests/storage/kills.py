@@ -31,6 +31,7 @@ from aimemory.storage import Document
 
 LIVES_PER_FOLDER = 8
 SIZES = {"add": 1, "propose": 1, "approve": 1, "import": 7, "extract": 4}  # in records
+EXPIRES = 4_000_000_000
 
 
 def texts(kind: str, tag: str) -> set[str]:
@@ -73,7 +74,7 @@ class Victim:
             self.tell("ready", lab.guild.id)
             choices = random.Random(self.life)
             for number in range(100):
-                kind = choices.choice(["add", "approve", "import", "extract"])
+                kind = choices.choice(["add", "approve", "import", "extract", "set"])
                 await getattr(self, f"do_{kind}")(f"t{self.life}x{number}")
 
     async def command(self, kind, tag, who, text, answer, **more) -> re.Match:
@@ -89,9 +90,15 @@ class Victim:
         self.tell("acknowledged", kind, tag)
         return answered()
 
-    async def do_add(self, tag: str) -> None:
-        (body,) = texts("add", tag)
-        await self.command("add", tag, self.world.admin, f"!memory add {body}", "Saved as")
+    async def do_add(self, tag: str) -> str:
+        (body,), admin = texts("add", tag), self.world.admin
+        return (await self.command("add", tag, admin, f"!memory add {body}", r"Saved as\D*(\d+)"))[
+            1
+        ]
+
+    async def do_set(self, tag: str) -> None:
+        id_ = await self.do_add(tag)
+        await self.command("set", tag, self.world.admin, f"!memory set {id_} expires 3d", f"#{id_}")
 
     async def do_approve(self, tag: str) -> None:
         (body,), world = texts("propose", tag), self.world
@@ -99,7 +106,13 @@ class Victim:
         await self.command("approve", tag, world.admin, f"!memory approve {id_[1]}", "Approved")
 
     async def do_import(self, tag: str) -> None:
-        file = [("facts.txt", "\n\n".join(sorted(texts("import", tag))).encode())]
+        fields = {
+            "about": self.world.bob.id,
+            "audience": [self.world.general.id],
+            "expires": EXPIRES,
+        }
+        rows = [{"body": body, **fields} for body in sorted(texts("import", tag))]
+        file = [("facts.json", json.dumps(rows).encode())]
         await self.command(
             "import", tag, self.world.admin, "!memory import", "Imported", attachments=file
         )
@@ -164,17 +177,25 @@ def check(state: dict, asked: set[tuple[str, str]], kept: set[tuple[str, str]]) 
     )
     approved = {p.text.body: p.result for p in state["proposals"].values() if p.state == "approved"}
     there = set()
+    stored = {memory.text.body: memory for memory in state["memories"].values()}
     for kind, tag in asked:
+        if kind == "set":
+            (memory,) = map(stored.get, texts("add", tag))
+            assert memory.version == 1 + bool(memory.text.expires), f"set {tag} is half applied"
+            there |= {(kind, tag)} if memory.text.expires else set()
+            continue
         expected = texts(kind, tag)
         place = {"extract": drafts, "propose": proposals}.get(kind, memories)
         found = sorted(body for body in place if body in expected)
         assert found in ([], sorted(expected)), f"{kind} {tag} is half applied: {found}"
         if kind == "approve":
             assert bool(found) == (expected <= approved.keys()), f"approve {tag} is half applied"
+        for text in (stored[body].text for body in found if kind == "import"):
+            assert text.about and text.audience and text.expires == EXPIRES, f"{tag} lost a field"
         if found:
             there.add((kind, tag))
     assert all(state["memories"][id_].text.body == body for body, id_ in approved.items())
-    assert len(memories + drafts + proposals) == sum(SIZES[kind] for kind, _ in there)
+    assert len(memories + drafts + proposals) == sum(SIZES.get(kind, 0) for kind, _ in there)
     assert kept <= there, f"lost: {kept - there}"
     return there
 

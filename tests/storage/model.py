@@ -11,10 +11,20 @@ from dataclasses import dataclass, field
 CAPACITY, MAX_PENDING, MAX_DRAFTS = 7, 3, 4
 
 
+def parts(text: str) -> list[str]:
+    """A text is written `title|body;about;audience;expires`. Only the body is needed."""
+    return f"{text};;;".split(";")[:4]
+
+
+def joined(*pieces: object) -> str:
+    return ";".join(str(each or "") for each in pieces).rstrip(";")
+
+
 def folded(text: str) -> tuple[str, str]:
-    """The title and the body. A text is written `body`, or `title|body`."""
-    title, _, body = "".join(unicodedata.normalize("NFKC", text).lower().split()).rpartition("|")
-    return title, body
+    """The title, and the body with whom it is about and for. An expiry makes no text another."""
+    words, about, audience, _ = parts(text)
+    title, _, body = "".join(unicodedata.normalize("NFKC", words).lower().split()).rpartition("|")
+    return title, f"{body};{'' if f'<@{about}>' in words else about};{audience}"
 
 
 def same_body(one: str, other: str) -> bool:
@@ -42,6 +52,7 @@ class Offer:
     base: tuple[int, int] | None
     state: str = "pending"
     result: int | None = None
+    deletes: bool = False
 
 
 @dataclass
@@ -86,7 +97,7 @@ class Model:
     def stale(self, id_, version):
         return id_ in self.facts and len(self.facts[id_].texts) != version and "Stale"
 
-    def unwritable(self, text, base):
+    def unwritable(self, text, base, deletes=False):
         if base is None:
             return "Duplicate" if self.holds(text) else len(self.active()) >= CAPACITY and "Full"
         if refusal := self.not_active(base[0]):
@@ -94,6 +105,8 @@ class Model:
         texts = self.facts[base[0]].texts
         if len(texts) != base[1]:
             return "Outdated"
+        if deletes:
+            return None
         return "Unchanged" if text == texts[-1] else self.holds(text, base[0]) and "Duplicate"
 
     def write(self, text, base, by):
@@ -102,52 +115,65 @@ class Model:
         self.facts[id_].people.append(by)
         return id_
 
+    def apply(self, text, base, by, deletes):
+        if deletes:
+            self.mark(base[0], by, "deleted", True)
+            return base[0]
+        return self.write(text, base, by)
+
     def close_duplicates_of(self, id_):
+        if self.facts[id_].deleted:
+            return
         text = self.facts[id_].texts[-1]
         for offer in self.offers.values():
             edits_it = offer.base and offer.base[0] == id_
             repeats = offer.text == text if edits_it else same(offer.text, text)
-            if offer.state == "pending" and repeats:
+            if offer.state == "pending" and repeats and not offer.deletes:
                 offer.state, offer.result = "closed", id_
 
     def pending_of(self, author):
         return [o for o in self.offers.values() if (o.author, o.state) == (author, "pending")]
 
-    def has_offered(self, by, text, base, but):
+    def has_offered(self, by, wish, but):
         mine = [offer for offer in self.pending_of(by) if offer is not self.offers.get(but)]
-        return any((offer.text, offer.base) == (text, base) for offer in mine)
+        return any((offer.text, offer.base, offer.deletes) == wish for offer in mine)
 
-    def confirm(self, by, manager, text, base, draft, replaces, seen):
+    def confirm(self, by, manager, text, base, draft, replaces, seen, deletes):
+        wish = (text, base, deletes)
         refusal = (
             (draft and self.not_own_draft(draft, by, seen))
             or (replaces and self.not_pending(replaces, by))
-            or self.unwritable(text, base)
-            or (not manager and self.has_offered(by, text, base, replaces) and "AlreadyProposed")
+            or self.unwritable(text, base, deletes)
+            or (not manager and self.has_offered(by, wish, replaces) and "AlreadyProposed")
             or (not manager and len(self.pending_of(by)) - bool(replaces) >= MAX_PENDING and "Full")
         )
         if refusal:
             return refusal
         self.drafts.pop(draft, None)
         if replaces:
-            self.offers[replaces].state = "resubmitted"
+            old = self.offers[replaces]
+            words, about, audience, expires = parts(old.text)
+            old.state = "resubmitted"
+            old.text = joined(words, about, audience or parts(text)[2], expires)
         if manager:
-            self.close_duplicates_of(self.write(text, base, by))
+            self.close_duplicates_of(self.apply(text, base, by, deletes))
         else:
-            self.add("offers", Offer(by, text, base))
+            self.add("offers", Offer(by, text, base, deletes=deletes))
         return None
 
     def approve(self, id_, holder):
         if refusal := self.not_pending(id_):
             return refusal
         offer = self.offers[id_]
-        refusal = self.unwritable(offer.text, offer.base)
+        refusal = self.unwritable(offer.text, offer.base, offer.deletes)
         if refusal == "Duplicate":
             assert same(self.active()[holder].texts[-1], offer.text)  # any of them may be named
             offer.state, offer.result = "closed", holder
             return None
         if refusal:
             return "Conflict" if refusal in ("Unknown", "IsDeleted", "Outdated") else refusal
-        offer.state, offer.result = "approved", self.write(offer.text, offer.base, offer.author)
+        offer.state = "approved"
+        offer.result = self.apply(offer.text, offer.base, offer.author, offer.deletes)
         self.close_duplicates_of(offer.result)
         return None
 
@@ -181,7 +207,8 @@ class Model:
             )
             if repeats or id_ in (offer.result, offer.base and offer.base[0]):
                 if offer.state == "pending":
-                    offer.state, offer.text = "closed", ""
+                    audience = parts(fact.texts[-1])[2] or parts(offer.text)[2]
+                    offer.state, offer.text = "closed", joined("", "", audience)
                 else:
                     del self.offers[number]
         return None
@@ -218,7 +245,9 @@ class Model:
     def finish(self, by, texts):
         mine = self.drafts_of(by)
         new = self.new_among(
-            texts, [*mine, *(offer.text for offer in self.pending_of(by))], same_body
+            texts,
+            [*mine, *(offer.text for offer in self.pending_of(by) if not offer.deletes)],
+            same_body,
         )
         if by not in self.jobs:
             return "JobCancelled"
@@ -241,15 +270,33 @@ class Model:
             self.jobs.clear()
 
     def erase(self, who):
+        def is_about(text):
+            return parts(text)[1] == str(who)
+
+        def is_about_base(offer):
+            fact = offer.base and self.facts.get(offer.base[0])
+            return fact and (offer.base[0] in gone or is_about(fact.texts[offer.base[1] - 1]))
+
         def unnamed(text):
+            if is_about(text):
+                return joined("@deleted-user", "", parts(text)[2])
             return text.replace(f"<@{who}>", "@deleted-user")
 
         for people in (self.jobs, self.notified, self.excluded):
             people.discard(who)
-        self.drafts = {n: (by, unnamed(text)) for n, (by, text) in self.drafts.items() if by != who}
-        self.offers = {
-            n: o for n, o in self.offers.items() if o.author != who or o.state == "approved"
+        gone = {id_ for id_, fact in self.facts.items() if is_about(fact.texts[-1])}
+        self.drafts = {
+            n: (by, unnamed(text))
+            for n, (by, text) in self.drafts.items()
+            if by != who and not is_about(text)
         }
+        self.offers = {
+            n: o
+            for n, o in self.offers.items()
+            if (o.author != who or o.state == "approved")
+            and not (is_about(o.text) or is_about_base(o) or o.result in gone)
+        }
+        self.facts = {id_: fact for id_, fact in self.facts.items() if id_ not in gone}
         for offer in self.offers.values():
             offer.author = None if offer.author == who else offer.author
             offer.text = unnamed(offer.text)

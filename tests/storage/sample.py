@@ -1,6 +1,6 @@
-"""The sample data folder of format 1, and how it was made: python -m storage.sample NEW_FOLDER
+"""The sample data folders, and how the newest was made: python -m storage.sample NEW_FOLDER
 
-The committed sample stands for what bots have on disk, so it is never made again. A later format
+A committed sample stands for what bots have on disk, so it is never made again. A later format
 gets a sample of its own.
 """
 
@@ -20,6 +20,7 @@ from lab.world import World, world_with
 from pydantic_core import to_jsonable_python
 
 FORMAT_1 = Path(__file__).resolve().parents[1] / "fixtures" / "format1"
+FORMAT_2 = FORMAT_1.with_name("format2")
 STORED_TYPES = {
     "storage.directory": ["Directory"],
     "settings.people": ["Person", "_Everyone"],
@@ -28,7 +29,7 @@ STORED_TYPES = {
     "memory.store": ["Batch", "Head"],
     "memory.records": [
         *("Text", "Revision", "Memory", "Use", "Base", "Place"),
-        *("Proposal", "Draft", "Job", "JobResult", "Member"),
+        *("Proposal", "Draft", "Job", "JobResult", "ReadMark", "Member"),
     ],
 }
 
@@ -114,6 +115,19 @@ async def _remember(world: World) -> None:
     await world.dm(world.alice, "What do I drink?")
 
 
+async def _qualify(world: World) -> None:
+    """Memories 1, 2 and 4 get a field each, and proposals get the rest."""
+    await world.manage(
+        f"memory set 4 about {world.bob.mention}",
+        f"memory set 2 audience {world.general.mention} {world.other.mention}",
+        "memory set 1 expires 2099-12-31",
+    )
+    await world.say(world.alice, "!memory add I play the cello")
+    await world.say(world.alice, f"!memory set 7 audience {world.general.mention}")
+    chat = await world.mention(world.alice, "Forget when we deploy", "All right.\n[forget 1]")
+    await chat.click(chat.labels[0])
+
+
 async def _extract(world: World) -> None:
     said = "I look after the build server on weekends"
     await world.say(world.bob, said)
@@ -127,7 +141,7 @@ async def _extract(world: World) -> None:
 
 async def _live(scratch: Path) -> tuple[bytes, dict[str, Any]]:
     async with FakeProvider() as llm, world_with(llm, scratch) as world:
-        for part in (_configure, _remember, _extract):
+        for part in (_configure, _remember, _qualify, _extract):
             await part(world)
         space = await world.cog.app.core.workspace(world.lab.guild, None)
         export = world.module("memory.transfer").write_json(

@@ -67,6 +67,9 @@ async def test_the_sample_opens_whole_and_can_be_changed(data):
     async with opened(data) as world:
         await assert_whole(world)
         assert "memory #105" in (await world.manage("memory approve 4")).text
+        space = await world.cog.app.core.workspace(world.lab.guild, None)
+        model = world.module("memory.view").Viewer(current_only=True)
+        assert space.view(model).active == space.contents.active  # for everyone, and for good
 
 
 async def test_the_sample_export_imports_with_ids_pins_and_history(tmp_path):

@@ -18,7 +18,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 from storage import model
-from storage.model import Fact, Model, Offer, same
+from storage.model import Fact, Model, Offer, joined, parts, same
 from storage.shelf import (
     ANN,
     BEN,
@@ -36,6 +36,7 @@ from aimemory.base.errors import Refusal
 from aimemory.memory import erasure, importing, jobs, workflow, workspace
 from aimemory.memory.jobs import Candidate
 from aimemory.memory.records import Base, Job, Memory, Place, Revision, Text
+from aimemory.memory.view import Viewer
 from aimemory.memory.workflow import Entry
 
 OWNERS = (SERVER, OTHER_SERVER, ANN, BEN)
@@ -47,19 +48,28 @@ BODIES = [
     "ask @deleted-user",
     *("ban|fact 1", "BAN|Fact 1", "kick|fact 1", "ban|fact 2", "kick|fact 2"),
 ]
-people, bodies, picks = st.sampled_from(PEOPLE), st.sampled_from(BODIES), st.integers(0, 23)
+ADMINISTRATOR = Viewer(admitted=lambda audience: True)
+people, plain, picks = st.sampled_from(PEOPLE), st.sampled_from(BODIES), st.integers(0, 23)
+FIELDS = (st.none() | people, st.sampled_from([None, 5, 6]), st.sampled_from([None, NOW, NOW + 9]))
+bodies = plain | st.builds(
+    joined, st.sampled_from(["fact 1", "ban|fact 1", f"ask <@{ANN}>"]), *FIELDS
+)
 decisions = st.sampled_from(["approve", "reject", "withdraw"])
 rarely = st.sampled_from([False, False, False, True])
 some_bodies = st.lists(bodies, min_size=1, max_size=5)
+extracted = st.lists(plain, min_size=1, max_size=5)
 
 
 def text_of(written):
-    title, _, body = written.rpartition("|")
-    return Text(body, title)
+    words, *fields = parts(written)
+    about, channel, expires = (int(each) if each else None for each in fields)
+    title, _, body = words.rpartition("|")
+    return Text(body, title, about, (channel,) if channel else (), expires)
 
 
 def written(text):
-    return f"{text.title}|{text.body}" if text.title else text.body
+    words = f"{text.title}|{text.body}" if text.title else text.body
+    return joined(words, text.about, max(text.audience, default=None), text.expires)
 
 
 def pick(ids, number):
@@ -98,14 +108,17 @@ class Machine(RuleBasedStateMachine):
         assert refusal == ("Archived" if self.model.archived and not when_archived else expected())
         return result
 
-    def confirm(self, by, manager, body, base=None, draft=None, replaces=None, seen=None):
+    def confirm(
+        self, by, manager, body, base=None, draft=None, replaces=None, seen=None, deletes=False
+    ):
+        shown = seen and text_of(seen)
         self.step(
             workflow.save if manager else workflow.submit,
             (
-                Entry(text_of(body), base and Base(*base), draft, replaces, seen and text_of(seen)),
+                Entry(text_of(body), base and Base(*base), draft, replaces, shown, deletes),
                 by,
             ),
-            lambda: self.model.confirm(by, manager, body, base, draft, replaces, seen),
+            lambda: self.model.confirm(by, manager, body, base, draft, replaces, seen, deletes),
         )
 
     def version(self, id_):
@@ -115,7 +128,7 @@ class Machine(RuleBasedStateMachine):
         offers = self.model.offers
         return pick([id_ for id_, offer in offers.items() if offer.state == "pending"], number)
 
-    @initialize(imported=some_bodies, drafted=some_bodies, proposed=bodies)
+    @initialize(imported=some_bodies, drafted=extracted, proposed=bodies)
     def begin_with_some_of_each(self, imported, drafted, proposed):
         self.import_all(ANN, imported)
         self.extract(BEN, drafted)
@@ -139,6 +152,19 @@ class Machine(RuleBasedStateMachine):
     def edit(self, by, manager, body, number, stale):
         id_ = pick(self.model.facts, number)
         self.confirm(by, manager, body, (id_, max(self.version(id_) - stale, 1)))
+
+    @rule(by=people, manager=st.booleans(), number=picks, fields=st.tuples(*FIELDS))
+    def set_fields(self, by, manager, number, fields):
+        if fact := self.model.facts.get(pick(self.model.facts, number)):
+            self.edit(by, manager, joined(parts(fact.texts[-1])[0], *fields), number, False)
+
+    @rule(by=people, manager=rarely, number=picks, approved=st.booleans())
+    def ask_to_delete(self, by, manager, number, approved):
+        id_ = pick(self.model.facts, number)
+        body = self.model.facts[id_].texts[-1] if id_ in self.model.facts else "no memory"
+        self.confirm(by, manager, body, (id_, self.version(id_)), deletes=True)
+        if approved:
+            self.decide("approve", max(self.model.offers, default=1), by)
 
     @rule(by=people, manager=st.booleans(), number=picks, own=st.booleans(), stale=rarely)
     def confirm_draft(self, by, manager, number, own, stale):
@@ -228,7 +254,11 @@ class Machine(RuleBasedStateMachine):
     @rule(by=people, texts=some_bodies)
     def import_all(self, by, texts):
         rows = [Memory(0, (Revision("import", by, NOW, text_of(body)),)) for body in texts]
-        self.step(importing.import_all, (rows,), lambda: self.model.import_all(texts, by))
+        self.step(
+            importing.import_all,
+            (rows, (), ADMINISTRATOR),
+            lambda: self.model.import_all(texts, by),
+        )
 
     @rule(number=picks)
     def archive(self, number):
@@ -243,12 +273,12 @@ class Machine(RuleBasedStateMachine):
     def job_of(self, by):
         return self.started.get((self.owner, by), Job("never accepted", by, CHANNEL, NOW))
 
-    @rule(by=people, texts=some_bodies)
+    @rule(by=people, texts=extracted)
     def finish(self, by, texts):
         args = (self.job_of(by), [Candidate(text_of(body), 1) for body in texts], False)
         self.step(jobs.finish, args, lambda: self.model.finish(by, texts))
 
-    @rule(by=people, texts=some_bodies)
+    @rule(by=people, texts=extracted)
     def extract(self, by, texts):
         self.accept(by)
         self.finish(by, texts)
@@ -305,6 +335,11 @@ class Machine(RuleBasedStateMachine):
                 i for i, m in space.contents.active.items() if m.text.body[:5] == "fact "
             } <= set(found)
             assert set(found) <= space.contents.active.keys()
+            facts = {id_: parts(fact.texts[-1]) for id_, fact in expected.active().items()}
+            view = space.view(Viewer(admitted=lambda audience: 5 in audience, current_only=True))
+            shown = {i for i, (*_, to, until) in facts.items() if to != "6" and until != str(NOW)}
+            assert set(view.active) == shown and len(view.active) == len(shown)
+            assert view.about(ANN) == {id_ for id_ in shown if facts[id_][1] == str(ANN)}
 
 
 def as_model(state, last):
@@ -322,7 +357,12 @@ def as_model(state, last):
     }
     offers = {
         id_: Offer(
-            p.author, written(p.text), p.base and (p.base.memory, p.base.version), p.state, p.result
+            p.author,
+            written(p.text),
+            p.base and (p.base.memory, p.base.version),
+            p.state,
+            p.result,
+            p.deletes,
         )
         for id_, p in state["proposals"].items()
     }

@@ -1,6 +1,7 @@
 """Getting one's data, and having it erased."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from lab.world import world_with
@@ -10,12 +11,14 @@ from red.memory.doings import (
     bodies,
     data_folder,
     file_in,
+    fill,
     give_role,
     in_channel,
     make_draft,
     opened,
     take_role,
 )
+from red.memory.staff import stored, with_staff
 
 PRIVATE = ("plums", "telescope", "Still pending", "Was rejected")
 
@@ -33,7 +36,8 @@ async def leave_traces(world):
     for text in ("Was approved", "Still pending", "Was rejected"):
         await world.say(alice, f"!memory add {text}")
     await world.say(world.bob, "!memory add From bob")
-    await world.manage("memory approve 1", "memory reject 3", f"memory add Ask {alice.mention}")
+    await world.manage("memory approve 1", "memory reject 3")
+    await fill(world, [f"Ask {alice.mention}"])  # it mentions her, and is about nobody
     role = await give_role(world, alice, "Mods", manage_guild=True)
     await world.say(alice, "!memory reject 4 Her note")
     await take_role(world, alice, role)
@@ -85,3 +89,67 @@ async def test_deletion_leaves_neither_private_text_nor_the_id(llm, tmp_path, re
         assert "Active: 0" in (await world.dm(world.alice, "!memory")).text
         still_out = "opted out" in (await world.mention(world.alice, "hello")).text
         assert still_out == (requester != "discord_deleted_user")
+
+
+async def test_mydata_has_what_is_about_one_and_nothing_that_is_hidden(world):
+    staff, bob = await with_staff(world), world.bob
+    await world.say(bob, "!memory add The vault code is seven")
+    await world.manage("memory approve 1")
+    await world.say(bob, "!memory edit 1 The vault code is eight")
+    role = await give_role(world, bob, "Reviewers", manage_guild=True)
+    await world.say(bob, "!memory reject 2 The vault has not changed")
+    await take_role(world, bob, role)
+    hidden = {"body": "On probation", "about": bob.id, "audience": [staff.channel.id]}
+    await fill(world, [{"body": "Plays the oboe", "about": bob.id}, hidden])
+    data = file_in(await opened(world, bob, "ai mydata")).decode()
+    assert all(word in data for word in ("oboe", "seven", "eight", "not changed"))
+    assert "probation" not in data
+
+    await world.manage(f"memory set 1 audience {staff.channel.mention}")
+    (file,) = (await world.cog.red_get_data_for_user(user_id=bob.id)).values()
+    (share,) = json.load(file)["workspaces"].values()
+    assert list(share) == ["about_you"] and len(share["about_you"]) == 1
+
+
+async def test_deletion_erases_all_that_is_about_the_person(world):
+    alice, bob = world.alice, world.bob
+    await world.manage(
+        "ai set reviewchannel other", "ai set embeddingmodel small", "ai channel add read general"
+    )
+    await fill(
+        world,
+        [
+            {"body": "Allergic to peanuts", "about": bob.id},
+            {"body": "Captain of the zebras", "about": bob.id},
+            {"body": "Afraid of walruses", "about": bob.id, "deleted": True},
+            f"Ask {bob.mention} for the key",
+        ],
+    )
+    await world.mention(bob, "A snack?", "Not peanuts.\n[used 1]")
+    await world.say(alice, "!memory edit 1 Allergic to cashews")
+    await world.say(alice, f"!memory add {bob.mention} collects thimbles")
+    await world.say(alice, "!memory set 2 about off")
+    await world.manage("memory approve 3", "memory edit 2 The team has no captain")
+    await world.say(alice, "!memory add Lunch is at noon")
+    await make_draft(world)
+    space = await world.cog.app.core.workspace(world.lab.guild, None)
+    draft = space.contents.store.drafts[1]
+    about_bob = replace(draft.text, about=bob.id)
+    await world.module("memory.workflow").edit_draft(space, 1, alice.id, about_bob)
+    words = ("peanuts", "cashews", "walruses", "thimbles", "telescope", str(bob.id))
+    assert all(word in data_folder(world) for word in words) and space.contents.store.uses
+    assert "thimbles" in in_channel(world, world.admin, world.other).text
+    (vectors,) = world.lab.data_dir.rglob(f"{space.name}.vectors")
+    size = vectors.stat().st_size
+
+    await world.cog.red_delete_data_for_user(requester="user", user_id=bob.id)
+    await world.say(alice, "and so")
+    cards = in_channel(world, world.admin, world.other).text
+    assert not [word for word in words if word in data_folder(world) + cards]
+    assert "Lunch is at noon" in cards and "zebras" not in cards
+    assert not space.contents.store.uses and vectors.stat().st_size < size
+    left = {id_: [each.text.body for each in m.history] for id_, m in (await stored(world)).items()}
+    assert left == {
+        2: ["@deleted-user", "Captain of the zebras", "The team has no captain"],
+        4: ["Ask @deleted-user for the key"],
+    }

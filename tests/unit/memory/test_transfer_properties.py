@@ -1,6 +1,7 @@
 """Exports come back whole, and no file does worse than a refusal."""
 
 import random
+from dataclasses import replace
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -16,8 +17,11 @@ quick = settings(
 AWKWARD = [*"\"',;|\t\n\\=+-@[]{}`# 가\u2028\ufeff", "body", "sep=;", "```"]
 words = st.lists(st.sampled_from(AWKWARD) | st.characters(exclude_characters="\r"), max_size=6)
 strings = words.map("".join)
-texts = st.builds(lambda a, b, title: Text.checked(f"{a}x{b}", title), strings, strings, strings)
-users, times = st.none() | st.integers(1, 2**63 - 1), st.integers(0, 4_000_000_000)
+worded = st.builds(lambda a, b, title: Text.checked(f"{a}x{b}", title), strings, strings, strings)
+ids, times = st.integers(1, 2**63 - 1), st.integers(0, 4_000_000_000)
+users, audiences = st.none() | ids, st.sets(ids, max_size=3).map(sorted).map(tuple)
+expiries = st.none() | st.integers(1, 250_000_000_000)
+texts = worded | st.builds(replace, worded, about=users, audience=audiences, expires=expiries)
 writes = st.builds(Revision, st.sampled_from(["add", "import", "edit"]), users, times, texts, users)
 marks = st.builds(Revision, st.sampled_from(["pin", "unpin", "delete", "restore"]), users, times)
 histories = st.builds(lambda a, b: (a, *b), writes, st.lists(writes | marks, max_size=3))
@@ -33,7 +37,7 @@ def test_json_round_trips_whole(workspace):
 
 @quick
 @given(workspaces.filter(lambda workspace: not workspace[0].deleted))
-def test_csv_round_trips_text_and_pins(workspace):
+def test_csv_round_trips_text_fields_and_pins(workspace):
     found = read_file(write_csv(workspace), "a.csv", by=1, at=1)[0].memories
     expected = [(memory.text, memory.pinned) for memory in workspace if not memory.deleted]
     assert [(memory.text, memory.pinned) for memory in found] == expected
@@ -41,6 +45,7 @@ def test_csv_round_trips_text_and_pins(workspace):
 
 HISTORY = (Revision("add", 5, 10, Text('a, "b"\n배포', "T")), Revision("pin", 6, 11))
 WORKSPACE = [Memory(1, HISTORY, pinned=True), Memory(2, HISTORY)]
+WORKSPACE += [Memory(3, (Revision("add", 5, 10, Text("c", "", 7, (8, 9), 1_900_000_000)),))]
 SAMPLES = {
     "a.json": write_json(WORKSPACE),
     "a.csv": write_csv(WORKSPACE),
