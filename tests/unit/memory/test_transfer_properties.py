@@ -69,5 +69,5 @@ def test_damaged_files_are_read_or_refused(name):
             outcomes.add(refusal.problem)
         else:
             outcomes.add("read")
-            assert all(m.text == Text.checked(m.text.body, m.text.title) for m in found)
+            assert all(m.text == m.text.reworded(m.text.body, m.text.title) for m in found)
     assert "read" in outcomes and len(outcomes) > 2
