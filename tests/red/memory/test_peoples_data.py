@@ -1,6 +1,8 @@
 """Getting one's data, and having it erased."""
 
 import json
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -111,6 +113,12 @@ async def test_mydata_has_what_is_about_one_and_nothing_that_is_hidden(world):
     assert list(share) == ["about_you"] and len(share["about_you"]) == 1
 
 
+def embedded(world, space):
+    (file,) = world.lab.data_dir.rglob(f"{space.name}.vectors")
+    with closing(sqlite3.connect(file)) as database:
+        return {id_ for (id_,) in database.execute("SELECT id FROM vectors")}
+
+
 async def test_deletion_erases_all_that_is_about_the_person(world):
     alice, bob = world.alice, world.bob
     await world.manage(
@@ -139,15 +147,14 @@ async def test_deletion_erases_all_that_is_about_the_person(world):
     words = ("peanuts", "cashews", "walruses", "thimbles", "telescope", str(bob.id))
     assert all(word in data_folder(world) for word in words) and space.contents.store.uses
     assert "thimbles" in in_channel(world, world.admin, world.other).text
-    (vectors,) = world.lab.data_dir.rglob(f"{space.name}.vectors")
-    size = vectors.stat().st_size
+    assert 1 in embedded(world, space)
 
     await world.cog.red_delete_data_for_user(requester="user", user_id=bob.id)
     await world.say(alice, "and so")
     cards = in_channel(world, world.admin, world.other).text
     assert not [word for word in words if word in data_folder(world) + cards]
     assert "Lunch is at noon" in cards and "zebras" not in cards
-    assert not space.contents.store.uses and vectors.stat().st_size < size
+    assert not space.contents.store.uses and embedded(world, space) == {2, 4}
     left = {id_: [each.text.body for each in m.history] for id_, m in (await stored(world)).items()}
     assert left == {
         2: ["@deleted-user", "Captain of the zebras", "The team has no captain"],
