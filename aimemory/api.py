@@ -83,7 +83,8 @@ class Api:
     ) -> list[SharedMemory]:
         """What a reply would be offered, each in full. Without a channel, what is for everyone."""
         core = self._app.core
-        viewer = Viewer(member and member.id, current_only=True, opted_out=core.people.opted_out())
+        asker = member.id if member else None
+        viewer = Viewer(asker, current_only=True, opted_out=core.people.opted_out())
         if channel and (member is None or _can_view(member, channel)):
             viewer = replace(viewer, admitted=audiences.includes(channel))
         async with self._worded(guild):
@@ -161,9 +162,9 @@ def _change(guild_id: int, before: Memory | None, after: Memory | None) -> Memor
     """To a listener, a memory with an audience does not exist."""
     known = None if before is None or before.text.audience else before
     if after is None:
-        return known and MemoryChange(guild_id, known.id, "purge", None)
+        return MemoryChange(guild_id, known.id, "purge", None) if known else None
     if after.text.audience:
-        return known and MemoryChange(guild_id, known.id, "delete", None)
+        return MemoryChange(guild_id, known.id, "delete", None) if known else None
     action = "add" if before and not known else _action(before, after)
     return MemoryChange(guild_id, after.id, action, None if after.deleted else _shared(after))
 

@@ -114,7 +114,12 @@ class Victim:
         rows = [{"body": body, **fields} for body in sorted(texts("import", tag))]
         file = [("facts.json", json.dumps(rows).encode())]
         await self.command(
-            "import", tag, self.world.admin, "!memory import", "Imported", attachments=file
+            "import",
+            tag,
+            self.world.admin,
+            "!memory import",
+            "Imported|can open this",
+            attachments=file,
         )
 
     async def do_extract(self, tag: str) -> None:

@@ -33,7 +33,8 @@ async def with_staff(world):
 
 async def import_as(world, who, data, name="m.json", where=None):
     data = data if isinstance(data, bytes) else json.dumps(data).encode()
-    return await world.say(who, "!memory import", where, attachments=[(name, data)])
+    shown = await world.say(who, "!memory import", where, attachments=[(name, data)])
+    return await shown.click("Open") if "Open" in shown.labels else shown
 
 
 async def export_as(world, who, format_="json"):

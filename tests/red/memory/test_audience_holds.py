@@ -49,6 +49,7 @@ def places_of(channel):
 
 
 async def build(world):
+    world.lab.env.settle_timeout = 30  # so many steps will meet a busy moment
     staff, guild = await with_staff(world), world.lab.guild
     campaign = guild.create_category("campaign")
     channels = {

@@ -20,7 +20,7 @@ from red.memory.doings import (
     opened,
     take_role,
 )
-from red.memory.staff import stored, with_staff
+from red.memory.staff import import_as, stored, with_staff
 
 PRIVATE = ("plums", "telescope", "Still pending", "Was rejected")
 
@@ -102,7 +102,8 @@ async def test_mydata_has_what_is_about_one_and_nothing_that_is_hidden(world):
     await world.say(bob, "!memory reject 2 The vault has not changed")
     await take_role(world, bob, role)
     hidden = {"body": "On probation", "about": bob.id, "audience": [staff.channel.id]}
-    await fill(world, [{"body": "Plays the oboe", "about": bob.id}, hidden])
+    await import_as(world, world.admin, [{"body": "Plays the oboe", "about": bob.id}, hidden])
+    assert len(await stored(world)) == 3
     data = file_in(await opened(world, bob, "ai mydata")).decode()
     assert all(word in data for word in ("oboe", "seven", "eight", "not changed"))
     assert "probation" not in data
