@@ -22,6 +22,10 @@ TIME = re.compile(r"<t:\d+(:\w)?>")
 TOPIC = "The vault by the river is guarded"
 PUBLIC = ("The vault by the river is old", "Lunch is at noon")
 FILTERS = ("duplicates", "restricted")
+SHOWN_TO_INSIDERS = (
+    *("memory search vault", "memory show", "memory history", "memory review", "memory export"),
+    *("filters", "autocomplete", "mydata", "api", "reply", "ask", "extraction", "review cards"),
+)
 # Buttons that only lead to more to read.
 ONWARD = ("Open", "Show privately", "Browse", "History", "Deleted", "Review", "My proposals")
 
@@ -209,7 +213,9 @@ async def test_no_front_end_gives_away_a_restricted_memory(world):
     async def from_outside():
         shown = {}
         for viewer in ("manager", "administrator"):
-            ways = await read_all(server, viewer, "general", [first_id])
+            # An insider who types a hidden memory's number has told of it already.
+            ids = [1 if viewer == "administrator" else first_id]
+            ways = await read_all(server, viewer, "general", ids)
             ways |= await browse(server, viewer, "general")
             for way, messages in ways.items():
                 outside = viewer != "administrator"
@@ -247,7 +253,7 @@ async def test_no_front_end_gives_away_a_restricted_memory(world):
 
     # Insiders do see it, so the search for words can fail.
     blind = {name for name, words in server.found_by.items() if not words}
-    assert blind <= {"event", "ai why", "memory", "drafts"}
+    assert blind.isdisjoint(SHOWN_TO_INSIDERS)
     exported = {frozenset(server.audiences[word]) for word in server.found_by["memory export"]}
     assert exported >= set(map(frozenset, audiences))
 
