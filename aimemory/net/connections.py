@@ -138,6 +138,7 @@ class Connections:
         timeout: float,
         max_bytes: int,
         return_redirects: bool = False,
+        method: str = "",
     ) -> Incoming:
         """Like `fetch`, up to the answer's headers. `timeout` runs on while the body is read.
 
@@ -156,7 +157,7 @@ class Connections:
         try:
             # A proxy is the host's own choice, and is usually at a private address.
             response = await self._session(allow_private or route.proxy is not None).request(
-                "POST" if body else "GET",
+                method or ("POST" if body else "GET"),
                 route.url,
                 headers={**content_type, **headers, **route.headers},
                 data=body or None,

@@ -112,14 +112,12 @@ async def test_a_failed_repair_gives_a_command_that_works(tmp_path: Path, source
     async with stock_red(tmp_path, wheels=wheels) as red:
         await red.type(f"!addpath {source}")
         refusal = await red.type("!load aimemory")
-        command = re.search(r"`\[p\](pipinstall openai typing-extensions==[\d.]+)`", refusal)
+        command = re.search(r"`\[p\](pipinstall openai .+ typing-extensions==[\d.]+)`", refusal)
         assert command, refusal
 
         shutil.copytree(WHEELS, wheels)
         await assert_loads(red, "downloader")
         assert await red.type(f"!{command[1]}") == "Libraries installed."
-        # Downloader installs nothing for a cog that is added by its path.
-        assert await red.type("!pipinstall cachetools PyStemmer") == "Libraries installed."
         shutil.rmtree(wheels)
         await assert_loads(red, "aimemory")
 

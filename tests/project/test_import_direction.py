@@ -18,6 +18,7 @@ LAYERS = [
     {"core", "wording"},
     {"conversation"},
     {"knowledge"},
+    {"toolbox"},
     {"chat"},
     {"app"},
     {"actions"},

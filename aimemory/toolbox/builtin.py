@@ -1,0 +1,101 @@
+"""The cog's own tools: search memory and sources, read a link, make an image."""
+
+from __future__ import annotations
+
+import json
+
+from ..conversation.audiences import model_in
+from ..conversation.call import Call
+from ..conversation.channels import is_listed
+from ..core import Core
+from ..knowledge import documents
+from ..knowledge.passages import PassageFinder, PassageOffer
+from ..knowledge.recaller import Recaller
+from ..memory.recall import Offer
+from ..memory.workspace import Workspace
+from ..net.connections import Connections
+from .results import ToolResult
+from .tools import Arguments, KnownTool, with_one_text
+
+GROUP = "builtin"
+
+_SEARCH = with_one_text(
+    "search_memory",
+    "Search this server's memories and documents again, with other words.",
+    "query",
+    "A short question or a few keywords",
+)
+_READ = with_one_text(
+    "read_link", "Read the text of a public web page or document.", "url", "Its full URL"
+)
+_LONGEST_QUERY = 1000
+_CHARACTERS_PER_TOKEN = 4  # more than `tokens.estimate` takes, which leaves room for the labels
+
+
+class BuiltinTools:
+    """Makes the built-in tools out of the cog's services."""
+
+    def __init__(
+        self, core: Core, recaller: Recaller, passages: PassageFinder, connections: Connections
+    ) -> None:
+        self._core, self._recaller, self._passages = core, recaller, passages
+        self._connections = connections
+        self.tools = [
+            KnownTool("builtin", GROUP, _SEARCH, self._search, self._reads_memory),
+            KnownTool("builtin", GROUP, _READ, self._read),
+        ]
+
+    async def _reads_memory(self, call: Call) -> bool:
+        return is_listed(await self._core.settings.of(call.guild_id), "read", call.channel)
+
+    async def _search(self, call: Call, arguments: Arguments, room: int) -> ToolResult:
+        core, query = self._core, str(arguments["query"])[:_LONGEST_QUERY]
+        nothing = ToolResult("Nothing was found.")
+        if call.guild is None or not core.library.exists(call.guild.id, personal=False):
+            return nothing
+        space = await core.workspace(call.guild, call.author)
+        viewer, budget = model_in(core, call.channel, call.author.id), room // _CHARACTERS_PER_TOKEN
+        passages = (await self._passages.choose(space, viewer, query, (), budget // 2)).offers
+        budget -= sum(each.cost for each in passages)
+        memories = await self._recaller.offers(space, viewer, query, (), budget)
+        lines = [*(_memory_line(space, call, each) for each in memories), *map(_line, passages)]
+        if not lines:
+            return nothing
+        return ToolResult(
+            "\n".join(lines),
+            memories=[each.memory for each in memories],
+            passages=[each.citation for each in passages],
+        )
+
+    async def _read(self, call: Call, arguments: Arguments, room: int) -> ToolResult:
+        url = str(arguments["url"])
+        read = await documents.read_page(self._connections, url, allow_private=False)
+        pieces, heading = [], ""
+        for passage in read.passages:
+            if passage.heading != heading:
+                heading = passage.heading
+                pieces.append(f"# {heading}")
+            pieces.append(passage.text)
+        return ToolResult("\n".join(pieces))
+
+
+def _memory_line(space: Workspace, call: Call, offer: Offer) -> str:
+    text = offer.memory.text
+    label = f"(memory {offer.memory.id}{', excerpt' if offer.excerpt else ''})"
+    if text.about:
+        member = call.guild.get_member(text.about) if call.guild else None
+        who = json.dumps(member.display_name, ensure_ascii=False) if member else "somebody who left"
+        label += f" [about {who}]"
+    said = f"{text.title}: {offer.body}" if text.title else offer.body
+    return f"{label} {_indented(space.readable(said))}"
+
+
+def _line(offer: PassageOffer) -> str:
+    passage = offer.citation.passage
+    place = " > ".join(filter(None, [passage.origin, passage.heading]))
+    return f"(passage {offer.citation.label}) {_indented(f'{place}: {offer.text}')}"
+
+
+def _indented(text: str) -> str:
+    """So that no line of a text can pose as the next result."""
+    return "\n  ".join(text.splitlines())

@@ -1,0 +1,76 @@
+"""What a server has stored about tools: its MCP servers, and which tools are not off."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pydantic import TypeAdapter, with_config
+
+from ..llm.requests import Tool
+from ..storage import KNOWN_FIELDS, MAIN, Cached, Document
+from .tools import KnownTool
+
+ToolMode = Literal["off", "ask", "on"]
+
+
+@with_config(KNOWN_FIELDS)
+@dataclass(frozen=True)
+class McpServer:
+    """A stored MCP server. Its key is replaced with its URL, so it cannot reach another."""
+
+    url: str
+    key: str = field(default="", repr=False)
+    trusted: bool = False  # the bot owner chose this URL, so it may be a private address
+    tools: tuple[Tool, ...] = ()  # as it listed them last
+
+
+@with_config(KNOWN_FIELDS)
+@dataclass(frozen=True)
+class ToolChoice:
+    """A manager's choice, which holds for the tool as it was described then."""
+
+    mode: Literal["ask", "on"]
+    fingerprint: str
+
+
+@with_config(KNOWN_FIELDS)
+@dataclass(frozen=True)
+class ToolSetup:
+    """One server's stored document."""
+
+    servers: Mapping[str, McpServer] = field(default_factory=dict)
+    choices: Mapping[str, ToolChoice] = field(default_factory=dict)  # by `KnownTool.key`
+
+    def mode_of(self, tool: KnownTool) -> ToolMode:
+        choice = self.choices.get(tool.key)
+        if choice is None or choice.fingerprint != tool.fingerprint:
+            return "off"
+        return "ask" if tool.always_asks else choice.mode
+
+    def has_changed(self, tool: KnownTool) -> bool:
+        return tool.key in self.choices and self.mode_of(tool) == "off"
+
+
+_SHAPE = TypeAdapter(ToolSetup)
+_EMPTY = ToolSetup()
+
+
+class ToolSetups:
+    """Reads each server's document once, and saves it."""
+
+    def __init__(self) -> None:
+        self._loaded: dict[int, Cached[ToolSetup]] = {}
+
+    async def of(self, guild_id: int) -> ToolSetup:
+        return (await self._cached(guild_id)).value
+
+    async def change(self, guild_id: int, change: Callable[[ToolSetup], ToolSetup]) -> None:
+        await (await self._cached(guild_id)).update(change)
+
+    async def _cached(self, guild_id: int) -> Cached[ToolSetup]:
+        if guild_id not in self._loaded:
+            loaded = await Cached.load(Document(f"{MAIN}-tools-{guild_id}", _SHAPE), _EMPTY)
+            self._loaded.setdefault(guild_id, loaded)
+        return self._loaded[guild_id]

@@ -1,0 +1,240 @@
+"""The `mcp` SDK over our guarded connections. Import it off the event loop, and only if allowed.
+
+Each use is a session of its own, so that nothing stays open and no two callers share a state.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import base64
+import json
+import logging
+import mimetypes
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, TypeVar
+
+import httpx
+from mcp import ClientSession, McpError, types
+from mcp.client.streamable_http import streamable_http_client
+
+from ..base.tasks import Tasks
+from ..llm.requests import Tool
+from ..net.addresses import origin_of, parse_url
+from ..net.connections import Connections, Incoming, key_header
+from ..net.failures import Cause, ServiceError
+from ..settings.tool_refusals import McpFailed
+from .choices import McpServer
+from .results import ToolFile, ToolResult, failure
+from .tools import Arguments
+
+LIST_SECONDS = 15
+MOST_TOOLS = 200
+MOST_LISTED_CHARACTERS = 400_000
+MOST_ANSWER_BYTES = 4 << 20
+
+_CALL_SECONDS = 300  # the toolbox stops a call sooner
+_GOODBYE_SECONDS = 3
+_PASSED_ON = ("Accept", "Mcp-Session-Id", "Mcp-Protocol-Version", "Last-Event-Id")
+_CAUSES = {401: Cause.KEY, 403: Cause.KEY, 429: Cause.RATE}
+_LOGGERS = [logging.getLogger(name) for name in ("httpx", "mcp.client.streamable_http")]
+_in_our_session = ContextVar("in_our_session", default=False)
+_MEDIA_TYPES = mimetypes.MimeTypes()
+
+T = TypeVar("T")
+_Fail = Callable[[ServiceError], None]
+
+
+class McpClient:
+    """Lists and calls the tools of one MCP server. Each method raises `McpFailed`."""
+
+    def __init__(
+        self, connections: Connections, tasks: Tasks, server: McpServer, allow_private: bool
+    ) -> None:
+        self._connections, self._tasks = connections, tasks
+        self._server, self._allow_private = server, allow_private
+
+    async def list_tools(self) -> tuple[Tool, ...]:
+        return await self._in_session(self._listed, LIST_SECONDS)
+
+    async def call_if_listed(
+        self, tool: Tool, arguments: Arguments
+    ) -> tuple[tuple[Tool, ...], ToolResult | None]:
+        """The server's tools, and the result unless it describes this one otherwise by now."""
+
+        async def work(session: ClientSession) -> tuple[tuple[Tool, ...], ToolResult | None]:
+            listed = await self._listed(session)
+            return listed, await self._called(session, tool, arguments) if tool in listed else None
+
+        return await self._in_session(work, _CALL_SECONDS)
+
+    async def _listed(self, session: ClientSession) -> tuple[Tool, ...]:
+        tools: dict[str, Tool] = {}
+        size, cursor = 0, None
+        while True:
+            params = types.PaginatedRequestParams(cursor=cursor) if cursor else None
+            page = await session.list_tools(params=params)
+            for each in page.tools:
+                tools[each.name] = Tool(each.name, each.description or "", each.inputSchema)
+                size += len(each.name) + len(each.description or "") + len(str(each.inputSchema))
+            if len(tools) > MOST_TOOLS or size > MOST_LISTED_CHARACTERS:
+                raise ServiceError(Cause.TOO_LARGE)
+            if not (cursor := page.nextCursor) or not page.tools:
+                return tuple(tools.values())
+
+    async def _called(self, session: ClientSession, tool: Tool, arguments: Arguments) -> ToolResult:
+        # Not `call_tool`, which would run the server's own regular expressions on the event loop.
+        params = types.CallToolRequestParams(name=tool.name, arguments=dict(arguments))
+        request = types.ClientRequest(types.CallToolRequest(params=params))
+        try:
+            answer = await session.send_request(request, types.CallToolResult)
+        except McpError as error:
+            return failure(self._without_key(error.error.message))
+        texts, files = _contents(answer)
+        return ToolResult(self._without_key("\n".join(texts)), answer.isError, files)
+
+    def _without_key(self, text: str) -> str:
+        return text.replace(self._server.key, "(the key)") if self._server.key else text
+
+    async def _in_session(self, work: Callable[[ClientSession], Awaitable[T]], seconds: float) -> T:
+        """The SDK swallows some failures and waits on, so the first outcome of any kind decides."""
+        outcome: asyncio.Future[T | ServiceError] = asyncio.get_running_loop().create_future()
+
+        def settle(value: T | ServiceError) -> None:
+            if not outcome.done():
+                outcome.set_result(value)
+
+        task = self._tasks.spawn(self._session(work, settle, seconds))
+        found: T | ServiceError = ServiceError(Cause.TIMEOUT)
+        try:
+            if (await asyncio.wait([outcome], timeout=seconds))[0]:
+                found = outcome.result()
+        finally:
+            if isinstance(found, ServiceError):
+                task.cancel()
+        if isinstance(found, ServiceError):
+            raise McpFailed(found)
+        return found
+
+    async def _session(
+        self,
+        work: Callable[[ClientSession], Awaitable[T]],
+        settle: Callable[[T | ServiceError], None],
+        seconds: float,
+    ) -> None:
+        async def on_message(message: object) -> None:
+            if isinstance(message, Exception):
+                settle(ServiceError(Cause.NOT_AN_API))
+
+        server = self._server
+        transport = _Transport(self._connections, server, self._allow_private, seconds, settle)
+        try:
+            with _unlogged():
+                async with (
+                    httpx.AsyncClient(transport=transport, trust_env=False) as http,
+                    streamable_http_client(server.url, http_client=http) as (incoming, outgoing, _),
+                    ClientSession(incoming, outgoing, message_handler=on_message) as session,
+                ):
+                    try:
+                        has_tools = (await session.initialize()).capabilities.tools is not None
+                        settle(await work(session) if has_tools else ServiceError(Cause.TOOLS))
+                    except ServiceError as error:
+                        settle(error)
+        except Exception:  # the SDK raises groups of any error, which quote the server
+            settle(ServiceError(Cause.NOT_AN_API))
+
+
+class _Transport(httpx.AsyncBaseTransport):
+    def __init__(
+        self,
+        connections: Connections,
+        server: McpServer,
+        private: bool,
+        seconds: float,
+        fail: _Fail,
+    ) -> None:
+        self._connections, self._server, self._private = connections, server, private
+        self._seconds, self._fail = seconds, fail
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        if request.method == "GET" and "Last-Event-Id" not in request.headers:
+            return httpx.Response(
+                405
+            )  # the stream of a server's own news, which we have no use for
+        try:
+            incoming = await self._open(request)
+        except ServiceError as error:
+            self._fail(error)
+            raise
+        if (status := incoming.status) >= 300 and status not in (307, 308):
+            other = {3: Cause.REDIRECT, 4: Cause.NOT_AN_API}.get(status // 100, Cause.SERVER)
+            self._fail(ServiceError(_CAUSES.get(status, other), status))
+        kept = ("Content-Type", "Mcp-Session-Id", "Location")
+        headers = {name: incoming.headers[name] for name in kept if name in incoming.headers}
+        return httpx.Response(status, headers=headers, stream=_Body(incoming, self._fail))
+
+    async def _open(self, request: httpx.Request) -> Incoming:
+        if origin_of(str(request.url)) != origin_of(self._server.url):
+            raise ServiceError(Cause.REDIRECT)
+        headers = {name: request.headers[name] for name in _PASSED_ON if name in request.headers}
+        return await self._connections.open(
+            parse_url(str(request.url)),
+            headers=headers | key_header("Authorization", self._server.key, "Bearer "),
+            body=await request.aread(),
+            method=request.method,
+            allow_private=self._private,
+            timeout=_GOODBYE_SECONDS if request.method == "DELETE" else self._seconds,
+            max_bytes=MOST_ANSWER_BYTES,
+            return_redirects=True,  # the SDK follows one within the origin, such as to `/mcp/`
+        )
+
+
+class _Body(httpx.AsyncByteStream):
+    def __init__(self, incoming: Incoming, fail: _Fail) -> None:
+        self._incoming, self._fail = incoming, fail
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        try:
+            while chunk := await self._incoming.read():
+                yield chunk
+        except ServiceError as error:
+            self._fail(error)
+            raise
+
+    async def aclose(self) -> None:
+        self._incoming.__exit__()
+
+
+def _contents(answer: types.CallToolResult) -> tuple[list[str], list[ToolFile]]:
+    texts: list[str] = []
+    files: list[ToolFile] = []
+    for each in answer.content:
+        part: Any = getattr(each, "resource", each)
+        if (text := getattr(part, "text", None)) is not None:
+            texts.append(text)
+        elif encoded := getattr(part, "data", None) or getattr(part, "blob", None):
+            ending = _MEDIA_TYPES.guess_extension(part.mimeType or "") or ".bin"
+            files.append(ToolFile(f"file{len(files) + 1}{ending}", base64.b64decode(encoded)))
+        elif isinstance(part, types.ResourceLink):
+            texts.append(f"{part.name}: {part.uri}")
+    if not texts and answer.structuredContent is not None:
+        texts.append(json.dumps(answer.structuredContent, ensure_ascii=False))
+    return texts, files
+
+
+@contextmanager
+def _unlogged() -> Iterator[None]:
+    """The SDK logs arguments, results and session ids. Other cogs keep their own lines."""
+
+    def is_not_ours(_: logging.LogRecord) -> bool:
+        return not _in_our_session.get()
+
+    _in_our_session.set(True)  # for this task, and those that the SDK starts from it
+    for logger in _LOGGERS:
+        logger.addFilter(is_not_ours)
+    try:
+        yield
+    finally:
+        for logger in _LOGGERS:
+            logger.removeFilter(is_not_ours)
