@@ -11,6 +11,7 @@ import discord
 from ..app import App
 from ..core import Core
 from ..llm.model import supports_native_search
+from ..llm.prices import reports_cost
 from ..settings.declared import LISTS
 
 
@@ -54,6 +55,8 @@ async def follow_up_value(
         return None if value is None else await _unpriced(core, guild_id)
     if not value:
         return Consequence.ANSWERS_EVERYWHERE if name == "chat" else None
+    if name in ("transcriptionmodel", "imagemodel") and settings.dailycost is not None:
+        return await _unpriced(core, guild_id)
     if name == "threads":
         return Consequence.MEMORY_IN_THREADS
     if (name, value) == ("search", "native"):
@@ -90,4 +93,10 @@ async def _unpriced(core: Core, guild_id: int | None) -> Unpriced | None:
         for route in routes
         if route and not await core.meter.prices.knows(route.endpoint)
     }
+    for route in (
+        await core.settings.transcription_route(guild_id),
+        await core.settings.image_route(guild_id),
+    ):
+        if route and not reports_cost(route.endpoint):
+            models[route.endpoint.model] = None
     return Unpriced(tuple(models)) if models else None

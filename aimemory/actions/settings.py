@@ -9,7 +9,14 @@ from typing import Any
 from ..base.reasons import Declined, Reason
 from ..conversation.channels import place_of
 from ..settings import kinds, reach
-from ..settings.declared import OWNER, SERVER_SETTINGS, Setting, means_default
+from ..settings.declared import (
+    OWNER,
+    SERVER_SETTINGS,
+    SIDE_MODELS,
+    OwnersChoice,
+    Setting,
+    means_default,
+)
 from ..usage.ledger import Bill
 from . import websearch
 from ._managing import member_of, require_to_change, require_to_read
@@ -152,6 +159,10 @@ async def _save(
     store, name, on_owner = actor.core.settings, setting.name, setting.group == OWNER
     if not on_owner:
         reach.check_change(member_of(actor), await actor.settings(), name, value)
+    if name in SIDE_MODELS and value and not on_owner:
+        route = await store.route(actor.guild_id)
+        if route is None or route.on_owner:
+            raise OwnersChoice(name) if route else Declined(Reason.NO_ENDPOINT)
     if name == "embeddingmodel" and value:
         await _test_embedder(actor, value, on_owner=on_owner)
     if on_owner:
@@ -171,8 +182,7 @@ async def _test_embedder(actor: Actor, model: str, *, on_owner: bool) -> None:
     guild_id = None if on_owner else actor.guild_id
     connection = await core.settings.connection(guild_id, "owner" if on_owner else "main")
     if connection is None:
-        borrowed = not on_owner and await core.settings.route(guild_id)
-        raise Declined(Reason.OWNERS_EMBEDDINGS if borrowed else Reason.NO_ENDPOINT)
+        raise Declined(Reason.NO_ENDPOINT)
     bill = Bill("test", guild_id, None, await core.settings.of(guild_id), on_owner=False)
     await core.meter.embed(bill, core.settings.endpoint(replace(connection, model=model)), ["test"])
 

@@ -8,7 +8,7 @@ from datetime import date, timedelta, timezone
 
 from ..base.errors import Refusal
 from ..core import Core
-from ..usage.ledger import Cap, Day, Purpose, Tally, today
+from ..usage.ledger import Bill, Cap, Day, Purpose, Tally, image_cap, today
 from .actor import Actor
 
 
@@ -53,6 +53,9 @@ async def _report(core: Core, guild_id: int | None, days: int) -> UsageReport:
     if guild_id and route and route.on_owner:
         spent = book.on_owner.get(today(timezone.utc), 0)
         counts.append(("servercalls", spent, store.owner.servercalls))
+    if drawing := await store.image_route(guild_id):
+        bill = Bill("image", guild_id, None, settings, drawing.on_owner)
+        counts.append(("dailyimages", day.images(), image_cap(bill, store.owner)))
     report = UsageReport(
         of_dms=guild_id is None,
         dates=[last - timedelta(days=back) for back in reversed(range(days))],

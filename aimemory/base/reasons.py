@@ -72,7 +72,6 @@ class Reason(Enum):
     IMAGE_REFUSED = auto()
     # Commands and buttons
     SERVER_ONLY = auto()
-    OWNERS_EMBEDDINGS = auto()
     NOT_YOUR_SCREEN = auto()
     EXPIRED = auto()
     NOT_WRITABLE = auto()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from ..conversation.transcript import Transcript, TranscriptLine
 from ..core import Core
@@ -15,6 +16,8 @@ from .reply.cleaning import clean
 
 _QUESTION = "What is the capital of France?"
 _MAX_TOKENS = 600
+# A server that refuses or breaks streams, without saying so, may still answer whole.
+_MAYBE_THE_STREAM = (Cause.REJECTED, Cause.INTERRUPTED)
 
 
 @dataclass(frozen=True)
@@ -26,21 +29,31 @@ class LiveTestResult:
 
 
 async def run_live_test(core: Core, guild_id: int | None, connection: Connection) -> LiveTestResult:
-    """Ask a plain question with directives on offer. Raises if the endpoint does not work."""
+    """Ask a plain question as a stream, with directives on offer.
+
+    Raises if the endpoint does not work."""
     if len(connection.model) > 200:
         raise ServiceError(Cause.MODEL, sent=False)
     settings = await core.settings.of(guild_id)
     instructions = Instructions("Bot", "Test", directives=frozenset({"silent", "reply", "react"}))
     line = TranscriptLine(1, "now", "Member (@member)", "", _QUESTION, "", None)
     asked = await build_prompt(Material(instructions, Transcript(question=[line]), context=4096))
-    completion = await core.meter.complete(
+    ask = partial(
+        core.meter.complete,
         Bill("test", guild_id, None, settings, on_owner=False),
         core.settings.endpoint(connection),
         Request.of(
             asked.system, asked.user, max_tokens=min(_MAX_TOKENS, settings.contextsize // 2)
         ),
     )
+    try:
+        completion = await ask(on_text=lambda piece: None)
+    except ServiceError as error:
+        if error.cause not in _MAYBE_THE_STREAM:
+            raise
+        completion = await ask()
     answer = await clean(completion, asked)
     only_directives = answer.silent or (answer.had_directive and not answer.text)
     empty = not answer.text and not answer.had_directive
-    return LiveTestResult(replace(connection, directives=not only_directives), empty)
+    found = replace(connection, directives=not only_directives, streams=completion.streamed)
+    return LiveTestResult(found, empty)

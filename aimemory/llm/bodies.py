@@ -26,6 +26,7 @@ _ABOUT_ROLES = re.compile(
     r"(developer|system)['\"`]?[_ ]?(instruction|role|message|prompt)|role\b.{0,60}\bsystem\b"
     r"|roles must alternate|\buser['\"`]?,? (and|or) ['\"`]?(assistant|model)"
 )
+_ABOUT_STREAMS = re.compile(r"\bstream_options\b|\bstreaming\b.{0,60}\bnot (supported|allowed)")
 _ABOUT_SCHEMAS = re.compile(
     r"response_format|json[_ ](schema|mode)|structured output|grammar|requested parameters"
 )
@@ -96,6 +97,8 @@ def quirk_behind(complaint: Complaint, body: Mapping[str, Any]) -> Quirk | None:
     for name, quirk in _BY_FIELD.items():
         if body.get(name, False) is not False and complaint.refuses_field(name):
             return quirk
+    if body["stream"] and _ABOUT_STREAMS.search(complaint.words) and complaint.status >= 400:
+        return Quirk.NO_STREAM_OPTIONS if "stream_options" in complaint.words else Quirk.NO_STREAM
     has_system = any(message["role"] == "system" for message in body["messages"])
     if has_system and _ABOUT_ROLES.search(complaint.words):
         return Quirk.NO_SYSTEM_ROLE

@@ -10,12 +10,25 @@ from typing import Any, TypeVar
 
 from cachetools import LRUCache
 
+from ..net.addresses import origin_of, parse_url
 from ..net.connections import Connections, Response
 from ..net.failures import Cause, ServiceError
 from ..net.payloads import decode, off_loop_if_large
+from ..net.presets import vendor_of
 from .bodies import Quirk, chat_body, quirk_behind, search_fields
 from .complaints import Complaint
-from .requests import Completion, Embeddings, Endpoint, Request, Usage, WebCitation
+from .media import PICTURE_BYTES, picture_of, read_drawing, read_transcription
+from .requests import (
+    Completion,
+    Drawing,
+    Embeddings,
+    Endpoint,
+    Picture,
+    Request,
+    Transcription,
+    Usage,
+    WebCitation,
+)
 from .responses import read_completion, read_embeddings, read_model_names
 from .sdk import Client
 from .streams import StreamedAnswer
@@ -33,6 +46,7 @@ __all__ = [
 ]
 
 LONGEST_RETRY_WAIT = 3.0
+DOWNLOAD_SECONDS = 30.0
 MOST_CLIENTS = 128
 MOST_REMEMBERED_MODELS = 1024
 
@@ -88,7 +102,7 @@ class Models:
             self._quirks[endpoint] = quirks
         if on_text and outcome.text and not stream.began:
             on_text(outcome.text)
-        return replace(outcome, attempts=call.attempts)
+        return replace(outcome, attempts=call.attempts, streamed=stream.in_pieces)
 
     async def embed(
         self, endpoint: Endpoint, texts: Sequence[str], *, timeout: float
@@ -99,6 +113,44 @@ class Models:
         read = partial(read_embeddings, endpoint=endpoint, count=len(texts))
         call = _Call(await self._client(endpoint), endpoint, timeout)
         return replace(await call.result("embeddings", body, read), attempts=call.attempts)
+
+    async def transcribe(
+        self, endpoint: Endpoint, audio: bytes, *, timeout: float
+    ) -> Transcription:
+        """`audio` is Ogg Opus, which servers know by the file's name."""
+        files = {"file": ("voice.ogg", audio)}
+        call = _Call(await self._client(endpoint), endpoint, timeout, files=files)
+        read = partial(read_transcription, endpoint=endpoint)
+        body = {"model": endpoint.model}
+        heard = await call.result("audio/transcriptions", body, read, Cause.NO_AUDIO_ROUTE)
+        return replace(heard, attempts=call.attempts)
+
+    async def draw(self, endpoint: Endpoint, prompt: str, *, timeout: float) -> Drawing:
+        """No `response_format` is sent, because GPT image models refuse it."""
+        path = "images" if vendor_of(endpoint.url) == "openrouter" else "images/generations"
+        call = _Call(await self._client(endpoint), endpoint, timeout)
+        read = partial(read_drawing, endpoint=endpoint)
+        body = {"model": endpoint.model, "prompt": prompt}
+        drawing = await call.result(path, body, read, Cause.NO_IMAGE_ROUTE)
+        return replace(drawing, attempts=call.attempts)
+
+    async def picture(self, endpoint: Endpoint, drawing: Drawing) -> Picture:
+        """A link gets no key, and may be private only on the endpoint's own host and port."""
+        if drawing.data:
+            return picture_of(drawing.data)
+        try:
+            at_home = origin_of(drawing.link) == origin_of(endpoint.url)
+            response = await self._connections.fetch(
+                parse_url(drawing.link),
+                headers={"Accept": "image/*"},
+                allow_private=endpoint.allow_private and at_home,
+                timeout=DOWNLOAD_SECONDS,
+                max_bytes=PICTURE_BYTES,
+            )
+        except ServiceError as error:
+            cause = error.cause if error.cause is Cause.TOO_LARGE else Cause.NO_PICTURE
+            raise ServiceError(cause) from None
+        return picture_of(response.body if response.status == 200 else b"")
 
     async def list_models(self, endpoint: Endpoint, *, timeout: float) -> list[str]:
         """Sorted, and with models of every kind. Success proves nothing about the key."""
@@ -123,22 +175,37 @@ class _Call:
     """The attempts of one call, which share a deadline and a single retry."""
 
     def __init__(
-        self, client: Client, endpoint: Endpoint, timeout: float, *, may_retry: bool = True
+        self,
+        client: Client,
+        endpoint: Endpoint,
+        timeout: float,
+        *,
+        may_retry: bool = True,
+        files: Mapping[str, tuple[str, bytes]] | None = None,
     ) -> None:
         self.attempts = 0
         self._client = client
+        self._files = files
         self._url = endpoint.url
         self._now = asyncio.get_running_loop().time
         self._deadline = self._now() + timeout
         self._may_retry = may_retry
 
     async def result(
-        self, path: str, body: Mapping[str, Any] | None, read: Callable[[object, int], _T]
+        self,
+        path: str,
+        body: Mapping[str, Any] | None,
+        read: Callable[[object, int], _T],
+        lacking: Cause | None = None,
     ) -> _T:
+        """`lacking` is the cause to give if the server has no such route or model."""
         outcome = await self.send(path, body, read)
-        if isinstance(outcome, Complaint):
-            raise self.failure(outcome)
-        return outcome
+        if not isinstance(outcome, Complaint):
+            return outcome
+        failure = self.failure(outcome)
+        if lacking and failure.cause in (Cause.NOT_AN_API, Cause.MODEL):
+            failure.cause = lacking
+        raise failure
 
     async def send(
         self,
@@ -177,7 +244,9 @@ class _Call:
     ) -> Response:
         left, on_event = self._deadline - self._now(), stream.add if stream else None
         try:
-            return await self._client.request(path, body, left, on_event=on_event)
+            return await self._client.request(
+                path, body, left, files=self._files, on_event=on_event
+            )
         except ServiceError as error:
             if stream and stream.finish_reason:  # the answer is whole, and only its usage is lost
                 return Response(200, b"")

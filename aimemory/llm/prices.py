@@ -70,6 +70,11 @@ def is_priced(url: str) -> bool:
     return vendor_of(url) is not None
 
 
+def reports_cost(endpoint: Endpoint) -> bool:
+    """Whether each answer says what it cost. Audio and images have no other known price."""
+    return vendor_of(endpoint.url) == "openrouter"
+
+
 class Prices:
     """Works out what a call cost. It may wait `FETCH_SECONDS`, so post a reply first."""
 
@@ -96,7 +101,7 @@ class Prices:
         return reading + usage.completion * price.completion + price.request
 
     async def knows(self, endpoint: Endpoint) -> bool:
-        if vendor_of(endpoint.url) == "openrouter":  # it reports the cost of every call
+        if reports_cost(endpoint):
             return True
         return await self._price(endpoint, endpoint.model) is not None
 

@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from ..net.failures import Cause
+
 
 @dataclass(frozen=True)
 class Endpoint:
@@ -69,11 +71,12 @@ class Request:
         max_tokens: int,
         images: Sequence[str] = (),
         native_search: bool = False,
+        temperature: float | None = None,
     ) -> Request:
         """Instructions and one question."""
         instructions = [Message("system", system)] if system else []
         messages = (*instructions, Message("user", user, images))
-        return cls(messages, max_tokens, native_search=native_search)
+        return cls(messages, max_tokens, temperature=temperature, native_search=native_search)
 
 
 @dataclass(frozen=True)
@@ -107,6 +110,8 @@ class Completion:
     tool_calls: tuple[ToolCall, ...] = ()
     echo: Mapping[str, Any] = field(default_factory=dict, repr=False)
     attempts: int = 1  # requests that reached the server
+    streamed: bool = False  # the server sent it in pieces
+    stood_in: Cause | None = None  # how the main model failed, if the fallback answered
 
     @property
     def truncated(self) -> bool:
@@ -125,3 +130,30 @@ class Embeddings:
     model: str
     usage: Usage
     attempts: int = 1  # requests that reached the server
+
+
+@dataclass(frozen=True)
+class Transcription:
+    """The words of a recording."""
+
+    text: str = field(repr=False)
+    usage: Usage
+    attempts: int = 1
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """An image model's answer: the image's bytes, or else a link to them."""
+
+    data: bytes = field(repr=False)
+    link: str = field(repr=False)
+    usage: Usage
+    attempts: int = 1
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An image file that Discord can show."""
+
+    data: bytes = field(repr=False)
+    extension: str

@@ -35,6 +35,8 @@ class _CostDetails(BaseModel):
 class _Usage(BaseModel):
     prompt_tokens: Maybe[_Count] = None
     completion_tokens: Maybe[_Count] = None
+    input_tokens: Maybe[_Count] = None  # the names on the routes for audio and images
+    output_tokens: Maybe[_Count] = None
     total_tokens: Maybe[_Count] = None
     prompt_tokens_details: Maybe[_PromptDetails] = None
     cost: Maybe[_Dollars] = None
@@ -87,12 +89,14 @@ class _Choice(BaseModel):
     finish_reason: Maybe[str] = None
 
 
-class _Billed(BaseModel):
+class WireBilled(BaseModel):
+    """The fields by which any answer is counted."""
+
     model: Maybe[Text] = None
     usage: Maybe[_Usage] = None
 
 
-class _Chat(_Billed):
+class _Chat(WireBilled):
     choices: list[_Choice]
 
 
@@ -101,7 +105,7 @@ class _Vector(BaseModel):
     embedding: Annotated[list[FiniteFloat], Field(min_length=1, fail_fast=True)]
 
 
-class _Vectors(_Billed):
+class _Vectors(WireBilled):
     data: list[_Vector]
 
 
@@ -121,7 +125,7 @@ def read_completion(payload: object, status: int, endpoint: Endpoint) -> Complet
         text=text_of(message),
         finish_reason=choice.finish_reason or "",
         model=_model(chat, endpoint),
-        usage=_usage(chat, endpoint),
+        usage=usage_of(chat, endpoint),
         citations=_citations(message),
         tool_calls=tuple(_tool_call(call) for call in message.tool_calls or () if call),
         echo={name: value for name in _ECHOED if (value := getattr(message, name))},
@@ -133,7 +137,7 @@ def read_embeddings(payload: object, status: int, endpoint: Endpoint, count: int
     vectors = [item.embedding for item in sorted(answer.data, key=lambda item: item.index or 0)]
     if len(vectors) != count or len(set(map(len, vectors))) != 1:
         raise ServiceError(Cause.NOT_AN_API, status)
-    usage = _usage(answer, endpoint)
+    usage = usage_of(answer, endpoint)
     counts = answer.usage or _Usage()
     prompt = usage.prompt or counts.total_tokens or None
     return Embeddings(vectors, _model(answer, endpoint), Usage(prompt, 0, cost=usage.cost))
@@ -182,15 +186,16 @@ def _citations(message: WireMessage) -> tuple[WebCitation, ...]:
     return tuple(found.values())
 
 
-def _model(answer: _Billed, endpoint: Endpoint) -> str:
+def _model(answer: WireBilled, endpoint: Endpoint) -> str:
     return flattened((answer.model or "")[:LONGEST_MODEL_NAME]) or endpoint.model
 
 
-def _usage(answer: _Billed, endpoint: Endpoint) -> Usage:
+def usage_of(answer: WireBilled, endpoint: Endpoint) -> Usage:
     counts = answer.usage or _Usage()
     # No prompt is empty, so a zero comes from a server that does not count.
-    prompt = counts.prompt_tokens or None
-    completion = counts.completion_tokens if prompt else counts.completion_tokens or None
+    prompt = counts.prompt_tokens or counts.input_tokens or None
+    output = counts.output_tokens if counts.completion_tokens is None else counts.completion_tokens
+    completion = output if prompt else output or None
     if prompt and counts.total_tokens and counts.total_tokens > prompt:
         completion = max(completion or 0, counts.total_tokens - prompt)  # Gemini's thinking
     details = counts.prompt_tokens_details or _PromptDetails()

@@ -34,6 +34,7 @@ class StreamedAnswer:
 
     def __init__(self, on_text: Callable[[str], None] | None) -> None:
         self.began = False
+        self.in_pieces = False
         self.length = 0  # of the text so far
         self.finish_reason = ""
         self._on_text = on_text
@@ -82,6 +83,7 @@ class StreamedAnswer:
         self._billing |= {name: value for name, value in chunk if value and name != "choices"}
         choice = chunk.choices[0] if chunk.choices else _Choice()
         delta = choice.delta or (None if self.length else choice.message) or WireMessage()
+        self.in_pieces |= choice.delta is not None and choice.message is None
         self.finish_reason = choice.finish_reason or self.finish_reason
         self._extra_content = delta.extra_content or self._extra_content
         for name in ("reasoning", "reasoning_content"):

@@ -29,6 +29,9 @@ class Cause(Enum):
     IMAGES = "images"  # the model or server takes no images, or not this one
     TOOLS = "tools"
     EMBEDDINGS = "embeddings"
+    NO_AUDIO_ROUTE = "no_audio_route"
+    NO_IMAGE_ROUTE = "no_image_route"
+    NO_PICTURE = "no_picture"  # an image model answered, but its image could not be had
     MODERATION = "moderation"
     REJECTED = "rejected"
     SERVER = "server"

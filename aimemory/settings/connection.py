@@ -16,4 +16,6 @@ class Connection:
     model: str
     key: str = field(default="", repr=False)
     trusted: bool = False  # the bot owner chose this URL, so it may be a private address
-    directives: bool = True  # what the live test found
+    # What the live test found
+    directives: bool = True
+    streams: bool = False

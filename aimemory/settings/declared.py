@@ -21,6 +21,9 @@ from .kinds import BadValue, Kind, Seconds, Switch, Unfit, Whole, closest
 T = TypeVar("T")
 ListName = Literal["chat", "read", "write", "react", "spontaneous", "always", "helpdesk"]
 LISTS: tuple[ListName, ...] = get_args(ListName)
+# Models beside the chat model, on the same endpoint. Whoever pays for the endpoint chooses them.
+SideModel = Literal["embeddingmodel", "transcriptionmodel", "imagemodel"]
+SIDE_MODELS: tuple[SideModel, ...] = get_args(SideModel)
 
 TALK = N_("Conversation")
 CHANNELS = N_("Channels")
@@ -135,6 +138,17 @@ class ServerSettings:
         MODEL,
         N_("Let the model stay silent, react, search and name the memories it used."),
     )
+    stream: bool = _setting(False, Switch(), MODEL, N_("Show an answer while it is written."))
+    temperature: float | None = _setting(
+        None,
+        kinds.Number(0, 2),
+        MODEL,
+        N_("Higher gives more varied replies. `off` leaves it to the model."),
+    )
+    transcriptionmodel: str = _setting(
+        "", Kind(), MODEL, N_("A model on the endpoint that turns voice messages into text.")
+    )
+    imagemodel: str = _setting("", Kind(), MODEL, N_("A model on the endpoint that makes images."))
     contextsize: int = _setting(
         8192, Whole(1024, 2_000_000), MODEL, N_("The tokens that the model can hold at once.")
     )
@@ -143,6 +157,7 @@ class ServerSettings:
 
     dailycalls: int | None = _setting(1000, _CAP, CAPS, N_("Model calls a day for this server."))
     membercalls: int | None = _setting(100, _CAP, CAPS, N_("Model calls a day for one member."))
+    dailyimages: int | None = _setting(10, _CAP, CAPS, N_("Images a day for this server."))
     dailycost: float | None = _setting(
         None, kinds.Money(), CAPS, N_("US dollars a day. Counts only calls with a known price.")
     )
@@ -180,6 +195,16 @@ class OwnerSettings:
     embeddingmodel: str = _setting(
         "", Kind(), OWNER, N_("The embedding model for everyone on the default endpoint.")
     )
+    transcriptionmodel: str = _setting(
+        "", Kind(), OWNER, N_("The transcription model for everyone on the default endpoint.")
+    )
+    imagemodel: str = _setting(
+        "", Kind(), OWNER, N_("The image model for everyone on the default endpoint.")
+    )
+    dailyimages: int | None = _setting(
+        10, _CAP, OWNER, N_("Images a day on the default endpoint, for one server or for all DMs.")
+    )
+    mcp: bool = _setting(False, Switch(), OWNER, N_("Let managers connect MCP servers for tools."))
 
 
 @dataclass
@@ -189,6 +214,13 @@ class UnknownSetting(Refusal):
     name: str
     suggestion: str | None
     for_owner: bool = False
+
+
+@dataclass
+class OwnersChoice(Refusal):
+    """On the default endpoint, only the bot owner chooses this model."""
+
+    name: str
 
 
 @dataclass(frozen=True)

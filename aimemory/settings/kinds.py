@@ -201,6 +201,28 @@ class Seconds(Whole):
         return _("seconds or a time like `10m`, from `{a}` to `{b}`", a=self.least, b=most)
 
 
+@dataclass
+class Number(Kind):
+    """A number within bounds, which may have decimals."""
+
+    least: float
+    most: float
+    off = None
+
+    def _parse(self, typed: str, member: discord.Member | None) -> float:
+        if not re.fullmatch(r"\d{1,6}(\.\d{1,4})?|\.\d{1,4}", typed):
+            raise Unfit
+        if not self.least <= float(typed) <= self.most:
+            raise Unfit
+        return float(typed)
+
+    def _typed(self, value: float) -> str:
+        return f"{value:g}"
+
+    def expected(self) -> str:
+        return _("a number from {a} to {b} like `0.7`, or `off`", a=self.least, b=self.most)
+
+
 class Money(Kind):
     """An amount in US dollars."""
 

@@ -13,12 +13,21 @@ from ..llm.model import Endpoint
 from ..net.addresses import host_entries
 from ..net.presets import PRESETS, preset_for
 from ..net.websearch import SearchService
-from ..storage import KNOWN_FIELDS, MAIN, Cached, Damaged, Document, open_config, uninterrupted
+from ..storage import (
+    KNOWN_FIELDS,
+    MAIN,
+    Cached,
+    Damaged,
+    Document,
+    open_config,
+    unchanged,
+    uninterrupted,
+)
 from ..storage.directory import Directory
 from .attempts import Attempts
 from .connection import Connection as Connection
 from .connection import Slot as Slot
-from .declared import OwnerSettings, ServerSettings
+from .declared import OwnerSettings, ServerSettings, SideModel
 
 T = TypeVar("T")
 TOKEN_SERVICE = "aimemory"
@@ -63,6 +72,7 @@ _SERVER = TypeAdapter(Server)
 _SERVER_SETTINGS = TypeAdapter(ServerSettings)
 _OWNER_SETTINGS = TypeAdapter(OwnerSettings)
 _UNCONFIGURED = Server()
+_UPGRADES = (unchanged,)
 
 
 class Settings:
@@ -82,7 +92,8 @@ class Settings:
 
     @classmethod
     async def load(cls, bot: Red, directory: Cached[Directory]) -> Settings:
-        owner = await Cached.load(Document(f"{MAIN}-owner", TypeAdapter(Owner)), Owner())
+        document = Document(f"{MAIN}-owner", TypeAdapter(Owner), upgrades=_UPGRADES)
+        owner = await Cached.load(document, Owner())
         return cls(bot, directory, owner)
 
     async def of(self, guild_id: int | None) -> ServerSettings:
@@ -191,9 +202,17 @@ class Settings:
         return Route(self.endpoint(connection), context, on_owner=own is None)
 
     async def embedding_route(self, guild_id: int | None) -> Route | None:
+        return await self._side_route(guild_id, "embeddingmodel")
+
+    async def transcription_route(self, guild_id: int | None) -> Route | None:
+        return await self._side_route(guild_id, "transcriptionmodel")
+
+    async def image_route(self, guild_id: int | None) -> Route | None:
+        return await self._side_route(guild_id, "imagemodel")
+
+    async def _side_route(self, guild_id: int | None, name: SideModel) -> Route | None:
         settings, route = await self.of(guild_id), await self.route(guild_id)
-        # No cap on calls covers embeddings, so on the owner's key the owner decides.
-        model = route and (self.owner if route.on_owner else settings).embeddingmodel
+        model = route and getattr(self.owner if route.on_owner else settings, name)
         if route is None or not model:
             return None
         return replace(route, endpoint=replace(route.endpoint, model=model))
@@ -228,7 +247,7 @@ class Settings:
 
     async def _cached(self, guild_id: int) -> Cached[Server]:
         if guild_id not in self._servers:
-            loaded = await Cached.load(Document(MAIN, _SERVER, guild_id), _UNCONFIGURED)
+            loaded = await Cached.load(Document(MAIN, _SERVER, guild_id, _UPGRADES), _UNCONFIGURED)
             self._servers.setdefault(guild_id, loaded)
         return self._servers[guild_id]
 
@@ -238,7 +257,7 @@ def _found_by_test(connection: Connection | None) -> dict[str, Any]:
         return {}
     preset = preset_for(connection.url)
     context = {"contextsize": preset.context} if preset and preset.context else {}
-    return {"directives": connection.directives, **context}
+    return {"directives": connection.directives, "stream": connection.streams, **context}
 
 
 def _without(values: Mapping[str, Any], name: str) -> dict[str, Any]:

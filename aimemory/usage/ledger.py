@@ -33,8 +33,10 @@ KEPT_DAYS = 90
 _QUIET_SECONDS = 5
 _LATER_SECONDS = 30
 
-Purpose = Literal["reply", "spontaneous", "extraction", "embedding", "test"]
-Cap = Literal["dailycalls", "membercalls", "dailycost", "servercalls", "dmcalls"]
+Purpose = Literal[
+    "reply", "spontaneous", "extraction", "embedding", "test", "transcription", "image", "catchup"
+]
+Cap = Literal["dailycalls", "membercalls", "dailycost", "servercalls", "dmcalls", "dailyimages"]
 
 
 @dataclass
@@ -43,6 +45,7 @@ class CapReached(Refusal):
 
     cap: Cap
     resets: datetime
+    by_owner: bool = False  # of a cap that both the server and the bot owner have
 
 
 @dataclass
@@ -84,6 +87,9 @@ class Day:
     def capped_calls(self) -> int:
         return sum(tally.calls for _, purpose, tally in self.rows() if _is_capped(purpose))
 
+    def images(self) -> int:
+        return sum(tally.billable for _, purpose, tally in self.rows() if purpose == "image")
+
     def cost(self) -> float:
         return sum(tally.cost for _, _, tally in self.rows())
 
@@ -119,6 +125,11 @@ class Bill:
     user_id: int | None
     settings: ServerSettings
     on_owner: bool
+    member_counted: bool = False
+
+    def again(self) -> Bill:
+        """For a later call of the same turn, which `membercalls` and `dmcalls` count once."""
+        return replace(self, member_counted=True)
 
 
 _BOOK = TypeAdapter(Book)
@@ -134,6 +145,13 @@ def today(zone: tzinfo) -> date:
 
 def _midnight(zone: tzinfo) -> datetime:
     return datetime.combine(today(zone) + timedelta(days=1), time(), zone)
+
+
+def image_cap(bill: Bill, owner: OwnerSettings) -> int | None:
+    """On the owner's key a manager can lower it, but not raise it."""
+    servers = None if bill.guild_id is None else bill.settings.dailyimages
+    owners = owner.dailyimages if bill.on_owner else None
+    return min((most for most in (servers, owners) if most is not None), default=None)
 
 
 def reached_cap(book: Book, bill: Bill, owner: OwnerSettings) -> CapReached | None:
@@ -152,8 +170,13 @@ def reached_cap(book: Book, bill: Bill, owner: OwnerSettings) -> CapReached | No
         if bill.on_owner:
             limits.append(("servercalls", book.on_owner.get(today(utc), 0), owner.servercalls, utc))
     for cap, used, limit, zone in limits:
-        if limit is not None and used >= limit:
+        waived = bill.member_counted and cap in ("membercalls", "dmcalls")
+        if limit is not None and used >= limit and not waived:
             return CapReached(cap, _midnight(zone))
+    most = image_cap(bill, owner) if bill.purpose == "image" else None
+    if most is not None and day.images() >= most:
+        by_owner = bill.on_owner and most == owner.dailyimages
+        return CapReached("dailyimages", _midnight(settings.zone), by_owner)
     return None
 
 
@@ -183,8 +206,9 @@ class CountedCall:
         self.tally.calls += calls
         if not _is_capped(bill.purpose):
             return
-        if bill.user_id is not None and (calls > 0 or bill.user_id in members):
-            members[bill.user_id] = members.get(bill.user_id, 0) + calls
+        member = None if bill.member_counted else bill.user_id
+        if member is not None and (calls > 0 or member in members):
+            members[member] = members.get(member, 0) + calls
         spent = self._book.on_owner
         # A call that is taken back after midnight must not wipe the new day's count.
         if bill.on_owner and (calls > 0 or self._utc_day in spent):

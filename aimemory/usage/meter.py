@@ -13,6 +13,7 @@ from ..base.reasons import Declined, Reason
 from ..base.tasks import Tasks
 from ..llm.model import Completion, Embeddings, Endpoint, Models, Request
 from ..llm.prices import Prices, is_priced
+from ..llm.requests import Drawing, Picture, Transcription
 from ..net.failures import Cause, ServiceError
 from ..settings.people import People
 from ..settings.store import Settings
@@ -22,9 +23,19 @@ MAX_IN_FLIGHT = 16
 # So that one server with a slow endpoint cannot hold every slot.
 MAX_IN_FLIGHT_PER_SERVER = 8
 
-_UNBILLED = {Cause.KEY, Cause.QUOTA, Cause.RATE, Cause.MODEL, Cause.CONTEXT, Cause.REJECTED}
+_UNBILLED = {
+    Cause.KEY,
+    Cause.QUOTA,
+    Cause.RATE,
+    Cause.MODEL,
+    Cause.CONTEXT,
+    Cause.REJECTED,
+    Cause.TOOLS,
+    Cause.NO_AUDIO_ROUTE,
+    Cause.NO_IMAGE_ROUTE,
+}
 
-Result = TypeVar("Result", Completion, Embeddings)
+Result = TypeVar("Result", Completion, Embeddings, Transcription, Drawing)
 
 
 class _Slots:
@@ -63,10 +74,27 @@ class Meter:
         *,
         authors: Collection[int] = (),
         before_sending: Callable[[], Awaitable[None]] | None = None,
+        on_text: Callable[[str], None] | None = None,
     ) -> Completion:
         """`authors` wrote what the prompt holds, and may opt out while it waits for a slot."""
-        call = partial(self.models.complete, endpoint, request, timeout=bill.settings.timeout)
+        call = partial(
+            self.models.complete, endpoint, request, timeout=bill.settings.timeout, on_text=on_text
+        )
         return await self._metered(bill, endpoint, call, authors, before_sending)
+
+    async def transcribe(
+        self, bill: Bill, endpoint: Endpoint, audio: bytes, *, authors: Collection[int] = ()
+    ) -> str:
+        call = partial(self.models.transcribe, endpoint, audio, timeout=bill.settings.timeout)
+        return (await self._metered(bill, endpoint, call, authors)).text
+
+    async def draw(
+        self, bill: Bill, endpoint: Endpoint, prompt: str, *, authors: Collection[int] = ()
+    ) -> Picture:
+        call = partial(self.models.draw, endpoint, prompt, timeout=bill.settings.timeout)
+        # A link is fetched after the call is counted, since the image is paid for either way.
+        drawing = await self._metered(bill, endpoint, call, authors)
+        return await self.models.picture(endpoint, drawing)
 
     async def embed(
         self, bill: Bill, endpoint: Endpoint, texts: Sequence[str]
@@ -113,7 +141,7 @@ class Meter:
         self._count_tokens(entry, result)
         if result.usage.cost is not None:
             self._count_cost(bill, entry, result.usage.cost)
-        elif is_priced(endpoint.url):
+        elif isinstance(result, Completion | Embeddings) and is_priced(endpoint.url):
             # Apart, because the price list may have to be fetched, and no reply waits for that.
             self._tasks.spawn(self._look_up_cost(bill, entry, endpoint, result))
         self._ledger.changed(bill.guild_id)
@@ -140,7 +168,7 @@ class Meter:
             entry.tally.completion += completion
 
     async def _look_up_cost(
-        self, bill: Bill, entry: CountedCall, endpoint: Endpoint, result: Result
+        self, bill: Bill, entry: CountedCall, endpoint: Endpoint, result: Completion | Embeddings
     ) -> None:
         cost = await self.prices.cost(endpoint, result.model, result.usage)
         if cost is not None:

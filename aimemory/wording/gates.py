@@ -132,9 +132,6 @@ REASONS = {
     ),
     Reason.IMAGE_REFUSED: N_("The model's server refused an image, so I left it out."),
     Reason.SERVER_ONLY: N_("That works only in a server."),
-    Reason.OWNERS_EMBEDDINGS: N_(
-        "On the bot owner's endpoint, they choose that with `[p]ai owner set embeddingmodel`."
-    ),
     Reason.NOT_YOUR_SCREEN: N_(
         "That belongs to somebody else. Run the command yourself to get your own."
     ),
@@ -159,6 +156,7 @@ _CAPS: dict[Cap, str] = {
     "dailycalls": N_("This server has reached its daily cap on calls (`[p]ai set dailycalls`)."),
     "membercalls": N_("You have reached your daily cap on calls (`[p]ai set membercalls`)."),
     "dailycost": N_("This server has reached its daily cap on cost (`[p]ai set dailycost`)."),
+    "dailyimages": N_("This server has made its images for today (`[p]ai set dailyimages`)."),
     "servercalls": N_("This server has reached the bot owner's daily cap on calls."),
     "dmcalls": N_("You have reached the daily cap on calls in DMs."),
 }
@@ -177,7 +175,10 @@ def explain_declined(declined: Declined) -> str:
 
 def explain_cap(reached: CapReached) -> str:
     time = discord.utils.format_dt(reached.resets, "R")
-    return _(_CAPS[reached.cap]) + " " + _("It resets {time}.", time=time)
+    cap = _(_CAPS[reached.cap])
+    if reached.by_owner:
+        cap = _("The bot owner's images for today are used up (`[p]ai owner set dailyimages`).")
+    return cap + " " + _("It resets {time}.", time=time)
 
 
 def explain_not_allowed(refusal: NotAllowed) -> str:

@@ -72,6 +72,13 @@ MODEL_CAUSES = {
     Cause.EMBEDDINGS: N_(
         "That is not an embedding model, or its server was started without embeddings."
     ),
+    Cause.NO_AUDIO_ROUTE: N_(
+        "The model's server does not transcribe with that model. Check `transcriptionmodel`."
+    ),
+    Cause.NO_IMAGE_ROUTE: N_(
+        "The model's server does not make images with that model. Check `imagemodel`."
+    ),
+    Cause.NO_PICTURE: N_("The image model answered, but with no image that I could get."),
     Cause.MODERATION: N_("The provider's moderation refused that."),
     Cause.REJECTED: N_(
         "The provider rejected the request. The model may be of the wrong kind, or may not "

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..base.i18n import _
 from ..base.reasons import SwitchedOff
-from ..settings.declared import OWNER_SETTINGS, UnknownSetting
+from ..settings.declared import OWNER_SETTINGS, OwnersChoice, UnknownSetting
 from ..settings.kinds import BadValue
 from ..settings.reach import SeveralChannels, UnknownChannel
 from .explaining import explain
@@ -51,3 +51,11 @@ def _explain_unknown(unknown: UnknownSetting) -> str:
         name=code(unknown.name),
         panel=group if unknown.for_owner else "ai panel",
     ) + did_you_mean(unknown.suggestion)
+
+
+@explain.register(OwnersChoice)
+def _explain_owners_choice(refusal: OwnersChoice) -> str:
+    return _(
+        "On the bot owner's endpoint, they choose that with `[p]ai owner set {name}`.",
+        name=refusal.name,
+    )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import base64
 import hashlib
 import time
 from collections import defaultdict, deque
@@ -15,6 +16,10 @@ from aiohttp import web
 from typing_extensions import Self
 
 CHAT, MODELS, EMBEDDINGS = "/v1/chat/completions", "/v1/models", "/v1/embeddings"
+TRANSCRIPTIONS, IMAGES = "/v1/audio/transcriptions", "/v1/images/generations"
+PNG = base64.b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+)
 
 # endless: a trickle that never ends. huge: 50 MB. reset: hangs up unanswered. cut: in mid-body.
 Fault = Literal["endless", "huge", "reset", "cut"]
@@ -82,7 +87,7 @@ class FakeServer:
 
     async def _handle(self, raw: web.Request) -> web.StreamResponse:
         at = time.perf_counter()
-        sent = await raw.json() if raw.can_read_body else None
+        sent = await _body_of(raw)
         request = Request(raw.method, raw.path, dict(raw.headers), sent, at, dict(raw.query))
         self.requests.append(request)
         self.in_flight += 1
@@ -103,6 +108,17 @@ class FakeServer:
         if isinstance(body, (str, bytes)):
             return web.Response(body=body, status=reply.status, headers=reply.headers)
         return web.json_response(body, status=reply.status, headers=reply.headers)
+
+
+async def _body_of(raw: web.Request) -> Any:
+    """A form is given as a dict, in which a file is its name and its bytes."""
+    if raw.content_type != "multipart/form-data":
+        return await raw.json() if raw.can_read_body else None
+    form = {}
+    async for part in await raw.multipart():
+        value = bytes(await part.read())
+        form[part.name] = (part.filename, value) if part.filename else value.decode()
+    return form
 
 
 async def _misbehave(raw: web.Request, reply: Reply) -> web.StreamResponse:
@@ -152,7 +168,7 @@ class FakeProvider(FakeServer):
 
     def reply_to(self, request: Request) -> Reply:
         route = _route(request)
-        if route not in (CHAT, MODELS, EMBEDDINGS):
+        if route not in (CHAT, MODELS, EMBEDDINGS, TRANSCRIPTIONS, IMAGES):
             return Reply(status=404, body={"error": {"message": "no such route"}})
         if script := self._scripts[route]:
             return script.popleft()
@@ -165,6 +181,10 @@ class FakeProvider(FakeServer):
         if _route(request) == MODELS:
             names = [self.model] if self.models is None else self.models
             return {"object": "list", "data": [{"id": name, "object": "model"} for name in names]}
+        if _route(request) == TRANSCRIPTIONS:
+            return {"text": reply.content, "usage": reply.usage}
+        if _route(request) == IMAGES:
+            return {"data": [{"b64_json": base64.b64encode(PNG).decode()}], "usage": reply.usage}
         usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
         common = {"model": self.model, "usage": usage if reply.usage is None else dict(reply.usage)}
         if _route(request) == EMBEDDINGS:
@@ -180,7 +200,7 @@ class FakeProvider(FakeServer):
 
 
 def _route(request: Request) -> str:
-    return request.path.removeprefix("/api")
+    return IMAGES if request.path == "/api/v1/images" else request.path.removeprefix("/api")
 
 
 def _hashed(text: str) -> list[float]:

@@ -20,6 +20,9 @@ _PURPOSES: dict[Purpose, str] = {
     "extraction": N_("extraction"),
     "embedding": N_("embedding"),
     "test": N_("live test"),
+    "transcription": N_("transcription"),
+    "image": N_("image"),
+    "catchup": N_("catch-up"),
 }
 # A phone shows about 28 characters of a code block in a card.
 _BAR_WIDTH = 5
