@@ -53,7 +53,11 @@ def places_of(channel):
 
 
 async def build(world):
-    world.lab.env.settle_timeout = 30  # so many steps will meet a busy moment
+    # The lab cannot settle while a timer is nearly due, and this test outlasts those that save.
+    world.module("usage.ledger")._LATER_SECONDS = 3600
+    world.lab.env.settle_timeout = 20  # so many steps will meet a busy moment
+    world.module("provenance.write_behind")._LATER_SECONDS = 3600
+    await world.connect()
     staff, guild = await with_staff(world), world.lab.guild
     campaign = guild.create_category("campaign")
     channels = {
@@ -201,8 +205,8 @@ async def write_and_talk(server, viewer, channel, numbers):
     await look(server, viewer, channel, "drafts", await world.say(who, "!memory drafts", where))
 
 
-async def test_no_front_end_gives_away_a_restricted_memory(world):
-    server, heard = await build(world), []
+async def test_no_front_end_gives_away_a_restricted_memory(fresh):
+    world, server, heard = fresh, await build(fresh), []
 
     async def listener(change):
         heard.append(change)
