@@ -55,7 +55,6 @@ def places_of(channel):
 async def build(world):
     # The lab cannot settle while a timer is nearly due, and this test outlasts those that save.
     world.module("usage.ledger")._LATER_SECONDS = 3600
-    world.lab.env.settle_timeout = 20  # so many steps will meet a busy moment
     world.module("provenance.write_behind")._LATER_SECONDS = 3600
     await world.connect()
     staff, guild = await with_staff(world), world.lab.guild
@@ -124,6 +123,13 @@ def contents_of(world, message):
     return f"{text_of(message)} {labels} {options} {files}"
 
 
+def close_screens(world):
+    """The lab's work at each step grows with the square of the screens that still listen."""
+    store = world.lab.bot._connection._view_store
+    for view in {item.view for items in store._views.values() for item in items.values()}:
+        view.stop()
+
+
 async def look(server, viewer, channel, front_end, shown, depth=1):
     """Checks a screen and those behind it. Gives each message, and whether it was private."""
     seen = []
@@ -148,6 +154,7 @@ async def read_all(server, viewer, channel, ids):
     shown = {}
     for command in commands:
         name = re.sub(r" \d+$", "", command)
+        close_screens(world)
         screen = await world.say(who, f"!{command}", where)
         shown[command] = await look(server, viewer, channel, name, screen)
     screen = await world.slash(who, "memory search", where, words="vault")
