@@ -2,30 +2,40 @@
 
 import re
 
-_THINK = r"(?:\w{1,8}:)?think(?:ing)?"
+_THINK = r"(?:\w{1,8}[:_])?think(?:ing)?"
 # These also name a command's argument or an XML element, so they count only as the first thing.
 _COMMON = r"thoughts?|reasoning|scratchpad"
 _OPENING = (
     rf"<{_THINK}>|(?-i:\[THINK\])|◁think▷|<\|begin_of_thought\|>|<\|START_THINKING\|>"
-    r"|<\|channel\|?>(?:analysis|thought)"
+    r"|<\|channel\|?>(?:analysis|thought)|<\|inner_prefix\|>|<\|think\|>|<unused94>"
 )
 _CLOSING = (
     rf"</{_THINK}>|(?-i:\[/THINK\])|◁/think▷|<\|end_of_thought\|>|<\|END_THINKING\|>"
-    r"|<\|channel\|>final<\|message\|>|<channel\|>"
+    r"|<\|channel\|>final<\|message\|>|<channel\|>|<\|inner_suffix\|>|<unused95>"
+    r"|<\|begin\|>assistant<\|content\|>"
 )
 # A backtick before a word opens a span; it does not close a stray one left in the reasoning.
 _CODE = r"```.*?```|``(?:[^`\n]|`(?!`))+``|`[^`\s]+`|`[^`\n]+`(?![`a-z0-9])"
 
+# A sentence that begins with one goes on after a space or a mark; reasoning starts at once.
 _FIRST_BLOCK = re.compile(
-    rf"\s*<({_COMMON})>(?:.*?</\1>|(?P<unclosed>.*))", re.IGNORECASE | re.DOTALL
-)
-_ANY_TAG = re.compile(f"{_OPENING}|{_CLOSING}", re.IGNORECASE)
-_CLOSING_TAG = re.compile(_CLOSING, re.IGNORECASE)
-_LANDMARK = re.compile(
-    rf"{_CODE}|(?P<open_fence>```\w*\n)|(?P<opening>{_OPENING})|(?P<closing>{_CLOSING})",
+    rf"\s*<({_COMMON})>(?:.*?</\1>|(?![ ,:]|[은는을를이가] ).*)",
     re.IGNORECASE | re.DOTALL,
 )
-_INSIDE_SENTENCE = re.compile(r"[\w,:>] [(\"']?\Z|[(\"'“]\Z")
+# A short pair in the middle of a sentence shows the format.
+_EXAMPLE = r"(?<=[\w,:] )<think(?:ing)?>[^\n<]{0,60}</think(?:ing)?>(?=(?-i: [a-z])|[,.;)])"
+# As in "<think> opens it and </think> closes it".
+_EXPLAINS_BOTH = re.compile(r"<(\w+)> [a-z]+s [^\n<]{0,80} </\1> [a-z]+s\b")
+_ANY_TAG = re.compile(f"{_OPENING}|{_CLOSING}", re.IGNORECASE)
+# Reasoning may itself quote the tag.
+_CLOSING_TAG = re.compile(
+    rf"(?!(?<=`)</think>`|(?<= )</think> tags?\b)(?:{_CLOSING})", re.IGNORECASE
+)
+_LANDMARK = re.compile(
+    rf"{_CODE}|{_EXAMPLE}|(?P<open_fence>```\w*\n)|(?P<opening>{_OPENING})|(?P<closing>{_CLOSING})",
+    re.IGNORECASE | re.DOTALL,
+)
+_INSIDE_SENTENCE = re.compile(r"(?:[\w,:>] [(\"']?|[(\"'“]|^(?:[-*•]|\d\.) )\Z", re.MULTILINE)
 _AFTER_WORD = re.compile(r"[\s,.;:?)\"'”가-힣]|\Z")
 _NAMED = re.compile(r" (?:tags?\b|blocks?\b|is\b|태그|and </)")
 
@@ -34,13 +44,15 @@ def is_mentioned(tag: re.Match[str]) -> bool:
     """Whether a tag stands as a word of a sentence, as in "close it with </think> and go on"."""
     text, start, end = tag.string, *tag.span()
     inside = _INSIDE_SENTENCE.search(text, max(start - 3, 0), start)
-    return bool((inside and _AFTER_WORD.match(text, end)) or _NAMED.match(text, end))
+    is_bold = text.endswith("**", 0, start) and text.startswith("**", end)
+    return bool((inside and _AFTER_WORD.match(text, end)) or is_bold or _NAMED.match(text, end))
 
 
 def strip_reasoning(text: str) -> str:
     """Drop `<think>`-style blocks, even with one tag missing. Tags inside code are kept."""
-    first = _FIRST_BLOCK.match(text)
-    if first and not _NAMED.match(first["unclosed"] or ""):
+    if _EXPLAINS_BOTH.match(text):
+        return text
+    if first := _FIRST_BLOCK.match(text):
         text = text[first.end() :].strip()
     if not _ANY_TAG.search(text):
         return text

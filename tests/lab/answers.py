@@ -25,6 +25,18 @@ AS_WRITTEN = [
     "Close it with </think> when done, and end on <|im_end|> too.",
     "<s>old</s> new",
     "Search results:\n1. Cats",
+    "<thought> saves a note",
+    "<reasoning>: why you chose it",
+    "<think> opens the block and </think> closes it.",
+    "Qwen emits <think>...</think> before answering.",
+    "Wrap it: <think>your reasoning</think>, then answer.",
+    "The tags are:\n- <think>\n- </think>\n1. <|im_start|>\n2. <|im_end|>",
+    "Llama has **[INST]** and Qwen **<think>** for that.",
+    "<response>\n  <status>ok</status>\n</response>",
+    "<answer>42</answer> is the format",
+    'Send <tool_call>{"name": "look"}</tool_call> to call a tool.',
+    '```json\n{"response":"ok"}\n```',
+    'The server returns\n{"memory": 512}',
 ]
 TOOL_CALLS = [
     '<｜DSML｜function_calls>\n<｜DSML｜invoke name="look">\n'
@@ -44,4 +56,12 @@ TOOL_CALLS = [
     '<function=look>{"q": 1}</function>',
     '<|python_tag|>look.call(q="x")',
     '[TOOL_CALLS][{"name": "look"}]',
+    '<longcat_tool_call>{"name": "look"}</longcat_tool_call>',
+    '<tool_call name="look">{"q": 1}</tool_call>',
+    '<xai:function_call name="look"><parameter name="q">x</parameter></xai:function_call>',
+    '<tool_call>{"name": "look"}</tool_call>\n<tool_response>\n{"a": 1}\n</tool_response>',
+    '<tool_code>print(look("x"))</tool_code>',
+    '<|action_start|><|plugin|>{"name": "look"}<|action_end|>',
+    '<|START_ACTION|>[{"tool_name": "look"}]<|END_ACTION|>',
+    "<start_function_call>call:look{q:1}<end_function_call>",
 ]

@@ -25,6 +25,10 @@ _SLOPPY = re.compile(
 )
 _CUT_ESCAPE = re.compile(r"(?:\\ud[89ab]\w\w)?(?:\\(?:u\w{0,3})?)?\Z", re.IGNORECASE)
 _ASKS_FOR_JSON = re.compile(r"""json|제이슨|payload|schema|\{\s*["']""", re.IGNORECASE)
+_ASKS_FOR_DATA = re.compile(
+    r"\b(?:api|endpoint|webhook|response|object|dict|field|return|example|sample|mock)|응답|예시",
+    re.IGNORECASE,
+)
 # Only first lines that no sentence shares.
 _CODE = re.compile(
     r"(?:(?P<python>(?:async )?def \w+\(.*:|class \w+(?:\(.*\))?:(?=\n +(?:def|pass|\w+ = )))"
@@ -42,7 +46,7 @@ def may_be_envelope(start: str) -> bool:
 def open_envelope(text: str, question: str) -> str | None:
     """The words for chat, which may be none, if the whole text is an envelope."""
     said, _, last = text.rpartition("\n")
-    is_added = last.startswith(('{"reply"', '{"memory"')) and said.rstrip()[-1:] not in ":,["
+    is_added = last.startswith(('{"reply"', '{"memory": {')) and said.rstrip()[-1:] not in ":,["
     if is_added and not _ASKS_FOR_JSON.search(question) and _parse(last):
         return said  # the answer in words, then once more as an envelope
     found = _JSON.fullmatch(text)
@@ -62,7 +66,12 @@ def open_envelope(text: str, question: str) -> str | None:
     if _ASKS_FOR_JSON.search(question):
         # Still an envelope when it wraps the JSON that was asked for, or talk about JSON.
         is_wrapper = key in _REPLY_KEYS and key not in question.lower()
-        return str(words) if is_wrapper and _ASKS_FOR_JSON.search(str(words)) else None
+        is_text = isinstance(words, str) and _ASKS_FOR_JSON.search(words)
+        return str(words) if is_wrapper and is_text and not found["fence"] else None
+    if (found["fence"] or key in _COMMON_KEYS) and _ASKS_FOR_DATA.search(question):
+        return None
+    if found["fence"] and key == "response" and len(fields) == 1 and " " not in str(words):
+        return None  # a status, as servers give
     if key is None:
         is_unfinished = not fields or fields.keys() & {*_THOUGHT_KEYS, "silent", "should_reply"}
         return "" if is_unfinished and not found["fence"] else None

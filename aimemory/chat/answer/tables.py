@@ -56,6 +56,8 @@ def _is_row(line: str) -> bool:
 
 def _is_like(line: str, heading: str) -> bool:
     """Whether it is drawn as the heading is. A sentence below a table may hold a pipe too."""
+    if line.startswith("||") and line.endswith("||"):
+        return False  # a spoiler, which a grid would give away
     if heading.lstrip().startswith("|"):
         return line.lstrip().startswith("|") and (line.rstrip().endswith("|") or " | " in line)
     return line.count(" | ") >= heading.count(" | ") and line.count("|") >= heading.count("|")

@@ -65,6 +65,8 @@ def test_envelopes_are_opened(raw, expected):
         ('{"name": "[silent]",\n "age": 3}', QUESTION),
         ('{"message": "Not found", "status": 404}', QUESTION),
         ('["a", "b"]', QUESTION),
+        ('{"response": {"status": "ok"}}', "give me some JSON"),
+        ('{"message": "Not found"}', "what does the endpoint send on a 404?"),
         ('{"name": "cut o', QUESTION),
     ],
 )
@@ -169,6 +171,10 @@ def test_a_table_too_wide_for_a_phone_becomes_a_list():
     assert len(wide) < PHONE_WIDTH <= cell_len(wide)
     table = f"Name | Note\n--- | ---\nMina | {wide} | extra"
     assert clean(table) == f"**Name: Mina**\n- Note: {wide}\n- extra"
+
+
+def test_a_spoiler_under_a_table_stays_hidden():
+    assert clean("|a|b|\n|-|-|\n|1|2|\n||he did it||").endswith("```\n||he did it||")
 
 
 def test_links_in_a_table_stay_clickable():
