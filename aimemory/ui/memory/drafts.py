@@ -37,6 +37,7 @@ from .common import (
 )
 
 _BAR = 10
+_FAREWELL_SECONDS = 2  # the longest that an unload waits for the card
 
 
 async def draft_list(asker: Asker, /, *, page: int = 0) -> Screen:
@@ -185,7 +186,17 @@ class _Dialog:
         await self._edit()
 
     async def close_after(self, job: asyncio.Task[JobResult | None]) -> None:
-        await asyncio.wait([job])
+        try:
+            await asyncio.wait([job])
+        except asyncio.CancelledError:  # by an unload; the job resumes, but without this card
+            text = _(
+                "I was reloaded or stopped. The extraction goes on when I am back, and its "
+                "result will be in `[p]memory drafts`."
+            )
+            self._embed = card(_("Extraction"), text)
+            with contextlib.suppress(asyncio.TimeoutError):
+                await asyncio.wait_for(self._edit(), _FAREWELL_SECONDS)
+            raise
         result = None if job.cancelled() or job.exception() else job.result()
         text = job_report(result) if result else _("The extraction was cancelled.")
         self._embed = card(_("Extraction"), text)

@@ -280,6 +280,7 @@ async def test_a_job_finishes_after_a_restart_in_its_middle(llm, tmp_path):
         stored = world.lab.env.backend.messages[world.general.id][source.id]
         await world.say(world.owner, "!unload aimemory", expect=1)
         assert "telescope" not in data_folder(world)
+        assert "goes on when I am back" in seen_by(world, world.alice)
     llm.script(found(DRAFT))
     async with red_lab(tmp_path, realtime=True, settle_timeout=30) as lab:
         lab.env.backend.messages[lab.general.id][source.id] = stored  # Discord kept it
