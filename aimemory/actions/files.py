@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..memory import importing, transfer
@@ -22,6 +22,7 @@ class Export:
     parts: Sequence[bytes]
     memories: int
     deleted: int
+    shortened: Sequence[int]  # ids of memories whose oldest revisions fit in no file
 
 
 async def read(actor: Actor, data: bytes, name: str, encoding: str) -> Sequence[Reading]:
@@ -60,16 +61,32 @@ async def export(actor: Actor, format_: FileFormat, most_bytes: int) -> Export:
     if format_ == "csv":
         memories = [each for each in memories if not each.deleted]
     write = transfer.write_csv if format_ == "csv" else transfer.write_json
-    parts = await asyncio.to_thread(_in_parts, write, memories, most_bytes)
-    return Export(parts, len(memories), sum(each.deleted for each in memories))
+    shortened: list[int] = []
+    parts = await asyncio.to_thread(_in_parts, write, memories, most_bytes, shortened)
+    return Export(parts, len(memories), sum(each.deleted for each in memories), shortened)
 
 
 def _in_parts(
-    write: Callable[[Sequence[Memory]], bytes], memories: Sequence[Memory], most_bytes: int
+    write: Callable[[Sequence[Memory]], bytes],
+    memories: Sequence[Memory],
+    most_bytes: int,
+    shortened: list[int],
 ) -> list[bytes]:
     data = write(memories)
+    if len(memories) == 1 and len(data) > most_bytes:
+        memory = memories[0]
+        while len(data) > most_bytes and memory.version > 1:
+            memory = _without_oldest(memory)
+            data = write([memory])
+        shortened += [memory.id] if memory is not memories[0] else []
     if len(memories) < 2 or (len(data) <= most_bytes and len(memories) <= transfer.MAX_ROWS):
         return [data]
     half = len(memories) // 2
     halves = memories[:half], memories[half:]
-    return [part for each in halves for part in _in_parts(write, each, most_bytes)]
+    return [part for each in halves for part in _in_parts(write, each, most_bytes, shortened)]
+
+
+def _without_oldest(memory: Memory) -> Memory:
+    """Its history without the first tenth of its texts."""
+    texts = [place for place, each in enumerate(memory.history) if each.text]
+    return replace(memory, history=memory.history[texts[max(len(texts) // 10, 1)] :])

@@ -129,7 +129,10 @@ def _parse(content: str) -> Any:
     _check_size(content)
     try:
         # The hook is Python code, so the decoder lets go of the GIL between objects.
-        return json.loads(content, object_pairs_hook=_fields, parse_int=_integer, strict=False)
+        # A fraction stays as written, or version 1.10 would become 1.1.
+        return json.loads(
+            content, object_pairs_hook=_fields, parse_int=_integer, parse_float=str, strict=False
+        )
     except json.JSONDecodeError as error:
         raise BadFile(Problem.BROKEN_JSON, error.lineno) from None
 

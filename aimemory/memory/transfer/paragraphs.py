@@ -74,4 +74,4 @@ def _is_wrapped(lines: list[str]) -> bool:
 
 def by_line(block: Block) -> Iterator[Block]:
     for at, line in enumerate(block.text.split("\n"), block.start):
-        yield Block("paragraph" if line.endswith(":") else "item", line, at, at + 1)
+        yield Block("paragraph" if line.endswith((":", "?", "？")) else "item", line, at, at + 1)

@@ -9,15 +9,15 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from ..records import Memory, Revision
-from .csv_file import read_csv, starts_with_header
-from .json_file import read_json
+from .csv_file import read_csv, starts_with_header, write_csv
+from .json_file import read_json, write_json
 from .problems import MAX_FILE_BYTES, MAX_ROWS, BadFile, Problem
 from .rows import FileRow, LeftOut, Rows, Way, unix_newlines
 from .text_file import read_text
 
 # Python lists these among its text codecs, but no file is saved in them, and some are quadratic.
 _NOT_CHARSETS = {"idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined"}
-_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
+_JSON_START = re.compile(r'\s*(?:(?:\[\s*)?\{\s*"|\[\s*"[^"\n]*"\s*,\s*")')
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,8 @@ def read_file(
     if len(data) > MAX_FILE_BYTES:
         raise BadFile(Problem.TOO_BIG, detail=f"{MAX_FILE_BYTES // 2**20} MB")
     read = _reader(filename)
+    if data in (write_json([]), write_csv([])):  # even an empty export can be imported
+        return [Reading([], [], Way.PLAIN, at)]
     content = _decode(data, encoding)
     readings, refusals = [], []
     for rows in read(content) if content and not content.isspace() else ():

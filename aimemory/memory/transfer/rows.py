@@ -13,7 +13,7 @@ _SYNONYMS = {"제목": "title", "본문": "body", "내용": "body", "content": "
 # What else people call the two parts, best first.
 _TITLES = ("title", "question", "name", "topic", "subject", "heading", "term", "key", "q")
 _TITLES_KOREAN = ("질문", "이름", "주제", "용어")
-_BODIES = ("body", "answer", "text", "memory", "fact", "definition", "description", "value", "a")
+_BODIES = ("body", "answer", "text", "memory", "fact", "definition", "description", "value")
 _BODIES_KOREAN = ("답변", "답", "설명")
 _LONGEST_NAME = 200
 # Tidying a text takes many times its size, so one that is far too long is not tidied.
@@ -79,7 +79,8 @@ def title_among(names: Collection[str]) -> str | None:
 
 
 def body_among(names: Collection[str]) -> str | None:
-    return next((name for name in _BODIES + _BODIES_KOREAN if name in names), None)
+    answer = ("a",) if "q" in names else ()  # alone, it is as likely a grade in the first row
+    return next((name for name in _BODIES + answer + _BODIES_KOREAN if name in names), None)
 
 
 def fitted(body: str, title: str) -> Text:

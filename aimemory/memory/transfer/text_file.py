@@ -13,8 +13,8 @@ from .paragraphs import by_line, may_be_facts, with_table_rows
 from .problems import MAX_FILE_BYTES, MAX_LINES, MAX_ROWS, BadFile, Problem
 from .rows import FAR_TOO_LONG, FilePart, FileRow, LeftOut, Rows, Way, checked_text
 
-_FRONT_MATTER = re.compile(r"---\n(?:\w[\w-]*:.*\n(?:[ -].*\n){0,50}){1,50}?---\n")
-_LEAD_IN = re.compile(r"\*\*([^*\n]+?):?\*\*:?|(.+)[:：]")
+_FRONT_MATTER = re.compile(r"---\n(?:\w[\w-]*:.*\n(?:(?!---\n)[ -].*\n){0,50}){1,50}?---\n")
+_LEAD_IN = re.compile(r"\*\*([^*\n]+?):?\*\*:?|(.+)[:：]|(.+[?？])")
 _LEAD_IN_LEVEL = 7  # below any heading
 _PATH_MARK = " › "
 _BLANK = fingerprint("")
@@ -77,7 +77,9 @@ def _is_surely_a_memory(block: Block, following: Block) -> bool:
     """Counting these refuses an endless file before all of it is parsed."""
     if block.kind == "heading":
         return bool(block.text) and following.kind == "heading" and following.level <= block.level
-    return block.kind == "item" or (block.kind == "paragraph" and following.kind != "item")
+    if block.kind == "paragraph":
+        return following.kind != "item" and not _lead_in(block, following)
+    return block.kind == "item"
 
 
 def _with_code_attached(blocks: Iterator[Block]) -> Iterator[Block]:
@@ -106,18 +108,20 @@ class _Heading:
 
 def _rows(blocks: Iterable[Block]) -> Iterator[FileRow]:
     path: list[_Heading] = []
+    lead_in = ""  # what the block before was, if it was one
     for block, following in pairwise(chain(blocks, [_EDGE, _EDGE])):
         row = block.start + 1
-        if block.kind != "item":
+        if block.kind != "item" and not lead_in:
             level = block.level if block.kind == "heading" else _LEAD_IN_LEVEL
             while path and path[-1].level >= level:
                 # A heading with nothing under it is a statement of its own.
                 if not (ended := path.pop()).used:
                     yield _row(ended.text, path, ended.row)
+        lead_in = _lead_in(block, following)
         if block.kind == "heading":
             if block.text:
                 path.append(_Heading(block.level, block.text, row))
-        elif following.kind == "item" and (lead_in := _lead_in(block)):
+        elif lead_in:
             path.append(_Heading(_LEAD_IN_LEVEL, lead_in, row))
         else:
             yield _row(block.text, path, row)
@@ -134,8 +138,16 @@ def _row(body: str, path: list[_Heading], row: int) -> FileRow:
     return FileRow(checked_text(body, title, row))
 
 
-def _lead_in(block: Block) -> str:
+def _lead_in(block: Block, following: Block) -> str:
+    """The title that a label, a bold line or a question gives to the list or paragraph below."""
+    title = _as_title(block)
+    if following.kind == "paragraph":
+        return "" if _as_title(following) or title.endswith((".", "!", "。")) else title
+    return title if following.kind == "item" else ""
+
+
+def _as_title(block: Block) -> str:
     if block.kind != "paragraph" or len(block.text) > MAX_TITLE:
         return ""
     found = _LEAD_IN.fullmatch(block.text)
-    return (found[1] or found[2]).strip() if found else ""
+    return (found[1] or found[2] or found[3]).strip() if found else ""

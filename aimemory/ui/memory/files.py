@@ -71,6 +71,12 @@ async def export(format_: files.FileFormat, asker: Asker) -> None:
     text = _("Exported memories: {count:,}.", count=exported.memories)
     if exported.deleted:
         text += " " + _("Deleted ones among them: {count:,}.", count=exported.deleted)
+    if exported.shortened:
+        text += " " + _(
+            "These have a history too large for one file, so their oldest revisions are left "
+            "out of it: {ids}.",
+            ids=", ".join(f"#{id_}" for id_ in exported.shortened),
+        )
     for number, data in enumerate(exported.parts, 1):
         name = f"memories-{number}.{format_}" if len(exported.parts) > 1 else f"memories.{format_}"
         await asker.say(text if number == 1 else "", file=discord.File(io.BytesIO(data), name))

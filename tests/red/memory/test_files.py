@@ -66,6 +66,23 @@ async def test_a_large_export_comes_in_parts_that_import_again(fresh, monkeypatc
     assert [each["body"] for part in parts for each in json.loads(part)["memories"]] == texts
 
 
+async def test_an_empty_export_and_one_of_an_oversized_history_import_again(fresh, monkeypatch):
+    world = fresh
+    for format_ in ("json", "csv"):
+        empty = await exported(world, format_)
+        assert "Imported: 0." in (await upload(world, f"a.{format_}", empty)).text
+    history = [{"action": "edit", "at": at, "body": f"Take {at}"} for at in range(100)]
+    entry = {"id": 1, "body": "Take 99", "history": history}
+    result = await upload(world, "a.json", json.dumps({"format": 1, "memories": [entry]}))
+    monkeypatch.setattr(world.module("ui.memory.files"), "UPLOAD_BYTES", 2000)
+    shown = await (await world.manage("memory export")).click("Open")
+    data = world.lab.env.backend.cdn.get(shown.messages[0].attachments[0].url)
+    assert 1500 < len(data) <= 2000 and "left out of it: #1." in shown.text
+    await result.click("Undo")
+    await upload(world, "a.json", data)
+    assert await bodies(world) == ["Take 99"]
+
+
 async def test_a_long_paste_that_discord_made_a_file_is_the_text(fresh):
     async def paste(command, text, encoding="utf-8"):
         file = ("message.txt", text.encode(encoding))

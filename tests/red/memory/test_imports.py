@@ -129,6 +129,15 @@ async def test_a_changed_export_is_an_edit_or_an_addition(fresh):
     assert "Imported: 1." in (await upload(fresh, "a.json", json.dumps(foreign))).text
 
 
+async def test_questions_with_one_answer_are_no_duplicates(fresh):
+    faq = "**Is parking free?**\n\nYes.\n\nIs entry free?\n\nYes."
+    await upload(fresh, "faq.md", faq)
+    saved = [
+        (each["title"], each["body"]) for each in json.loads(await exported(fresh))["memories"]
+    ]
+    assert saved == [("Is parking free?", "Yes."), ("Is entry free?", "Yes.")]
+
+
 async def test_a_long_history_is_exported_and_imported(fresh):
     history = [{"action": "edit", "at": at, "body": f"Take {at}"} for at in range(1200)]
     entry = {"id": 1, "title": "", "body": "Take 1199", "history": history}

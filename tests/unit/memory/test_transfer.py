@@ -75,6 +75,14 @@ def test_tables_and_json_as_people_save_them(name, content):
     assert texts(content, name) == [("Day", "Fri, 3pm"), ("", "배포")]
 
 
+def test_data_is_not_mistaken_for_markup():
+    assert texts('[{"title": "Version", "body": 1.10}]', "a.json") == [("Version", "1.10")]
+    assert texts('[\n  "One",\n  "Two"\n]', "message.txt") == [("", "One"), ("", "Two")]
+    assert texts("Q,A\nWhen?,Friday", "a.csv") == [("When?", "Friday")]
+    grades = read_file(b"Ann,A\nBen,B", "a.csv", by=BY, at=AT)
+    assert [each.way for each in grades] == [Way.WITH_HEADER, Way.WITHOUT_HEADER]
+
+
 def test_a_lone_column_keeps_its_commas():
     assert texts('body\na, b; c\n"d, ""e"""', "a.csv") == [("", "a, b; c"), ("", 'd, "e"')]
 
@@ -103,6 +111,15 @@ def test_a_lone_column_keeps_its_commas():
             "# R\n## No spam\n## Quiet\nAt night\n# End",
             [("R", "No spam"), ("R › Quiet", "At night"), ("", "End")],
         ),
+        ("Free?\n\nYes.\n\n**Open?**\n\nYes.", [("Free?", "Yes."), ("Open?", "Yes.")]),
+        ("Q: Free?\nA: Yes\nQ: Open?\nA: Yes", [("Q: Free?", "A: Yes"), ("Q: Open?", "A: Yes")]),
+        ("Go:\n\nFee 5\n\nChess:\n\nFee 5\n\nb", [("Go", "Fee 5"), ("Chess", "Fee 5"), ("", "b")]),
+        (
+            "Why?\n\nHow?\n\n# R\n**No.**\n\nb",
+            [("", "Why?"), ("", "How?"), ("R", "**No.**"), ("R", "b")],
+        ),
+        ("---\ntags: x\n---\nAge: 5\n\n---\nb", [("", "Age: 5"), ("", "b")]),
+        ("---\ntags: x\n---\nAge: 5.\n---\nb", [("", "Age: 5."), ("", "b")]),
         ("**Rules:**\n- a\n\nEmpty:\n-", [("Rules", "a"), ("", "Empty:")]),
         (f"# {'h' * 123}\nb", [("", f"{'h' * 123}\nb")]),
         (f"# {'h' * 60}\n## {'i' * 60}\nb", [("", f"{'h' * 60} › {'i' * 60}\nb")]),
