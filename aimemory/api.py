@@ -17,7 +17,7 @@ from .base.i18n import _, use_locale_of
 from .base.reasons import Declined, Reason
 from .base.tokens import memory_budget
 from .conversation import audiences
-from .conversation.call import Call, Summons
+from .conversation.call import Call, CallKind
 from .conversation.channels import Author, Channel
 from .core import COG_NAME
 from .memory.records import Action, Audience, Memory, Text
@@ -70,8 +70,8 @@ class Api:
             if not _can_view(member, channel):
                 await use_locale_of(self._app.core.bot, channel.guild)
                 raise Refused(_("You cannot view that channel."))
-            call = Call(channel, member, Summons.QUICK if quick else Summons.ASKED, text=text)
-            return await self._app.conductor.answer_cog(call)
+            call = Call(channel, member, CallKind.QUICK if quick else CallKind.ASKED, text=text)
+            return await self._app.responder.answer_cog(call)
 
     async def recall(
         self,

@@ -44,10 +44,6 @@ class App:
         passages = PassageFinder(core)
         return cls(core, recaller, passages, extractor, responder, Listener(core, responder))
 
-    @property
-    def conductor(self) -> Responder:
-        return self.responder
-
     @staticmethod
     def of(bot: discord.Client) -> App:
         return cast(_Holder, cast(Red, bot).get_cog(COG_NAME)).app

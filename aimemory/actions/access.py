@@ -10,7 +10,7 @@ from redbot.core import commands
 from redbot.core.bot import Red
 
 from ..conversation.channels import Author, Channel
-from ..conversation.speech import as_message
+from ..conversation.message_kinds import as_message
 
 
 async def is_manager(ctx: commands.Context) -> bool:

@@ -71,7 +71,7 @@ async def erase(app: App, user_id: int, *, keep_opt_out: bool) -> None:
 
     with noting_failure():
         await app.extractor.cancel_for(user_id)
-    app.conductor.erase_person(user_id)
+    app.responder.erase_person(user_id)
     with noting_failure():
         await core.library.erase_personal(user_id)
     # Other people's personal memories can mention them too.

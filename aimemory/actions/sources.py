@@ -31,7 +31,7 @@ _LONGEST_URL = 500
 Progress = Callable[[int, int], Awaitable[None]]
 
 
-class AttachedFile(Protocol):
+class IncomingFile(Protocol):
     """A file that is downloaded only once its size has passed."""
 
     filename: str
@@ -89,7 +89,7 @@ async def passage(actor: Actor, id_: int) -> Citation:
 
 
 async def replaced_by(
-    actor: Actor, url: str, files: Sequence[AttachedFile] = ()
+    actor: Actor, url: str, files: Sequence[IncomingFile] = ()
 ) -> list[Source | None]:
     """For each source that `add` would store, the one that it replaces. Refuses what it can."""
     await actor.require(ADD)
@@ -106,7 +106,7 @@ async def replaced_by(
 async def add(
     actor: Actor,
     url: str,
-    files: Sequence[AttachedFile] = (),
+    files: Sequence[IncomingFile] = (),
     *,
     audience: Audience = (),
     progress: Progress | None = None,
@@ -172,9 +172,9 @@ def _site_name(typed: str) -> str:
     return url
 
 
-def _by_name(files: Sequence[AttachedFile]) -> dict[str, list[AttachedFile]]:
+def _by_name(files: Sequence[IncomingFile]) -> dict[str, list[IncomingFile]]:
     """Files of one name make one source, or the last would replace the others."""
-    groups: dict[str, list[AttachedFile]] = {}
+    groups: dict[str, list[IncomingFile]] = {}
     for file in files:
         groups.setdefault(file.filename.casefold(), []).append(file)
     return {group[0].filename: group for group in groups.values()}
@@ -244,7 +244,7 @@ async def _read_site(
     return reading
 
 
-async def _read_files(files: Sequence[AttachedFile], progress: Progress | None) -> _Reading:
+async def _read_files(files: Sequence[IncomingFile], progress: Progress | None) -> _Reading:
     reading = _Reading()
     for name, group in _by_name(files).items():
         try:

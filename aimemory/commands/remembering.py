@@ -29,6 +29,8 @@ common.set_overview(panel.panel)
 
 
 class RememberingCommands:
+    """The commands under `memory`."""
+
     @memory.command(name="add")
     @app_commands.describe(
         text="One lasting fact or rule, which every member can read; none opens a form"

@@ -22,9 +22,6 @@ class CallKind(Enum):
     SPONTANEOUS = auto()  # nobody called
 
 
-Summons = CallKind
-
-
 @dataclass
 class Call:
     """One request for an answer: who asks, where, and with which messages."""

@@ -78,11 +78,6 @@ class Workspace:
         return View(self.contents, viewer)
 
     @property
-    def embeddable(self) -> Mapping[int, Memory]:
-        """Every active memory, for the vectors alone: it is never shown."""
-        return self.contents.active
-
-    @property
     def archived(self) -> bool:
         return self.contents.archived
 

@@ -100,7 +100,7 @@ class Asker(Actor):
         """Private wherever that is possible, unless `public`."""
         more = {"content": shorten(text, 2000) or None, "allowed_mentions": NO_PINGS, **more}
         if "embed" not in more:
-            more["suppress_embeds"] = True  # marks it as a notice; see chat.speech
+            more["suppress_embeds"] = True  # marks it as a notice; see conversation.message_kinds
         interaction = self.interaction
         if interaction is None:
             if (

@@ -40,12 +40,20 @@ def _leftovers(bot):
     }
 
 
+async def reload(world):
+    """Callers in flight are told first, and Red's answer comes last."""
+    typed = await world.owner.send(world.general, "!reload aimemory")
+    lab = world.lab
+    await lab.until(lambda: any("Reloaded" in each.content for each in lab.sent_after(typed.id)))
+
+
 async def test_fifty_reloads_under_load_leave_nothing_behind(llm):
     async with world_with(llm, realtime=True, settle_timeout=60) as world:
         lab = world.lab
         await world.say(world.owner, "!unload aimemory", expect=1)
         before = _leftovers(lab.bot)
         await world.say(world.owner, "!load aimemory", expect=1)
+        buttons = len(_leftovers(lab.bot)["dynamic items"])
         await world.connect()
         await world.manage("ai channel add read general", "ai channel add write general")
         await world.alice.send(world.general, "I keep bees on my roof")
@@ -63,10 +71,10 @@ async def test_fifty_reloads_under_load_leave_nothing_behind(llm):
             await world.mention(world.bob, "in flight")
             await world.mention(world.carol, "queued")
             await lab.until(lambda: len(llm.chats) > calls)  # noqa: B023
-            assert "Reloaded" in (await world.say(world.owner, "!reload aimemory", expect=1)).text
+            await reload(world)
 
         during = _leftovers(lab.bot)
-        assert len(during["menus"]) == len(during["dynamic items"]) == 1
+        assert len(during["menus"]) == 1 and len(during["dynamic items"]) == buttons
         assert "expired" in (await panel.click("Browse")).text
         assert f"Active: {RELOADS}" in (await world.manage("memory")).text
         llm.default = Reply("still here")

@@ -14,7 +14,7 @@ from ...base.reasons import Declined, Reason
 from ...conversation import audiences, consent
 from ...conversation.channels import Channel, is_ignored, is_listed
 from ...conversation.content import without_block_quotes
-from ...conversation.speech import said_in
+from ...conversation.message_kinds import said_in
 from ...conversation.transcript import plain_name
 from ...core import Core
 from ...memory.records import Audience, Job, ReadMark, Text

@@ -26,6 +26,8 @@ _DASHES = re.compile(r"\s*-{3,}\s*")
 
 @dataclass(slots=True)
 class Block:
+    """One paragraph, heading, list item or other piece of a Markdown file."""
+
     kind: Literal["heading", "paragraph", "item", "code", "comment", "empty columns"]
     text: str
     start: int  # lines, from 0

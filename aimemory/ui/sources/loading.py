@@ -34,7 +34,9 @@ def fit_for_here(asker: Asker, sources: Iterable[Source | None]) -> bool:
 
 
 def site_form() -> Form:
-    field = Field("url", _("URL"), most=400, placeholder="https://example.com/docs/")
+    field = Field(
+        "url", _("Address of the site"), most=400, placeholder="https://example.com/docs/"
+    )
     return Form(
         _("Add a site"), actions.ADD, [field], lambda asker, got: add(got["url"], (), asker)
     )

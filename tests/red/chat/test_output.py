@@ -92,7 +92,7 @@ async def test_long_answers_split_cleanly_and_never_ping(world, stage):
 
 
 async def test_a_runaway_answer_is_bounded_and_read_off_the_loop(world, monkeypatch):
-    reader, threads = world.module("chat.reader"), []
+    reader, threads = world.module("chat.reply.cleaning"), []
     read_answer = reader.read_answer
 
     def watched(*args, **more):
