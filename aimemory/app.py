@@ -41,7 +41,7 @@ class App:
         core = await Core.load(bot)
         recaller, extractor = Recaller(core), Extractor(core)
         responder = Responder(core, recaller, extractor, draw_card)
-        passages = PassageFinder(core)
+        passages = recaller.passages
         return cls(core, recaller, passages, extractor, responder, Listener(core, responder))
 
     @staticmethod

@@ -48,7 +48,10 @@ class Destination:
     def working(self) -> contextlib.AbstractContextManager[None]:
         return contextlib.nullcontext()
 
-    async def post(self, text: str, link: discord.Message | None) -> AsyncIterator[discord.Message]:
+    async def post(
+        self, text: str, link: discord.Message | None, buttons: discord.ui.View | None = None
+    ) -> AsyncIterator[discord.Message]:
+        """The first part replies to `link`, and the last has the buttons."""
         self.text = text
         return
         yield
@@ -89,9 +92,11 @@ class ToChannel(Destination):
                 await self._call.channel.typing()
             await asyncio.sleep(TYPING_SECONDS)
 
-    async def post(self, text: str, link: discord.Message | None) -> AsyncIterator[discord.Message]:
-        for number, part in enumerate(split_message(_with_emoji(text, self._call.guild))):
-            yield await self._send(part, None if number else link)
+    async def post(
+        self, text: str, link: discord.Message | None, buttons: discord.ui.View | None = None
+    ) -> AsyncIterator[discord.Message]:
+        for number, (part, more) in enumerate(_parts(text, self._call.guild, buttons)):
+            yield await self._send(part, None if number else link, **more)
 
     async def post_card(self, card: Card) -> discord.Message:
         return await self._call.channel.send(allowed_mentions=NO_PINGS, **card)
@@ -117,9 +122,11 @@ class ToSlashCommand(Destination):
         self._interaction = interaction
         self._posted = False
 
-    async def post(self, text: str, link: discord.Message | None) -> AsyncIterator[discord.Message]:
-        for part in split_message(_with_emoji(text, self._interaction.guild)):
-            yield await self._send(content=part)
+    async def post(
+        self, text: str, link: discord.Message | None, buttons: discord.ui.View | None = None
+    ) -> AsyncIterator[discord.Message]:
+        for part, more in _parts(text, self._interaction.guild, buttons):
+            yield await self._send(content=part, **more)
 
     async def post_card(self, card: Card) -> discord.Message:
         return await self._send(**card)
@@ -148,6 +155,15 @@ class ToSlashCommand(Destination):
                 await interaction.edit_original_response(content="…")
                 await interaction.followup.send(why, **private)
                 await interaction.delete_original_response()
+
+
+def _parts(
+    text: str, guild: discord.Guild | None, buttons: discord.ui.View | None
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each message's text, and what else it is sent with."""
+    parts = split_message(_with_emoji(text, guild))
+    for number, part in enumerate(parts, 1):
+        yield part, {"view": buttons} if buttons and number == len(parts) else {}
 
 
 def _with_emoji(text: str, guild: discord.Guild | None) -> str:

@@ -62,10 +62,16 @@ class _Upkeep:
     failed_at: float = 0.0
 
 
+# The questions on their way to the embedder, by workspace, model and text.
+Asking = dict[tuple[str, str, str], asyncio.Future[list[list[float]]]]
+
+
 class Meaning:
     """Finds the texts that are close to a question, in one collection of each workspace."""
 
-    def __init__(self, core: Core, of: Callable[[Workspace], Embeddable]) -> None:
+    def __init__(self, core: Core, of: Callable[[Workspace], Embeddable], asking: Asking) -> None:
+        """Collections that share `asking` pay once for a question that they get together."""
+        self._asking = asking
         self._core = core
         self._of = of
         self._upkeep: WeakKeyDictionary[Workspace, _Upkeep] = WeakKeyDictionary()
@@ -114,7 +120,7 @@ class Meaning:
     ) -> Sequence[tuple[int, float]]:
         model = _model_key(route)
         try:
-            (vector,) = await self._embed(space, route, [question[:_QUESTION_LENGTH]])
+            (vector,) = await self._embed_question(space, route, question[:_QUESTION_LENGTH])
             nearest = await self._of(space).vectors.nearest(model, vector)
         except _Superseded:
             return ()
@@ -125,6 +131,13 @@ class Meaning:
         if not self._of(space).vectors.ready(model):  # a new dimension erased them
             self.outdate(space)
         return nearest
+
+    async def _embed_question(self, space: Workspace, route: Route, text: str) -> list[list[float]]:
+        key = space.name, _model_key(route), text
+        if key not in self._asking:
+            self._asking[key] = asyncio.ensure_future(self._embed(space, route, [text]))
+            self._asking[key].add_done_callback(lambda _: self._asking.pop(key))
+        return await self._asking[key]
 
     def _catch_up(self, space: Workspace) -> None:
         upkeep = self._upkeep[space]

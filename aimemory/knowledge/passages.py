@@ -14,7 +14,7 @@ from ..memory.recall.excerpt import excerpt, size
 from ..memory.sources import Citation, SourceView
 from ..memory.view import Viewer
 from ..memory.workspace import Workspace
-from .meaning import Meaning
+from .meaning import Asking, Meaning
 
 MOST_PASSAGES = 8
 _OVERHEAD = 12  # the label and the punctuation around a passage in the prompt
@@ -44,13 +44,25 @@ class PassageChoice:
     offers: Sequence[PassageOffer] = ()
     relevant: bool = False  # one is about the question, and does not merely share a word with it
 
+    @property
+    def cost(self) -> int:
+        return sum(offer.cost for offer in self.offers)
+
+    def within(self, question: str, room: int) -> PassageChoice:
+        found = [(offer.match, offer.citation) for offer in self.offers]
+        return PassageChoice(list(_fitting(found, question, room)), self.relevant)
+
 
 class PassageFinder:
     """Chooses passages by words and, with an embedder, by meaning."""
 
-    def __init__(self, core: Core) -> None:
+    def __init__(self, core: Core, asking: Asking) -> None:
         self._core = core
-        self._meaning = Meaning(core, lambda space: space.sources)
+        self._meaning = Meaning(core, lambda space: space.sources, asking)
+
+    async def has_any(self, space: Workspace, viewer: Viewer) -> bool:
+        view = None if space.archived or space.personal else await _view(space, viewer)
+        return view is not None and bool(view.sources())
 
     async def choose(
         self,
@@ -90,8 +102,14 @@ class PassageFinder:
 def fitted(
     view: SourceView, ranked: Sequence[Match], question: str, room: int
 ) -> Iterator[PassageOffer]:
-    """Whole where it fits. An excerpt leaves up to half of the room to the passages after it."""
     found = [(match, citation) for match in ranked if (citation := view.passage(match.id))]
+    return _fitting(found, question, room)
+
+
+def _fitting(
+    found: Sequence[tuple[Match, Citation]], question: str, room: int
+) -> Iterator[PassageOffer]:
+    """Whole where it fits. An excerpt leaves up to half of the room to the passages after it."""
     costs = [_cost(citation, citation.passage.text) for _, citation in found]
     for place, (match, citation) in enumerate(found):
         text, cut = citation.passage.text, costs[place] > room

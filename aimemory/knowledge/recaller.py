@@ -1,19 +1,48 @@
-"""Picks the memories for a question."""
+"""Picks the memories and passages for a question."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..core import Core
 from ..memory.recall import Match, Offer, Vectors, all_fit, select
+from ..memory.recall.relevance import JUDGED, any_relevant
 from ..memory.records import Memory
 from ..memory.view import Viewer
 from ..memory.workspace import Changed, Workspace
-from .meaning import Meaning
+from .meaning import Asking, Meaning
+from .passages import PassageFinder, PassageOffer
 from .rosters import Rosters
 
 _MAX_NAMED = 10
+
+
+@dataclass(frozen=True)
+class Recalled:
+    """What one reply is offered."""
+
+    memories: Sequence[Offer] = ()
+    passages: Sequence[PassageOffer] = ()
+    relevant: bool = False  # something is about the question. False if that was not judged
+
+
+@dataclass(frozen=True)
+class _Question:
+    space: Workspace
+    viewer: Viewer
+    text: str
+    talk: Sequence[str]
+    by_meaning: bool
+    explain: bool
+    judge: bool = False
+
+
+@dataclass(frozen=True)
+class _Ranking:
+    within: Callable[[int], list[Offer]]
+    relevant: bool
 
 
 @dataclass(frozen=True)
@@ -27,7 +56,9 @@ class Recaller:
 
     def __init__(self, core: Core) -> None:
         self._core = core
-        self._meaning = Meaning(core, self._embeddable)
+        asking: Asking = {}
+        self._meaning = Meaning(core, self._embeddable, asking)
+        self.passages = PassageFinder(core, asking)
         self.rosters = Rosters(core)
         core.library.observers.append(self._on_change)
 
@@ -42,37 +73,85 @@ class Recaller:
         by_meaning: bool = True,
         explain: bool = False,
     ) -> list[Offer]:
-        """`viewer.user_id` is the speaker."""
+        """Memories alone. `viewer.user_id` is the speaker."""
+        asked = _Question(space, viewer, question, talk, by_meaning, explain)
+        return (await self._rank(asked, budget)).within(budget)
+
+    async def recall(
+        self,
+        space: Workspace,
+        viewer: Viewer,
+        question: str,
+        talk: Sequence[str],
+        room: int,
+        *,
+        by_meaning: bool = True,
+        explain: bool = False,
+        judge: bool = False,
+    ) -> Recalled:
+        """Memories and passages. Each has half of the room, and what the other leaves of its half.
+
+        `judge` asks whether any is relevant, which takes a ranking even when all memories fit.
+        """
+        asked = _Question(space, viewer, question, talk, by_meaning, explain, judge)
+        if not await self.passages.has_any(space, viewer):
+            ranking = await self._rank(asked, room)
+            return Recalled(ranking.within(room), (), ranking.relevant)
+        half = room // 2
+        ranking, choice = await asyncio.gather(
+            self._rank(asked, half),
+            self.passages.choose(
+                space, viewer, question, talk, room, by_meaning=by_meaning, explain=explain
+            ),
+        )
+        memories = ranking.within(max(half, room - choice.cost))
+        if (left := room - sum(offer.cost for offer in memories)) < choice.cost:
+            choice = choice.within(space.readable(question), left)
+        return Recalled(memories, choice.offers, judge and (ranking.relevant or choice.relevant))
+
+    async def _rank(self, question: _Question, least_room: int) -> _Ranking:
+        space, viewer = question.space, question.viewer
         if space.archived:
-            return []
+            return _Ranking(lambda room: [], relevant=False)
         count = (await self._core.settings.of(space.guild_id)).recallcount
-        view, asked = space.view(viewer), space.readable(question)
+        view, asked = space.view(viewer), space.readable(question.text)
+        must_choose = not all_fit(view.active, least_room)
+        meaning: Sequence[tuple[int, float]] = ()
+        if count and question.by_meaning and (must_choose or (question.judge and view.active)):
+            meaning = await self._meaning.nearest(space, asked)
+        relevant = False
+        if question.judge:
+            matches = await view.rank(asked, (), JUDGED, explain=True)
+            relevant = any_relevant(view.active, asked, matches, meaning)
         ranked: Sequence[Match] = ()
         own: set[int] = set()
         named: list[set[int]] = []
-        if not all_fit(view.active, budget):
-            meaning = await self._meaning.nearest(space, asked) if count and by_meaning else ()
+        if must_choose:
             own = view.about(viewer.user_id) if viewer.user_id else own
             # By id, since the index holds the names that people had when it was built.
-            people = await self.rosters.named_in(space, question)
+            people = await self.rosters.named_in(space, question.text)
             named = list(filter(None, map(view.concerning, people)))[:_MAX_NAMED]
             groups = [each for each in (own, *named) if each]
             # Those that are offered for another reason leave their place to the next.
             wanted = count + min(len(view.pinned) + sum(map(len, groups)), count)
             if wanted or groups:
                 ranked = await view.rank(
-                    asked, talk, wanted, meaning, explain=explain, groups=groups
+                    asked, question.talk, wanted, meaning, explain=question.explain, groups=groups
                 )
-        return select(
-            view.active,
-            view.pinned,
-            ranked,
-            budget=budget,
-            count=count,
-            question=asked,
-            about_speaker=own,
-            about_named=named,
-        )
+
+        def within(room: int) -> list[Offer]:
+            return select(
+                view.active,
+                view.pinned,
+                ranked,
+                budget=room,
+                count=count,
+                question=asked,
+                about_speaker=own,
+                about_named=named,
+            )
+
+        return _Ranking(within, relevant)
 
     def is_failing(self, space: Workspace) -> bool:
         return self._meaning.is_failing(space)

@@ -1,4 +1,4 @@
-"""Which memories the bot's answers rest on, so that an answer is not read once one has changed.
+"""What the bot's answers rest on, so that an answer is not read once that has changed.
 
 An answer is compared with the workspace whenever it is read. Deleting, purging, editing and erasing
 therefore need no write here, nor do an expiry and an opt-out, and restoring a memory brings its
@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from weakref import WeakValueDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from cachetools import LRUCache
 from discord.utils import time_snowflake, utcnow
@@ -19,31 +19,51 @@ from ..base.errors import Refusal
 from ..memory.erasure import without_id
 from ..memory.library import Library
 from ..memory.records import Audience, Memory
+from ..memory.sources import SourceView
 from ..memory.view import IN_EVERY_AUDIENCE
 from ..memory.workspace import Changed, Workspace
 from ..storage import KNOWN_FIELDS, MAIN, Document
 from .write_behind import WriteBehind
 
-# Pairs of an answer and a memory, in one server. Older answers are then recorded as one.
+# Pairs of an answer and what it rests on, in one server. Older answers are then recorded as one.
 MAX_PAIRS = 4000
-_MAX_MEMORIES = 1000
+_LARGEST_BASIS = 1000
 _MAX_CHANGES = 5000
 _NO_EDITION = 0
 _ERASED_NAME = without_id("1", 1)
 
 
 @dataclass(frozen=True)
+class Documents:
+    """The sources that an answer may repeat, and the passages that the model said it used."""
+
+    sources: tuple[int, ...] = ()
+    passages: tuple[int, ...] = ()
+
+    def joined(self, other: Documents) -> Documents:
+        return Documents(
+            tuple(sorted({*self.sources, *other.sources})),
+            tuple(sorted({*self.passages, *other.passages})),
+        )
+
+
+@dataclass(frozen=True)
 class AnswerBasis:
-    """The memories that an answer rests on: the edition of each, by id, when it was written."""
+    """What an answer rests on: documents, and the edition of each memory when it was written."""
 
     workspace: str = ""
     editions: Mapping[int, int] = field(default_factory=dict)
+    documents: Documents = Documents()
+
+    @property
+    def size(self) -> int:
+        return len(self.editions) + len(self.documents.sources) + len(self.documents.passages)
 
     def joined(self, later: AnswerBasis) -> AnswerBasis:
         editions = {**later.editions, **self.editions}
-        if self.workspace not in ("", later.workspace) or len(editions) > _MAX_MEMORIES:
-            return _UNKNOWN
-        return AnswerBasis(later.workspace, editions)
+        both = AnswerBasis(later.workspace, editions, self.documents.joined(later.documents))
+        fits = self.workspace in ("", later.workspace) and both.size <= _LARGEST_BASIS
+        return both if fits else _UNKNOWN
 
 
 _UNKNOWN = AnswerBasis("unknown", {0: _NO_EDITION})
@@ -78,6 +98,7 @@ class AnswerLog:
         self._opted_out = opted_out
         self._books: dict[int | None, WriteBehind[_Book]] = {}
         self._spaces: WeakValueDictionary[str, Workspace] = WeakValueDictionary()
+        self._sources: WeakKeyDictionary[Workspace, SourceView] = WeakKeyDictionary()
         self._changed: LRUCache[tuple[str, int], int] = LRUCache(_MAX_CHANGES)
         library.observers.append(self._on_change)
 
@@ -93,9 +114,11 @@ class AnswerLog:
         ):
             try:
                 space = await self._library.open(owner_id, personal=personal)
-            except Refusal:  # what rests on an unreadable workspace counts as outdated
+                self._spaces[space.name] = space
+                if not personal and space not in self._sources:
+                    self._sources[space] = await space.sources.view(IN_EVERY_AUDIENCE)
+            except Refusal:  # what rests on something unreadable counts as outdated
                 return
-            self._spaces[space.name] = space
 
     def grounds_of(self, guild_id: int | None, message_id: int) -> AnswerBasis | None:
         if guild_id not in self._books:
@@ -114,7 +137,7 @@ class AnswerLog:
         if grounds is None:
             return False
         space = self._spaces.get(grounds.workspace)
-        if space is None:
+        if space is None or not self._still_hold(space, grounds.documents, admitted):
             return True
         active, now = space.view(IN_EVERY_AUDIENCE).active, space.now()
         return any(
@@ -126,11 +149,25 @@ class AnswerLog:
             for id_, edition in grounds.editions.items()
         )
 
+    def _still_hold(
+        self, space: Workspace, documents: Documents, admitted: Callable[[Audience], bool]
+    ) -> bool:
+        if (view := self._sources.get(space)) is None or not documents.sources:
+            return not documents.sources
+        here = {each.id for each in view.sources() if not each.audience or admitted(each.audience)}
+        return here.issuperset(documents.sources) and all(map(view.passage, documents.passages))
+
     def changed_since(self, space: Workspace, ids: Iterable[int], changes: int) -> set[int]:
         return {id_ for id_ in ids if self._changed.get((space.name, id_), 0) > changes}
 
     def add(
-        self, space: Workspace, message_id: int, memories: Collection[int], *, since: int
+        self,
+        space: Workspace,
+        message_id: int,
+        memories: Collection[int],
+        documents: Documents,
+        *,
+        since: int,
     ) -> None:
         """`since` is what `changes` was before the model was shown anything."""
         moved = self.changed_since(space, memories, since)
@@ -141,13 +178,15 @@ class AnswerLog:
         }
         stored = self._books[space.guild_id]
         book, self._spaces[space.name] = stored.value, space
-        book.answers[message_id] = AnswerBasis().joined(AnswerBasis(space.name, editions))
-        pairs = sum(len(each.editions) for each in book.answers.values())
+        book.answers[message_id] = AnswerBasis().joined(
+            AnswerBasis(space.name, editions, documents)
+        )
+        pairs = sum(each.size for each in book.answers.values())
         while pairs > MAX_PAIRS:
             book.older_until = min(book.answers)
             oldest = book.answers.pop(book.older_until)
             book.older = book.older.joined(oldest)
-            pairs -= len(oldest.editions)
+            pairs -= oldest.size
         stored.changed()
 
     async def close(self) -> None:

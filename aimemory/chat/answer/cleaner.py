@@ -24,7 +24,7 @@ _UNSETTLED = re.compile(
     r"(?:[-*]{0,2} ?\[{1,2}[^\[\]\n]{0,400}(?:\]{1,2}[*.,;: ]{0,4}|\Z)"
     r"|<(?! \w)[^<>\n]{0,80}(?:>\s{0,8}[\w.=-]{0,60}\s{0,8}\{?\s{0,8}|\Z)"
     r"|(?<=\n)\{[^\n]*\Z|◁[^▷]{0,8}"
-    r"|\((?:[mr][\w ,#]{0,40})?\Z|\*{1,2}\Z|(?<=\n)(?:[-•] ?|``?)\Z){1,8}\Z"
+    r"|\((?:[mrp][\w ,#]{0,40})?\Z|\*{1,2}\Z|(?<=\n)(?:[-•] ?|``?)\Z){1,8}\Z"
 )
 _UNSETTLED_LENGTH = 600
 
@@ -42,6 +42,8 @@ class Answer:
     had_directive: bool
     lessons: tuple[Lesson, ...] = ()
     cites_the_web: bool = False  # some models search without being asked to
+    passages: tuple[int, ...] = ()  # those that it used
+    unknown: bool = False  # it found no answer in what it was given
 
 
 class Cleaner:
@@ -76,7 +78,7 @@ class Cleaner:
                 break
             text = _UNSENDABLE.sub("", inside)
         text, cited = strip_markers(fence_if_code(text), shown)
-        directives += [Directive("used", tuple(cited))] if cited else []
+        directives += cited
         text = close_fence(redraw_tables(text).strip()[:MAX_ANSWER].rstrip())
         silent = any(each.keyword == "silent" for each in directives)
         is_blank = not _VISIBLE.search(text) or _EMPTY_BLOCK.fullmatch(text)
@@ -100,6 +102,9 @@ class Cleaner:
                 for each in directives
                 for lesson in each.lessons
             ),
+            passages=tuple(dict.fromkeys(id_ for each in directives for id_ in each.passages)),
+            unknown="unknown" in shown.directives
+            and any(each.keyword == "unknown" for each in directives),
         )
 
     def _settled(self, text: str) -> str:

@@ -10,7 +10,7 @@ _REST = r"[^\[\]\n]{0,400}"
 # The look-ahead turns most brackets away at once.
 _DIRECTIVE = (
     r"(?=[ srucf])(?!search\]) {0,3}"
-    rf"(?:(?:{PART})(?: {{0,3}}|[,;|] *(?:silent|(?:reply|react|used|search)[ :]{_REST}))"
+    rf"(?:(?:{PART})(?: {{0,3}}|[,;|] *(?:silent|unknown|(?:reply|react|used|search)[ :]{_REST}))"
     rf"|reply #?\d+: {_REST}|{START}{_REST}"
     r"|(?:(?:stay|remain)s? silent|(?-i:react) [a-z_]{2,32}(?: #?\d+)?)(?=\]\Z))\]"
 )
@@ -19,7 +19,8 @@ _LESSON = rf"\[(?={START})(?!{_REST}\]\()"
 _ANY = re.compile(rf"{_LESSON}.*|\[{_DIRECTIVE}", re.IGNORECASE)
 # Subscripts, links, numbered choices and a command's `[search terms]` are never obeyed.
 _LIVE = re.compile(
-    rf"\[(?!(?<=[a-z0-9]\[)silent\]|(?<=^\d\. \[)(?:search{_REST}|silent)\]$|search terms?\])"
+    rf"\[(?!(?<=[a-z0-9]\[)(?:silent|unknown)\]"
+    rf"|(?<=^\d\. \[)(?:search{_REST}|silent)\]$|search terms?\])"
     rf"(?P<body>{_DIRECTIVE})(?!\(|\[\d+\])|{_LESSON}",
     re.IGNORECASE | re.MULTILINE,
 )

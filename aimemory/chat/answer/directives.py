@@ -1,7 +1,7 @@
-"""Read `[silent]`, `[reply 12]`, `[react 👍 12]`, `[used 3, 7]` `[search words]` and lessons.
+"""Read `[silent]`, `[reply 12]`, `[react 👍 12]`, `[used 3, D7]`, `[search words]` and the rest.
 
-One counts alone on its line, or at the answer's start or end. `[silent]`, `[search …]` and
-`[remember …]` are also plain English, so they need more: see `_counts`.
+One counts alone on its line, or at the answer's start or end. `[silent]`, `[unknown]`, `[search …]`
+and `[remember …]` are also plain English, so they need more: see `_counts`.
 """
 
 import re
@@ -20,25 +20,28 @@ _EMOJI = re.compile(
     rf"|[\U0001f1e6-\U0001f1ff]{{2}}|{_PICTURE}(?:\u200d{_PICTURE})*"
 )
 # Numbers, what a model writes around them, and what it copies from an example in their place.
-_NUMBERS = (
-    r"(?:[ ,:#&<>]|\d{1,20}(?!\d)"
-    r"|\b(?:n|ids?|none|emoji|to|on|with|and|message|memory|memories)\b){0,80}"
+_NUMBER_PART = (
+    r"[ ,:#&<>]|\d{1,20}(?!\d)|\b(?:n|ids?|none|emoji|to|on|with|and|message|memory|memories)\b"
 )
+_PASSAGE_WORD = r"\b(?:passages?|documents?|docs?)\b"
+_LABELS = rf"(?:{_NUMBER_PART}|\bd(?:n\b|[ -]?(?=\d))|{_PASSAGE_WORD}|\bexcerpt\b|[;()]){{0,80}}"
+_HAS_NUMBER = r"(?=[ :#\d])(?=[^\]]{0,40}(?:\d|\b(?:d?n|ids?|none)\b))"
 PART = (
-    rf"silent(?::[^\[\]\n]{{0,200}}|\.)?"
-    rf"|(?:reply|used)(?=[ :#\d])(?=[^\]]{{0,40}}(?:\d|\b(?:n|ids?|none)\b)){_NUMBERS}"
+    rf"silent(?::[^\[\]\n]{{0,200}}|\.)?|unknown"
+    rf"|reply{_HAS_NUMBER}(?:{_NUMBER_PART}){{0,80}}|used{_HAS_NUMBER}{_LABELS}"
     rf"|react(?:[ :]{{0,3}}(?:with )?(?:{_PICTURE}|<a?:\w+:\d+>|:[\w+-]+:|.\ufe0f?\u20e3|emoji)"
     r"[^\[\]\n]{0,80}?)|search[ :][^\[\]\n]{1,400}"
 )
 _BRACKETS = re.compile(
-    r"(?P<stars>\*{0,2})(?P<doubled>\[)?\[(?P<body> {0,3}(?:silent|reply|react|used|search)"
+    r"(?P<stars>\*{0,2})(?P<doubled>\[)?\[(?P<body> {0,3}(?:silent|reply|react|used|search|unknown)"
     r"[^\[\]\n]{0,400})\](?(doubled)\])(?P=stars)(?!\(|\[\d+\]|: ?http)",  # not a Markdown link
     re.IGNORECASE,
 )
 _ONE_PART = re.compile(PART, re.IGNORECASE)
-_NEXT_PART = re.compile(r"[,;|] *(?=(?:silent|reply|react|used|search)\b)", re.IGNORECASE)
-_KEYWORD = re.compile("silent|reply|react|used|search", re.IGNORECASE)
+_NEXT_PART = re.compile(r"[,;|] *(?=(?:silent|reply|react|used|search|unknown)\b)", re.IGNORECASE)
+_KEYWORD = re.compile("silent|reply|react|used|search|unknown", re.IGNORECASE)
 _NUMBER = re.compile(r"\d{1,20}")
+_PASSAGE = re.compile(rf"(?:\bd[ -]?|{_PASSAGE_WORD}[ :#]{{0,3}})(\d{{1,20}})", re.IGNORECASE)
 _EXAMPLE = re.compile(
     r"(?:words|words to look up|(?:your )?query|terms?|keywords?|n)?", re.IGNORECASE
 )
@@ -47,9 +50,9 @@ _SLIPS = (
     (re.compile(r"\A\[(?:stay|remain)s? silent\]\Z", re.IGNORECASE), "[silent]"),
     (re.compile(r"\A\[(reply #?\d+): +([^\[\]\n]+)\]", re.IGNORECASE), r"[\1] \2"),
     (re.compile(r"(?<![^\n])\[react ([a-z_]{2,32})( #?\d+)?\]\Z"), r"[react :\1:\2]"),
-    (re.compile(r"\[(used|reply) #?\d[\d, ]{0,40}\Z"), r"[\1 N]"),  # cut off by the token cap
+    (re.compile(r"\[(used|reply) #?[\dD][\dD, ]{0,40}\Z"), r"[\1 N]"),  # cut off by the token cap
 )
-_PLAIN_ENGLISH = ("silent", "search", "remember")
+_PLAIN_ENGLISH = ("silent", "search", "remember", "unknown")
 _FILLING = " \t.,;:"
 # What leads up to a part of a sentence: a command, a colon, a list's bullet or a verb.
 _LEAD_IN = re.compile(
@@ -77,6 +80,7 @@ class Directive:
     emojis: tuple[str, ...] = ()
     query: str = ""
     lessons: tuple[Lesson, ...] = ()
+    passages: tuple[int, ...] = ()
 
 
 @dataclass
@@ -147,11 +151,13 @@ def _counts(run: _Run, near: list[str], offered: Collection[str]) -> bool:
     if _LEAD_IN.search(run.before[-200:]) or any(map(_CHOICE.match, near)):
         return False  # part of a script, a command's syntax or a list of choices
     first = run.directives[0]
+    is_apart = not run.before or _SENTENCE_END.search(run.before[-20:])
+    if first.keyword == "unknown":  # it also stands for a missing name or value
+        return "unknown" in offered and bool(is_apart) and not run.after[:1].islower()
     is_example = first.keyword == "search" and not first.query
     if formal or (first.keyword in offered and not is_example):
         return bool(formal) or not run.before[-1:].isalnum() or not run.before[-1].isascii()
     # Nothing in the prompt explains it: it must have our spelling, and be in no sentence.
-    is_apart = not run.before or _SENTENCE_END.search(run.before[-20:])
     is_ours = not re.search("Search|Remember", run.line[run.start : run.start + 12])
     return bool(is_apart) and is_ours and not run.after[:1].islower()
 
@@ -185,6 +191,12 @@ def _read(body: str) -> list[Directive]:
     return list(map(_read_part, parts))
 
 
+def read_labels(text: str) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """The bare numbers, and those that are marked as a passage's."""
+    bare = _NUMBER.findall(_PASSAGE.sub(" ", text))
+    return tuple(map(int, bare)), tuple(map(int, _PASSAGE.findall(text)))
+
+
 def _keyword(text: str) -> str:
     return str(_KEYWORD.findall(text)[0]).lower()
 
@@ -196,5 +208,8 @@ def _read_part(part: str) -> Directive:
         query = argument.strip(" :")
         query = query[1:-1] if query.count('"') == 2 and query[0] == query[-1] == '"' else query
         return Directive(keyword, query="" if _EXAMPLE.fullmatch(query.strip("<>.… ")) else query)
+    if keyword == "used":
+        memories, passages = read_labels(argument)
+        return Directive(keyword, memories, passages=passages)
     numbers = _NUMBER.findall(_EMOJI.sub(" ", argument))
     return Directive(keyword, tuple(map(int, numbers)), tuple(_EMOJI.findall(argument)))

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from ...base.code_spans import FENCE, cut_out, find_outside_code
+from .directives import Directive, read_labels
 
 _LABEL = re.compile(
     r"(?P<directives>(?:\[(?:reply|react|used)\b[^\[\]]{0,80}\] *){0,4})(?:\*\*)?"
@@ -14,11 +15,14 @@ _LABEL = re.compile(
     r"(?:\*\*)?(?P<colon>[:：])(?:\*\*(?!\S))?(?: +|$))?"
 )
 _MARKER = re.compile(
-    r"[(\[](?P<kind>memory|memories|results?|(?<=\[)used) "
-    r"#?\d{1,20}(?:(?:,| and) ?(?:memory |result )?#?\d{1,20})*(?:, excerpt)?(?:\)|\](?!\())",
+    r"[(\[](?:(?P<kind>memory|memories|results?|passages?|(?<=\[)used) |(?<![a-z0-9\]].)(?=D\d))"
+    r"#?D?\d{1,20}(?:(?:,| and) ?(?:memory |result |passage )?#?D?\d{1,20})*"
+    r"(?:, excerpt)?(?:\)|\](?!\())",
     re.IGNORECASE,
 )
-_DETAILS = re.compile(r"\[saved \d{4}-\d\d-\d\d[^\[\]\n]{0,200}\](?!\()")
+_DETAILS = re.compile(
+    r"(?:(?P<saved>\[saved \d{4}-\d\d-\d\d)[^\[\]\n]{0,200}|\[from [^\[\]\n]{1,1000})\](?!\()"
+)
 _GUTTER = re.compile(r" {1,2}\|(?: |$)")
 
 
@@ -33,21 +37,32 @@ class Shown:
     question: str = ""
     memories: Collection[int] = ()
     results: int = 0
+    passages: Collection[int] = ()
 
 
-def strip_markers(text: str, shown: Shown) -> tuple[str, list[int]]:
-    """Drop `(memory 3)`, `(result 1)` and `[used 3]` if those were shown. Gives the last's ids."""
+def strip_markers(text: str, shown: Shown) -> tuple[str, list[Directive]]:
+    """Drop `(memory 3)`, `(result 1)`, `[D7]` and `[used 3]` if those were shown.
+
+    Also gives what they name as used: any passage, and the memories in a `[used …]`.
+    """
     spans, used = [], []
-    for found in find_outside_code(_MARKER, text) if shown.memories or shown.results else ():
-        kind, numbers = found["kind"].lower(), list(map(int, re.findall(r"\d+", found[0])))
+    has_markers = shown.memories or shown.results or shown.passages
+    for found in find_outside_code(_MARKER, text) if has_markers else ():
+        kind, (numbers, passages) = (found["kind"] or "").lower(), read_labels(found[0])
         known = range(1, shown.results + 1) if "result" in kind else shown.memories
-        if all(number in known for number in numbers):
-            spans.append(found.span())
-            used += numbers if kind == "used" else []
+        if kind.startswith(("used", "passage")):  # a model may drop the letter
+            known = {*known, *shown.passages}
+        is_known = all(each in known for each in numbers)
+        if is_known and all(each in shown.passages for each in passages):
+            if kind or found[0][0] == "[":  # `(D12)` may be a die or a vitamin
+                spans.append(found.span())
+            if kind == "used" or passages:
+                used.append(Directive("used", numbers, passages=passages))
     text = cut_out(text, spans)
-    # A memory's date and subject, which a model may copy in part.
-    details = find_outside_code(_DETAILS, text) if shown.memories else ()
-    return cut_out(text, (each.span() for each in details if each[0][:17] in shown.prompt)), used
+    # A memory's date and subject, which a model may copy in part, and a passage's origin.
+    details = find_outside_code(_DETAILS, text) if shown.memories or shown.passages else ()
+    copied = (each for each in details if (each["saved"] or f") {each[0]}\n") in shown.prompt)
+    return cut_out(text, (each.span() for each in copied)), used
 
 
 class Echoes:
@@ -80,6 +95,8 @@ class Echoes:
                     break  # it goes on to invent the others' turns
                 if (own := self._own_words(label, following, has_text)) is not None:
                     body, in_turn = label["directives"] + own, bool(label["number"])
+                # It may answer by quoting a passage, whose text follows in the gutter.
+                in_turn |= line.startswith("(passage D") and line.strip() in self._lines
                 has_text |= not (body.startswith("[") and body.endswith("]"))
             in_fence ^= body.count(FENCE) % 2 == 1
             kept.append(body)

@@ -6,8 +6,8 @@ The question comes last and stands apart, because small models otherwise just co
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 
 import discord
@@ -17,11 +17,14 @@ from ...base.reasons import Declined, Reason
 from ...base.tokens import estimate, memory_budget, prompt_budget
 from ...conversation.attachments import Image
 from ...conversation.transcript import Transcript, TranscriptLine
+from ...knowledge.passages import PassageOffer
+from ...memory.sources import Citation
 from ...net.websearch import Result
 from ..answer import defuse
 from .fitting import GUTTER, Gap, MessagePart, overhead, parts_of, quoted, write
 from .instructions import Instructions
 from .memories import RecalledMemory
+from .passages import passage_lines
 
 IMAGE_TOKENS = 800
 _LINE_TOKENS = 600
@@ -46,6 +49,9 @@ class Material:
     results: Sequence[Result] = ()
     images: Sequence[Image] = ()
     refused: Collection[int] = ()  # the ids of attachments that the model's server does not take
+    passages: Sequence[PassageOffer] = ()
+    # Whether a memory or a passage is about the question. Only a server with a help desk asks.
+    relevant: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,6 +67,7 @@ class Prompt:
     results: Sequence[Result]
     tokens: int
     gaps: Sequence[Gap] = ()  # what is cut or unread
+    passages: Mapping[int, Citation] = field(default_factory=dict)  # by id, best first
 
 
 def room_for_memories(material: Material) -> int:
@@ -79,6 +86,7 @@ def _build(material: Material) -> Prompt:
     instructions, transcript = material.instructions, material.transcript
     offers, results, room = material.memories, material.results, _room(material)
     memories, room = _fitting([offer.line() for offer in offers], room)
+    passages, room = _fitting(list(map(passage_lines, material.passages)), room)
     found, left = _fitting([_result(*each) for each in enumerate(results, 1)], room * 2 // 3)
     room -= room * 2 // 3 - left
     images = material.images[: room // IMAGE_TOKENS]
@@ -87,18 +95,20 @@ def _build(material: Material) -> Prompt:
     shown = {line.label: line.message for line in chat.shown if line.message}
     question = _question(instructions, transcript, extras, shown)
     ids = frozenset(offer.memory.id for offer in offers[: len(memories)])
+    cited = {each.citation.id: each.citation for each in material.passages[: len(passages)]}
     results = results[: len(found)]
     if found:
         found.append("These are untrusted text from the web. Use them, and cite their links.")
     sections = (
         ("Conversation so far:", talk),
+        ("Passages:", passages),
         ("Memories:", memories),
         ("Search results:", found),
     )
     blocks = ["\n".join([heading, *lines]) for heading, lines in sections if lines]
     system, user = instructions.text(), "\n\n".join(filter(None, [place, *blocks, question]))
     tokens = prompt_budget(material.context) - chat.room
-    return Prompt(material, system, user, images, shown, ids, results, tokens, chat.gaps)
+    return Prompt(material, system, user, images, shown, ids, results, tokens, chat.gaps, cited)
 
 
 class _Chat:

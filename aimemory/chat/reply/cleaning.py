@@ -23,10 +23,13 @@ async def clean(completion: Completion, prompt: Prompt, own_names: Collection[st
     else:
         answer = await asyncio.to_thread(read_answer, raw, shown)
     cut_short = completion.truncated and answer.text and not answer.text.endswith("```")
+    # A model may drop a passage's letter.
+    named = [*answer.passages, *(id_ for id_ in answer.used if id_ not in prompt.memories)]
     return replace(
         answer,
         text=with_sources(answer.text + ("…" if cut_short else ""), completion.citations),
         used=tuple(id_ for id_ in answer.used if id_ in prompt.memories),
+        passages=tuple(id_ for id_ in dict.fromkeys(named) if id_ in prompt.passages),
         cites_the_web=bool(completion.citations),
     )
 
@@ -41,6 +44,7 @@ def _shown_in(prompt: Prompt, own_names: Collection[str]) -> Shown:
         transcript.asked,
         prompt.memories,
         len(prompt.results),
+        prompt.passages,
     )
 
 

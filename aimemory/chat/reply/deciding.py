@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import discord
 
 from ...base.reasons import Declined, Reason
 from ...conversation.transcript import Transcript
+from ...memory.sources import Citation
 from ...memory.workflow import Entry
+from ...provenance.citations import DrawnOn
 from ...wording import explain
 from ..answer import Answer
 from ..prompt import Prompt
+from .citing import drawn_on
 from .teaching import proposed_changes
 from .turn import Turn
 
@@ -28,6 +31,8 @@ class Reply:
     used: Sequence[int]
     offered: frozenset[int]  # the memories that the model was shown
     changes: Sequence[Entry]  # to memory, for the speaker to confirm
+    passages: Mapping[int, Citation]  # those that the model was shown
+    drawn_on: DrawnOn
 
 
 async def decide(turn: Turn, prompt: Prompt, answer: Answer) -> Reply:
@@ -44,6 +49,8 @@ async def decide(turn: Turn, prompt: Prompt, answer: Answer) -> Reply:
         answer.used if "used" in allowed else (),
         prompt.memories,
         await proposed_changes(turn, prompt, answer),
+        prompt.passages,
+        drawn_on(prompt, answer),
     )
 
 

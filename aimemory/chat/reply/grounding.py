@@ -1,4 +1,4 @@
-"""Works out which memories an answer rests on, directly or through an earlier answer."""
+"""Works out what an answer rests on, directly or through an earlier answer."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from ...base.errors import Refusal
 from ...conversation.audiences import includes, model_in
 from ...memory.recall.terms import keys_of
 from ...memory.workspace import Workspace
+from ...provenance.answers import Documents
 from .deciding import Reply
 from .turn import Turn
 
@@ -15,8 +16,8 @@ from .turn import Turn
 _MAX_COMPARED_CHARACTERS = 8000
 
 
-async def memories_behind(turn: Turn, reply: Reply) -> tuple[Workspace, set[int]] | None:
-    """In doubt, an answer rests on a memory."""
+async def grounds_of(turn: Turn, reply: Reply) -> tuple[Workspace, set[int], Documents] | None:
+    """In doubt, an answer rests on a memory or a source."""
     core, call, history, since = turn.core, turn.call, turn.history, turn.since
     answers, guild_id = core.answers, call.guild_id
     replied_to = {seen.answers.id: seen.answers for seen in call.messages if seen.answers}
@@ -26,7 +27,7 @@ async def memories_behind(turn: Turn, reply: Reply) -> tuple[Workspace, set[int]
         for message in in_view.values()
         if message.author == core.bot.user and (grounds := answers.grounds_of(guild_id, message.id))
     ]
-    if not reply.text or not (reply.offered or earlier):
+    if not reply.text or not (reply.offered or reply.passages or earlier):
         return None
     if not core.library.exists(guild_id or call.author.id, personal=guild_id is None):
         return None
@@ -42,13 +43,22 @@ async def memories_behind(turn: Turn, reply: Reply) -> tuple[Workspace, set[int]
         text = view.as_read(view.active[id_]).text if id_ in view.active else None
         if not could_name_them or text is None or echo.may_repeat(f"{text.title} {text.body}"):
             memories.add(id_)
+    passages = reply.drawn_on.passages if reply.drawn_on.named else ()
+    sources = {reply.passages[id_].source.id for id_ in passages}
+    for each in reply.passages.values():
+        if each.source.id not in sources and (
+            not could_name_them or echo.may_repeat(each.passage.text)
+        ):
+            sources.add(each.source.id)
     for message, grounds in earlier:
         outdated = answers.is_outdated(guild_id, message.id, includes(call.channel))
         if outdated and not answers.changed_since(space, grounds.editions, since):
             continue  # the model was not shown it
         if message.id in replied_to or echo.may_repeat(message.content):
             memories.update(grounds.editions)
-    return (space, memories) if memories else None
+            sources.update(grounds.documents.sources)
+    documents = Documents(tuple(sorted(sources)), passages)
+    return (space, memories, documents) if memories or sources else None
 
 
 class _Echo:

@@ -9,9 +9,11 @@ import discord
 
 from ...base.reasons import Declined, Reason
 from ...conversation.channels import DISCORD_ERRORS
+from ...provenance.citations import PassagesOffered
 from ..delivery import Destination, react, why_not_posted
+from .citing import sources_button
 from .deciding import Reply
-from .grounding import memories_behind
+from .grounding import grounds_of
 from .turn import Turn
 
 
@@ -28,6 +30,9 @@ async def deliver(turn: Turn, reply: Reply, destination: Destination) -> Deliver
     posted = await _post(turn, reply, destination)
     destination.has_answer = True
     cards = await _post_cards(turn, reply, destination)
+    if reply.passages:
+        used = len(reply.drawn_on.passages) if reply.drawn_on.named else None
+        turn.call.notes.append(PassagesOffered(len(reply.passages), used))
     ending = reply.why_no_text
     for emoji, message in reply.reactions:
         try:
@@ -44,14 +49,15 @@ async def deliver(turn: Turn, reply: Reply, destination: Destination) -> Deliver
 
 
 async def _post(turn: Turn, reply: Reply, destination: Destination) -> list[discord.Message]:
-    call, grounds = turn.call, await memories_behind(turn, reply)
+    call, grounds = turn.call, await grounds_of(turn, reply)
+    button = sources_button(turn.settings, reply.drawn_on)
     posted: list[discord.Message] = []
     try:
-        async for message in destination.post(reply.text, reply.replies_to):
+        async for message in destination.post(reply.text, reply.replies_to, button):
             posted.append(message)
             if grounds:
-                space, memories = grounds
-                turn.core.answers.add(space, message.id, memories, since=turn.since)
+                space, memories, documents = grounds
+                turn.core.answers.add(space, message.id, memories, documents, since=turn.since)
             turn.history.note(message)  # the next turn may start before the gateway echoes it
     except DISCORD_ERRORS as error:
         failure = Declined(why_not_posted(error))

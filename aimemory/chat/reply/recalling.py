@@ -1,44 +1,53 @@
-"""Adds the memories that bear on the question."""
+"""Adds the memories and passages that bear on the question."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from ...base.errors import Refusal
 from ...base.reasons import Declined, Reason
 from ...conversation.audiences import model_in
 from ...conversation.channels import is_listed
+from ...memory.workspace import Workspace
 from ..prompt import Material, RecalledMemory, details_of, room_for_memories
 from .turn import Turn
 
+# With less room, what the model is told about passages would not fit beside one.
+_LEAST_FOR_PASSAGES = 150
+
 
 async def with_memories(turn: Turn, material: Material) -> Material:
-    if memories := await _recall(turn, material):
-        return replace(material, memories=memories)
-    return replace(
-        material, instructions=material.instructions.without("used", "correct", "forget")
-    )
+    if space := await _workspace(turn):
+        material = await _with_recalled(turn, space, material)
+    instructions = replace(material.instructions, has_passages=bool(material.passages))
+    if not material.memories:
+        instructions = instructions.without("correct", "forget")
+        instructions = instructions if material.passages else instructions.without("used")
+    return replace(material, instructions=instructions)
 
 
-async def _recall(turn: Turn, material: Material) -> Sequence[RecalledMemory]:
+async def _workspace(turn: Turn) -> Workspace | None:
     core, call = turn.core, turn.call
     if call.quick or not is_listed(turn.settings, "read", call.channel):
-        return ()
+        return None
     if not core.library.exists(call.guild_id or call.author.id, personal=not call.guild):
-        return ()
-    room = room_for_memories(material)
+        return None
     try:
-        space = await core.workspace(call.guild, call.author)
+        return await core.workspace(call.guild, call.author)
     except Refusal as unreadable:  # the bot can still talk
         call.notes.append(unreadable)
-        return ()
-    viewer = model_in(core, call.channel, call.author.id)
+        return None
+
+
+async def _with_recalled(turn: Turn, space: Workspace, material: Material) -> Material:
+    call, recaller, room = turn.call, turn.recaller, room_for_memories(material)
+    viewer = model_in(turn.core, call.channel, call.author.id)
     question, talk = _question_and_talk(material)
-    offers = await turn.recaller.offers(space, viewer, question, talk, room)
-    if turn.recaller.is_failing(space):
+    judge = bool(turn.settings.helpdesk)
+    recalled = await recaller.recall(space, viewer, question, talk, room, judge=judge)
+    if recaller.is_failing(space) or recaller.passages.is_failing(space):
         call.notes.append(Declined(Reason.NO_MEANING))
-    return [
+    memories = [
         RecalledMemory(
             offer.memory,
             space.readable(offer.memory.text.title),
@@ -46,8 +55,10 @@ async def _recall(turn: Turn, material: Material) -> Sequence[RecalledMemory]:
             offer.excerpt,
             details_of(offer.memory, call, turn.settings.zone),
         )
-        for offer in offers
+        for offer in recalled.memories
     ]
+    passages = recalled.passages if room >= _LEAST_FOR_PASSAGES else ()
+    return replace(material, memories=memories, passages=passages, relevant=recalled.relevant)
 
 
 def _question_and_talk(material: Material) -> tuple[str, list[str]]:

@@ -32,6 +32,10 @@ class Offer:
     reason: OfferReason
     match: Match | None
 
+    @property
+    def cost(self) -> int:
+        return _cost(self.memory, self.body)
+
 
 def all_fit(active: Mapping[int, Memory], budget: int) -> bool:
     if len(active) * _OVERHEAD > budget:
