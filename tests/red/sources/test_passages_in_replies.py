@@ -26,7 +26,6 @@ async def test_passages_are_quoted_where_memory_is_used(world):
     answer = await world.mention(world.alice, asked, "At four (passage D1).\n[used 1, D1, D77]")
     assert answer.messages[0].content == "At four."
     prompt = world.prompt
-    print(prompt)
     assert "(passage D1) [from backups.md; section: Backups]\n  | Backups run every night" in prompt
     assert "the memory is right" in prompt and "(memory 1)" in prompt
     assert "[saved 2030" not in prompt and "  | (silent)" in prompt
