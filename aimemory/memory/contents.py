@@ -105,7 +105,7 @@ class Contents:
 
     def in_conflict(self, proposal: Proposal) -> bool:
         """Whether a pending edit's target has changed or gone since it was proposed."""
-        if proposal.base is None or proposal.state != "pending":
+        if proposal.base is None or proposal.state != "pending" or proposal.reports:
             return False
         target = self.active.get(proposal.base.memory)
         return target is None or target.version != proposal.base.version

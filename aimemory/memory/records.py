@@ -154,7 +154,9 @@ class Place:
     message: int
 
 
-ProposalState = Literal["pending", "approved", "rejected", "withdrawn", "resubmitted", "closed"]
+ProposalState = Literal[
+    "pending", "approved", "rejected", "withdrawn", "resubmitted", "closed", "resolved"
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -173,6 +175,9 @@ class Proposal:
     card: Place | None = None  # its message in the review channel
     closed_as: Literal["duplicate", "purged"] | None = None  # a purge also takes its text
     deletes: bool = False  # it proposes to delete `base`, whose text it holds
+    # It says that `base`, or else `passage`, is wrong. Its text is its author's note, if any.
+    reports: bool = False
+    passage: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -111,3 +111,17 @@ class JobRunning(Refusal):
 
 class JobCancelled(Refusal):
     """The extraction was called off while it ran."""
+
+
+@dataclass
+class IsReport(Refusal):
+    """This proposal only says that something is wrong, so there is no text to approve."""
+
+    id: int
+
+
+@dataclass
+class AlreadyReported(Refusal):
+    """This person's earlier report of the same text still waits."""
+
+    id: int

@@ -39,6 +39,7 @@ from .refusals import (
     Conflict,
     Duplicate,
     Full,
+    IsReport,
     NotYours,
     Outdated,
     Stale,
@@ -141,7 +142,7 @@ def _made_duplicates(space: Contents, memory: Memory) -> dict[int, Proposal]:
     return {
         each.id: _as_duplicate(each, memory.id)
         for each in space.pending()
-        if not (memory.deleted or each.deletes)
+        if not (memory.deleted or each.deletes or each.reports)
         and (each.text == memory.text or holder.holder_of(each.text, _target_of(each)))
     }
 
@@ -180,6 +181,8 @@ def approve_as_edit(space: Contents, id_: int, by: int, base: Base) -> Change[Pr
 
 
 def _approved(space: Contents, proposal: Proposal, by: int) -> Change[Proposal]:
+    if proposal.reports:
+        raise IsReport(proposal.id)
     if space.in_conflict(proposal):
         raise Conflict(proposal)
     if holder := space.holder_of(proposal.text, _target_of(proposal)):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..base.i18n import _
+from ..memory.refusals import AlreadyReported, IsReport
 from ..provenance.citations import PassagesOffered
 from .explaining import explain
 
@@ -15,4 +16,19 @@ def _explain_offered(note: PassagesOffered) -> str:
         "Passages from documents offered to the model: {count}. It said that it used: {used}.",
         count=note.offered,
         used=note.used,
+    )
+
+
+@explain.register(IsReport)
+def _explain_is_report(refusal: IsReport) -> str:
+    return _(
+        "#{id} reports a mistake and holds no text to approve. Open it in `[p]memory review`.",
+        id=refusal.id,
+    )
+
+
+@explain.register(AlreadyReported)
+def _explain_already_reported(refusal: AlreadyReported) -> str:
+    return _(
+        "You have already reported that, and report #{id} waits for a reviewer.", id=refusal.id
     )

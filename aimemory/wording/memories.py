@@ -22,6 +22,7 @@ STATES = {
     "withdrawn": N_("withdrawn"),
     "resubmitted": N_("resubmitted"),
     "closed": N_("closed"),
+    "resolved": N_("resolved"),
     "conflict": N_("conflict"),
 }
 _UNKNOWN = {
