@@ -86,6 +86,7 @@ async def _unpriced(core: Core, guild_id: int | None) -> Unpriced | None:
     routes = (
         await core.settings.route(guild_id),
         await core.settings.route(guild_id, spontaneous=True),
+        await core.settings.fallback_route(guild_id),
         await core.settings.embedding_route(guild_id),
     )
     models = {

@@ -18,7 +18,13 @@ from .actor import Actor
 from .advice import Advice, follow_up
 
 T = TypeVar("T")
-GROUPS: dict[Slot, str] = {"main": "ai", "spontaneous": "ai spontaneous", "owner": "ai owner"}
+GROUPS: dict[Slot, str] = {
+    "main": "ai",
+    "spontaneous": "ai spontaneous",
+    "fallback": "ai fallback",
+    "owner": "ai owner",
+}
+_BESIDE_MAIN = ("spontaneous", "fallback")
 _LIST_SECONDS = 15
 # Signs that the API may live under another path of the same server.
 _WRONG_PATH = (Cause.NOT_AN_API, Cause.REDIRECT, Cause.MODEL)
@@ -26,6 +32,7 @@ _WRONG_PATH = (Cause.NOT_AN_API, Cause.REDIRECT, Cause.MODEL)
 _SHOWN_BY: dict[Slot, tuple[str, ...]] = {
     "main": ("ai panel", "ai setup"),
     "spontaneous": ("ai panel", "ai spontaneous reset"),
+    "fallback": ("ai panel", "ai fallback reset"),
     "owner": ("ai owner",),
 }
 
@@ -102,16 +109,16 @@ async def connect(actor: Actor, slot: Slot, wanted: Wanted) -> Connected:
     await store.connect(guild_id, slot, tested)
     for url in (wanted.url, tested.url):
         store.attempts.drop(actor.user.id, guild_id, slot, url)
-    affected = {"main": ("dailycost", "search", "embeddingmodel"), "spontaneous": ("dailycost",)}
-    advice = await follow_up(actor.app, actor.guild, *affected.get(slot, ()))
-    overridden = slot == "spontaneous" or "directives" in (await store.stored(guild_id)).chosen
+    affected = {"main": ("dailycost", "search", "embeddingmodel"), "owner": ()}
+    advice = await follow_up(actor.app, actor.guild, *affected.get(slot, ("dailycost",)))
+    overridden = slot in _BESIDE_MAIN or "directives" in (await store.stored(guild_id)).chosen
     directives_off = not (tested.directives or overridden)
     return Connected(tested.url, tested.model, advice, probed.empty, directives_off)
 
 
 async def disconnect(actor: Actor, slot: Slot) -> None:
     """Remove a slot's endpoint and its key."""
-    reset = ["ai spontaneous reset"] if slot == "spontaneous" else []
+    reset = [f"{GROUPS[slot]} reset"] if slot in _BESIDE_MAIN else []
     await require_one_of(actor, f"{GROUPS[slot]} endpoint", *reset)
     await actor.core.settings.connect(_guild_id(actor, slot), slot, None)
     actor.core.settings.attempts.drop(actor.user.id, _guild_id(actor, slot), slot)
@@ -155,7 +162,7 @@ async def _test(
 async def _candidates(actor: Actor, slot: Slot, wanted: Connection) -> list[Connection]:
     """The URLs to try. A stored key or trust carries over only to the very same URL."""
     stored = [await _stored(actor, slot)]
-    if slot == "spontaneous":
+    if slot in _BESIDE_MAIN:
         stored.append(await _stored(actor, "main"))
     candidates: list[Connection] = []
     for url in url_candidates(wanted.url):

@@ -1,4 +1,4 @@
-"""Commands that connect a model: the server's, the spontaneous one, and the owner's default."""
+"""Commands that connect a model: main, spontaneous, fallback, and the owner's default."""
 
 from __future__ import annotations
 
@@ -86,6 +86,28 @@ class ConnectingCommands:
         """Let spontaneous messages use the main model again."""
         async with Asker(ctx) as asker:
             await connecting.disconnect(asker, "spontaneous")
+
+    @manager
+    @Groups.ai_fallback.command(name="endpoint")
+    @_endpoint_options
+    async def ai_fallback_endpoint(
+        self, ctx: commands.Context, url: str | None = None, model: str | None = None
+    ) -> None:
+        """Test and save a model that answers when the main one fails."""
+        await _endpoint(ctx, "fallback", url, model)
+
+    @manager
+    @Groups.ai_fallback.command(name="key")
+    async def ai_fallback_key(self, ctx: commands.Context) -> None:
+        """Enter the fallback endpoint's key in a private form."""
+        await _key(ctx, "fallback")
+
+    @manager
+    @Groups.ai_fallback.command(name="reset")
+    async def ai_fallback_reset(self, ctx: commands.Context) -> None:
+        """Remove the fallback and its key."""
+        async with Asker(ctx) as asker:
+            await connecting.disconnect(asker, "fallback")
 
     @commands.is_owner()
     @Groups.ai_owner.command(name="endpoint")

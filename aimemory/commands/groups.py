@@ -78,6 +78,11 @@ class Groups:
         """Use a separate model for spontaneous messages."""
         await _help(ctx)
 
+    @ai.group(name="fallback", invoke_without_command=True)
+    async def ai_fallback(self, ctx: commands.Context) -> None:
+        """Use a second model when the main one fails."""
+        await _help(ctx)
+
     @commands.is_owner()
     @ai.group(name="owner", fallback="panel")
     async def ai_owner(self, ctx: commands.Context) -> None:

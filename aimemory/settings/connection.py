@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal
 
-Slot = Literal["main", "spontaneous", "owner"]
+Slot = Literal["main", "spontaneous", "fallback", "owner"]
 
 
 @dataclass(frozen=True)

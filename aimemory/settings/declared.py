@@ -152,6 +152,12 @@ class ServerSettings:
     contextsize: int = _setting(
         8192, Whole(1024, 2_000_000), MODEL, N_("The tokens that the model can hold at once.")
     )
+    fallbackcontextsize: int | None = _setting(
+        None,
+        Whole(1024, 2_000_000, can_be_off=True),
+        MODEL,
+        N_("The tokens that the fallback model can hold, if it holds fewer."),
+    )
     maxtokens: int = _setting(4000, Whole(16, 4000), MODEL, N_("The most tokens in one answer."))
     timeout: int = _setting(120, Seconds(1, 600), MODEL, N_("How long to wait for the model."))
 

@@ -42,6 +42,7 @@ class Server:
     chosen: Mapping[str, Any] = field(default_factory=dict)
     main: Connection | None = None
     spontaneous: Connection | None = None
+    fallback: Connection | None = None
     personas: Mapping[int, str] = field(default_factory=dict)  # by channel
     search_keys: Mapping[str, str] = field(default_factory=dict, repr=False)
     search_trusted: bool = False
@@ -66,6 +67,9 @@ class Route:
     endpoint: Endpoint
     context: int
     on_owner: bool
+    # What the live test found
+    directives: bool = True
+    streams: bool = False
 
 
 _SERVER = TypeAdapter(Server)
@@ -155,7 +159,8 @@ class Settings:
     async def connection(self, guild_id: int | None, slot: Slot) -> Connection | None:
         if slot != "owner":
             server = await self.stored(guild_id)
-            return server.main if slot == "main" else server.spontaneous
+            stored: Connection | None = getattr(server, slot)
+            return stored
         default = self.default_connection
         return default and replace(default, key=await self.owner_key(default.url))
 
@@ -174,7 +179,8 @@ class Settings:
             # The main key is borrowed at each call, not copied, so that replacing it is enough.
             if to and to.key == (await self.stored(guild_id)).main_key_for(to.url):
                 to = replace(to, key="")
-            await self.change(guild_id, lambda old: replace(old, spontaneous=to))
+            filled: dict[str, Any] = {slot: to}
+            await self.change(guild_id, lambda old: replace(old, **filled))
 
     async def owner_key(self, url: str) -> str:
         """The owner's key for this URL: ours, or the one that Red's cogs share for a provider."""
@@ -199,7 +205,20 @@ class Settings:
             connection = replace(own, key=server.main_key_for(own.url))
         values = {**_found_by_test(connection), **server.chosen}
         context = values.get("contextsize", ServerSettings.contextsize)
-        return Route(self.endpoint(connection), context, on_owner=own is None)
+        return self._route(connection, context, on_owner=own is None)
+
+    async def fallback_route(self, guild_id: int | None) -> Route | None:
+        server, settings = await self.stored(guild_id), await self.of(guild_id)
+        if (own := server.fallback) is None:
+            return None
+        # A chosen `contextsize` is the main model's, and says nothing of a smaller one's.
+        most = settings.fallbackcontextsize or _found_by_test(own).get("contextsize")
+        context = min(settings.contextsize, most or settings.contextsize)
+        keyed = replace(own, key=own.key or server.main_key_for(own.url))
+        return self._route(keyed, context, on_owner=False)
+
+    def _route(self, to: Connection, context: int, *, on_owner: bool) -> Route:
+        return Route(self.endpoint(to), context, on_owner, to.directives, to.streams)
 
     async def embedding_route(self, guild_id: int | None) -> Route | None:
         return await self._side_route(guild_id, "embeddingmodel")

@@ -17,6 +17,7 @@ from ..llm.requests import Drawing, Picture, Transcription
 from ..net.failures import Cause, ServiceError
 from ..settings.people import People
 from ..settings.store import Settings
+from .fallback import ChatCall, Fallback, OnText, Refit
 from .ledger import Bill, CapReached, CountedCall, Ledger, reached_cap
 
 MAX_IN_FLIGHT = 16
@@ -63,6 +64,7 @@ class Meter:
         self._settings = settings
         self._ledger = ledger
         self._tasks = tasks
+        self._fallback = Fallback(settings)
         # Embeddings have slots of their own: a question's must not wait behind long chats.
         self._chat_slots, self._embedding_slots = _Slots(), _Slots()
 
@@ -74,13 +76,28 @@ class Meter:
         *,
         authors: Collection[int] = (),
         before_sending: Callable[[], Awaitable[None]] | None = None,
-        on_text: Callable[[str], None] | None = None,
+        on_text: OnText | None = None,
+        retract: Callable[[], bool] | None = None,
+        refit: Refit | None = None,
+        stay_on_fallback: Cause | None = None,
     ) -> Completion:
-        """`authors` wrote what the prompt holds, and may opt out while it waits for a slot."""
-        call = partial(
-            self.models.complete, endpoint, request, timeout=bill.settings.timeout, on_text=on_text
-        )
-        return await self._metered(bill, endpoint, call, authors, before_sending)
+        """Ask the model or, if that is the main one and it fails, the server's fallback.
+
+        `authors` wrote what the prompt holds, and may opt out while it waits for a slot.
+        `on_text` streams. If a model fails after some text, the other is asked only if `retract`
+        takes that text back. `refit` writes the request anew for the fallback, and that one has
+        been answered only if `stood_in` is set.
+        """
+
+        async def send(
+            bill: Bill, endpoint: Endpoint, request: Request, on_text: OnText | None
+        ) -> Completion:
+            timeout = bill.settings.timeout
+            ask = partial(self.models.complete, endpoint, request, timeout=timeout, on_text=on_text)
+            return await self._metered(bill, endpoint, ask, authors, before_sending)
+
+        call = ChatCall(bill, request, send, on_text, retract, refit)
+        return await self._fallback.complete(call, endpoint, stay_on_fallback)
 
     async def transcribe(
         self, bill: Bill, endpoint: Endpoint, audio: bytes, *, authors: Collection[int] = ()

@@ -109,7 +109,7 @@ class ExtractionRun:
         while self._unreadable < _MAX_UNREADABLE and (part := await self._next_part()):
             await self._watcher(Progress(self._done, self._done + part.remaining))
             try:
-                completion = await self._ask(part)
+                part, completion = await self._ask(part)
             except CapReached as reached:
                 await self._watcher(Progress(self._done, self._done + part.remaining, reached))
                 await self._wait_out_the_cap()
@@ -133,8 +133,8 @@ class ExtractionRun:
     def _rest(self) -> list[Utterance]:
         return self._list.rest(self._conversation.lines, self._conversation.read_before)
 
-    async def _next_part(self) -> _Part | None:
-        route = await own_messages.route_of(self._core, self._space.guild_id)
+    async def _next_part(self, fallback: Route | None = None) -> _Part | None:
+        route = fallback or await own_messages.route_of(self._core, self._space.guild_id)
         budget = min(prompt_budget(route.context), _MAX_CHUNK_TOKENS)
         chunks = await asyncio.to_thread(prompt.chunks, self._rest(), budget)
         if not chunks:
@@ -164,21 +164,34 @@ class ExtractionRun:
         ]
         return [space.readable(_with_subject(text)) for text in related + texts[-_MAX_KNOWN:]]
 
-    async def _ask(self, part: _Part) -> Completion:
+    async def _ask(self, part: _Part) -> tuple[_Part, Completion]:
+        """Also gives the part that was answered, which is smaller for a smaller fallback."""
+        bill, refitted = await self._bill(part.route), None
+
         async def require_current() -> None:
             await self._fetch()
             if await self._next_part() != part:
                 raise _Overtaken
 
-        bill = await self._bill(part.route)
-        room = max(part.route.context - estimate(part.system + part.user), 16)
-        request = Request.of(part.system, part.user, max_tokens=min(bill.settings.maxtokens, room))
-        return await self._core.meter.complete(
+        def request_for(asked: _Part) -> Request:
+            room = max(asked.route.context - estimate(asked.system + asked.user), 16)
+            most = min(bill.settings.maxtokens, room)
+            request = Request.of(asked.system, asked.user, max_tokens=most)
+            return replace(request, schema=prompt.ANSWER_SCHEMA)
+
+        async def refit(fallback: Route) -> Request:
+            nonlocal refitted
+            refitted = await self._next_part(fallback)
+            return request_for(refitted or part)
+
+        completion = await self._core.meter.complete(
             bill,
             part.route.endpoint,
-            replace(request, schema=prompt.ANSWER_SCHEMA),
+            request_for(part),
             before_sending=require_current,
+            refit=refit,
         )
+        return refitted if refitted and completion.stood_in else part, completion
 
     async def _bill(self, route: Route) -> Bill:
         guild_id = self._space.guild_id

@@ -27,6 +27,14 @@ async def connect(asker: Asker, slot: Slot, wanted: Wanted) -> str:
         )
     elif slot == "main":
         lines.append(_("Mention me to talk."))
+    elif slot == "fallback":
+        lines.append(
+            _(
+                "It gets members' messages when the main model is down, out of quota, "
+                "rate-limited or too slow. If it holds fewer tokens, say so with "
+                "`[p]ai set fallbackcontextsize`."
+            )
+        )
     lines += map(advised, done.advice)
     if done.answered_nothing:
         lines.append(
@@ -80,6 +88,8 @@ async def describe(asker: Asker, slot: Slot) -> str:
         )
     if slot == "owner":
         return _("There is no default endpoint. Set one with `[p]ai owner endpoint <url> <model>`.")
+    if slot == "fallback":
+        return _("There is no fallback. Set one with `[p]ai fallback endpoint <url> <model>`.")
     if slot == "spontaneous":
         return _("Spontaneous messages use the main model.")
     return explain(Declined(Reason.NO_ENDPOINT))

@@ -6,6 +6,7 @@ from functools import partial
 
 import discord
 
+from ...actions import endpoints
 from ...base.i18n import _
 from ...settings import kinds
 from ...settings.declared import (
@@ -33,6 +34,9 @@ async def panel(asker: Asker, group: str = TALK) -> Screen:
     embed = card(_("AI settings · {group}", group=_(group)))
     if group in _SLOTS:
         embed.description = await connecting.describe(asker, _SLOTS[group])
+    if group == MODEL and await endpoints.in_use(asker, "fallback"):
+        fallback = _("Fallback: {model}", model=await connecting.describe(asker, "fallback"))
+        embed.description = f"{embed.description}\n{fallback}"
     await controls.add_settings(embed, asker, settings)
     screen = Screen(asker, "ai owner" if group == OWNER else "ai panel", embed)
     if group != OWNER:
@@ -57,6 +61,9 @@ async def panel(asker: Asker, group: str = TALK) -> Screen:
         screen.button(
             _("Connect a model"), opens(partial(wizard.providers, slot)), wizard.COMMANDS[slot]
         )
+    if group == MODEL:
+        to_fallback = opens(partial(wizard.providers, "fallback"))
+        screen.button(_("Connect a fallback"), to_fallback, wizard.COMMANDS["fallback"])
     return screen
 
 

@@ -26,6 +26,7 @@ from .waiting import testing
 COMMANDS: dict[Slot, str] = {
     "main": "ai setup",
     "spontaneous": "ai spontaneous endpoint",
+    "fallback": "ai fallback endpoint",
     "owner": "ai owner endpoint",
 }
 _STEPS = 5

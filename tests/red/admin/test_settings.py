@@ -8,7 +8,8 @@ from lab.world import world_with
 # name: (default, typed, shown, a wrong value)
 SIMPLE = {
     **dict.fromkeys(
-        ("threads", "selfreply", "autoextract", "images"), ("off", "ON", "on", "maybe")
+        ("threads", "selfreply", "autoextract", "images", "stream", "links"),
+        ("off", "ON", "on", "maybe"),
     ),
     "directives": ("on", "off", "off", "2"),
     "search": ("off", "native", "native", "google"),
@@ -25,7 +26,13 @@ SIMPLE = {
     "spontaneousmessages": ("30", "5", "5", "0"),
     "spontaneouswait": ("30m", "1h", "1h", "9999999999999 weeks"),
     "timezone": ("UTC", "asia/seoul", "Asia/Seoul", "Mars/Olympus"),
-    "embeddingmodel": ("off", "embedder", "embedder", "two words"),
+    **dict.fromkeys(
+        ("embeddingmodel", "transcriptionmodel", "imagemodel"), ("off", "m", "m", "two words")
+    ),
+    "temperature": ("off", "0.70", "0.7", "3"),
+    "fallbackcontextsize": ("off", "4k", "4000", "10"),
+    "dailyimages": ("10", "3", "3", "few"),
+    "sources": ("documents", "all", "all", "some"),
 }
 LISTS = ("chat", "read", "write", "react", "spontaneous", "always")
 
@@ -64,7 +71,7 @@ async def test_the_panel_shows_and_changes_every_setting(world):
         panel = await open_setting(world, panel, name)
         if panel.result.modal:
             panel = await panel.submit(value=typed)
-        elif name == "search":
+        elif name in ("search", "sources"):
             panel = await panel.choose(typed)
         assert f"{name}: `{shown}`\n*{declared[name].help}*" in panel.text
     for name, handle in picked.items():

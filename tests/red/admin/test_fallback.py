@@ -1,0 +1,133 @@
+"""`ai fallback`: a second model for when the main one fails."""
+
+import asyncio
+import json
+
+import pytest
+from lab.provider import Reply
+from lab.streams import delta, streamed
+
+DOWN = Reply(status=503)
+NO_MONEY = Reply(status=429, body={"error": {"code": "insufficient_quota"}})
+
+
+@pytest.fixture
+async def backed(world, second):
+    await world.say(world.owner, f"!ai fallback endpoint {second.url} second-model")
+    second.requests.clear()
+    second.default = Reply("second")
+    return world
+
+
+async def why(world):
+    return (await world.say(world.alice, "!ai why")).text
+
+
+async def test_it_answers_once_after_an_outage_and_the_member_counts_once(backed, llm, second):
+    for failure, state in (
+        (DOWN, "server down"),
+        (Reply(fault="reset"), "server down"),
+        (NO_MONEY, "out of quota"),
+        (Reply(status=429), "rate-limited"),
+    ):
+        assert (await backed.mention(backed.alice, "hi", failure)).text == "second"
+        assert f"The fallback answered, as the main model failed ({state})" in await why(backed)
+        assert (await backed.mention(backed.bob, "hi", "main")).text == "main"
+    report = (await backed.manage("ai usage")).text
+    assert "`dailycalls` 12 /" in report and "`membercalls` 4 /" in report
+
+    assert "refused the key" in (await backed.mention(backed.alice, "hi", Reply(status=401))).text
+    second.script(Reply(status=401))
+    both = (await backed.mention(backed.alice, "hi", NO_MONEY)).text
+    assert "credit is used up" in both and "fallback failed too (key refused)" in both
+    assert len(second.chats) == 5
+
+    llm.script(DOWN)
+    assert "Nothing changed" in (await backed.say(backed.owner, f"!ai endpoint {llm.url} m")).text
+    assert "no fallback" in (await backed.manage("ai fallback reset")).text
+    assert "server error" in (await backed.mention(backed.alice, "hi", DOWN)).text
+    assert len(second.chats) == 5
+
+
+async def test_a_model_that_keeps_failing_rests_unless_the_fallback_fails(backed, llm, second):
+    llm.default = DOWN
+    for _ in range(5):
+        assert (await backed.mention(backed.alice, "hi")).text == "second"
+    assert len(llm.chats) == 3
+    second.script(DOWN)
+    assert "failed too" in (await backed.mention(backed.alice, "hi")).text
+    assert len(llm.chats) == 4
+    await backed.lab.env.advance_time(61)
+    assert (await backed.mention(backed.alice, "hi", "back")).text == "back"
+    assert "fallback" not in await why(backed)
+
+
+async def test_it_gets_a_prompt_that_it_can_take(world, llm, second, monkeypatch):
+    second.script(Reply("[silent]"))
+    await world.say(world.owner, f"!ai fallback endpoint {second.url} second-model")
+    hosts = {llm.url: "openrouter"}
+    monkeypatch.setattr(world.module("llm.bodies"), "vendor_of", hosts.get)
+    await world.manage(
+        "ai set fallbackcontextsize 1024",
+        "ai set search native",
+        "ai set temperature 0.3",
+        "ai channel add write general",
+    )
+    for number in range(6):
+        await world.say(world.alice, f"I own {number} cats. " + "They purr a lot. " * 40)
+    assert (await world.mention(world.alice, "what now?", DOWN)).text == "ok"
+    first, sent = llm.chats[-1].json, second.chats[-1].json
+    assert "tools" in first and "tools" not in sent and sent["temperature"] == 0.3
+    assert "[silent]" in str(first) and "[silent]" not in str(sent) and "what now?" in str(sent)
+    assert len(str(sent["messages"])) / 3 + sent["max_tokens"] < 1100
+
+    llm.default, second.default = DOWN, Reply(json.dumps({"memories": []}))
+    second.requests.clear()
+    await world.say(world.alice, "!memory extract")
+    await world.lab.until(lambda: all(f"own {n} cats" in str(second.chats) for n in range(6)))
+    assert len(second.chats) > 1
+
+
+async def test_what_is_taken_back_while_the_main_model_fails_stays_away(backed, llm, second):
+    await backed.say(backed.bob, "my secret")
+    llm.script(Reply(status=503, hold=(hold := asyncio.Event())))
+    await backed.alice.send(backed.general, f"{backed.lab.mention} hi")
+    await backed.lab.until(lambda: llm.chats)
+    await backed.say(backed.bob, "!ai forget")
+    hold.set()
+    await backed.lab.until(lambda: not llm.in_flight)
+    await backed.mention(backed.carol, "and now?", DOWN)
+    assert second.chats and "my secret" not in str(second.chats)
+
+
+async def test_a_broken_stream_goes_on_only_if_its_text_is_taken_back(backed, llm, second):
+    core, guild_id = backed.cog.app.core, backed.lab.bot.guilds[0].id
+    settings, route = await core.settings.of(guild_id), await core.settings.route(guild_id)
+    bill = backed.module("usage.ledger").Bill("reply", guild_id, None, settings, False)
+    request, pieces = backed.module("llm.requests").Request.of("", "hi", max_tokens=9), []
+    llm.default = streamed(delta(content="Hel"))
+
+    def ask(retract):
+        return core.meter.complete(
+            bill, route.endpoint, request, on_text=pieces.append, retract=retract
+        )
+
+    with pytest.raises(backed.module("net.failures").ServiceError, match="interrupted"):
+        await ask(lambda: False)
+    assert not second.chats
+    assert (await ask(lambda: not pieces.clear())).text == "second" and pieces == ["second"]
+
+
+async def test_it_has_the_rules_of_the_other_endpoints(world, llm, second, lock):
+    command = f"ai fallback endpoint {second.url} second-model"
+    assert "Only managers" in (await world.say(world.alice, f"!{command}")).text
+    assert "private address" in (await world.manage(command)).text and not second.requests
+    lock(second, "sesame")
+    held = await world.say(world.owner, f"!{command}")
+    assert "Connected" in (await (await held.click("Enter key")).submit(key="sesame")).text
+    assert (await world.mention(world.alice, "hi", DOWN)).text == "ok"
+    assert "Authorization" not in llm.chats[-1].headers
+
+    panel = await (await world.manage("ai panel")).choose("Model")
+    assert f"Fallback: `second-model` at `{second.url}`, with a key" in panel.text
+    assert "second-model" in (await panel.click("Connect a fallback")).text
