@@ -76,7 +76,12 @@ async def follow_up_value(
         mine = channel.permissions_for(guild.me)
         can_post = mine.send_messages and mine.embed_links
         return Consequence.REVIEWS_VISIBLE if can_post else Consequence.CANNOT_POST_REVIEWS
-    if name in LISTS and name != "write" and settings.chat and set(value) - set(settings.chat):
+    if (
+        name in LISTS
+        and name not in ("write", "helpdesk")
+        and settings.chat
+        and set(value) - set(settings.chat)
+    ):
         return Consequence.OUTSIDE_CHAT
     return None
 

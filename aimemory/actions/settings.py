@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..base.reasons import Declined, Reason
+from ..base.sdk_repair import ensure_mcp
 from ..conversation.channels import place_of
 from ..settings import kinds, reach
 from ..settings.declared import (
@@ -24,8 +25,8 @@ from .actor import Actor
 from .advice import Advice, follow_up_value
 from .websearch import NeedsSetup, SearchChanged
 
-# A new value of these is tried on the real service before it is saved, which can be slow.
-TESTED = ("searchurl", "embeddingmodel")
+# A new value of these is tried or installed before it is saved, which can be slow.
+TESTED = ("searchurl", "embeddingmodel", "mcp")
 _PERSONA, _TRIGGERS = SERVER_SETTINGS["persona"], SERVER_SETTINGS["triggers"]
 
 
@@ -165,6 +166,8 @@ async def _save(
             raise OwnersChoice(name) if route else Declined(Reason.NO_ENDPOINT)
     if name == "embeddingmodel" and value:
         await _test_embedder(actor, value, on_owner=on_owner)
+    if name == "mcp" and value:
+        await ensure_mcp()
     if on_owner:
         await store.choose_for_owner(**{name: value})
     elif explicit:

@@ -94,7 +94,9 @@ class ServerSettings:
     react: tuple[int, ...] = _channels(N_("Where the bot may react with an emoji."))
     spontaneous: tuple[int, ...] = _channels(N_("Where the bot may join in uncalled."))
     always: tuple[int, ...] = _channels(N_("Where every message counts as a call."))
-    helpdesk: tuple[int, ...] = _channels(N_("Forums where the bot answers each new post once."))
+    helpdesk: tuple[int, ...] = _setting(
+        (), kinds.Forums(), CHANNELS, N_("Forums where the bot answers each new post once.")
+    )
 
     recallcount: int = _setting(
         8, Whole(0, 50), MEMORY, N_("How many relevant memories a reply gets when not all fit.")

@@ -435,6 +435,16 @@ class Channels(Mentions):
         return _("channels of this server (a thread follows its parent), or `off`")
 
 
+class Forums(Channels):
+    """Forum channels of the server."""
+
+    def candidates(self, guild: discord.Guild) -> Iterable[discord.abc.GuildChannel]:
+        return guild.forums
+
+    def expected(self) -> str:
+        return _("forum channels of this server, or `off`")
+
+
 class TextChannel(Channels):
     """One text channel."""
 

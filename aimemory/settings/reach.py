@@ -11,7 +11,7 @@ import discord
 from ..base.errors import Refusal
 from ..base.i18n import _
 from .declared import LISTS, ServerSettings
-from .kinds import BadValue, can_read
+from .kinds import BadValue, Forums, can_read
 
 _UNASKED = ("spontaneous", "always")
 
@@ -45,6 +45,8 @@ def check_channels(member: discord.Member, name: str, ids: tuple[int, ...]) -> N
 
 
 def check_change(member: discord.Member, old: ServerSettings, name: str, value: Any) -> None:
+    if name == "helpdesk" and not {*value} <= {*old.helpdesk, *(f.id for f in member.guild.forums)}:
+        raise BadValue(name, Forums().expected())
     if name in (*LISTS, "reviewchannel"):
         check_channels(member, name, tuple(set(value) - set(getattr(old, name))))
     elif name not in ("triggers", "threads"):
@@ -67,7 +69,7 @@ def check_new_host(member: discord.Member, settings: ServerSettings, command: st
             command,
             _(
                 "a new host only from somebody who can read every place where I listen without "
-                "a mention (`spontaneous`, `always`, and with triggers all of `chat`)"
+                "a mention (`spontaneous`, `always`, `helpdesk`, and with triggers all of `chat`)"
             ),
         )
 
@@ -75,6 +77,8 @@ def check_new_host(member: discord.Member, settings: ServerSettings, command: st
 def _ways_in(member: discord.Member, settings: ServerSettings) -> Iterator[_Way]:
     """How messages that are hidden from `member` get to the model."""
     guild = member.guild
+    # A help desk listens whatever `chat` and `threads` say.
+    yield from (_Way("helpdesk", id_) for id_ in unreadable(member, settings.helpdesk))
     for channel in guild.channels:
         if (
             isinstance(channel, discord.CategoryChannel)

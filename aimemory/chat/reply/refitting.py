@@ -18,6 +18,9 @@ async def refitted(turn: Turn, prompt: Prompt, route: Route) -> Prompt:
     """The main model may have taken minutes to fail, so consent is asked again."""
     core, call, material = turn.core, turn.call, prompt.material
     await gate.check(core, call)
+    gone = core.people.opted_out()
+    kept = [each for each in material.memories if each.memory.text.about not in gone]
+    material = replace(material, memories=kept)
     if not (route.directives or call.spontaneous):
         bare = material.instructions.without(*material.instructions.directives)
         material = replace(material, instructions=bare)

@@ -16,7 +16,7 @@ from ..screen import Builder, Field, Form, Screen, Select, show
 from . import changing
 
 _MAX_SELECTED = 25
-_ROOM = 700  # six full channel lists and their help must fit a card's 6,000 characters
+_ROOM = 650  # seven full channel lists and their help must fit a card's 6,000 characters
 CHANNEL_TYPES = [
     discord.ChannelType.text,
     discord.ChannelType.news,
@@ -24,6 +24,7 @@ CHANNEL_TYPES = [
     discord.ChannelType.voice,
     discord.ChannelType.stage_voice,
 ]
+_NARROWER = {kinds.TextChannel: CHANNEL_TYPES[:2], kinds.Forums: [discord.ChannelType.forum]}
 
 
 async def apply(asker: Asker, setting: Setting, typed: str, then: Builder) -> None:
@@ -62,9 +63,7 @@ async def add_select(screen: Screen, asker: Asker, setting: Setting, then: Build
                 placeholder=hint,
                 min_values=0,
                 max_values=most,
-                channel_types=CHANNEL_TYPES[:2]
-                if isinstance(kind, kinds.TextChannel)
-                else CHANNEL_TYPES,
+                channel_types=_NARROWER.get(type(kind), CHANNEL_TYPES),
                 default_values=[discord.SelectDefaultValue.from_channel(each) for each in chosen],
             )
     else:

@@ -6,6 +6,7 @@ import json
 import pytest
 from lab.provider import Reply
 from lab.streams import delta, streamed
+from lab.world import world_with
 
 DOWN = Reply(status=503)
 NO_MONEY = Reply(status=429, body={"error": {"code": "insufficient_quota"}})
@@ -88,16 +89,18 @@ async def test_it_gets_a_prompt_that_it_can_take(world, llm, second, monkeypatch
     assert len(second.chats) > 1
 
 
-async def test_what_is_taken_back_while_the_main_model_fails_stays_away(backed, llm, second):
-    await backed.say(backed.bob, "my secret")
-    llm.script(Reply(status=503, hold=(hold := asyncio.Event())))
-    await backed.alice.send(backed.general, f"{backed.lab.mention} hi")
-    await backed.lab.until(lambda: llm.chats)
-    await backed.say(backed.bob, "!ai forget")
-    hold.set()
-    await backed.lab.until(lambda: not llm.in_flight)
-    await backed.mention(backed.carol, "and now?", DOWN)
-    assert second.chats and "my secret" not in str(second.chats)
+async def test_what_is_taken_back_while_the_main_model_fails_stays_away(llm, second):
+    async with world_with(llm, realtime=True, settle_timeout=60) as world:
+        await world.connect()
+        await world.say(world.owner, f"!ai fallback endpoint {second.url} second-model", expect=1)
+        await world.say(world.bob, "my secret")
+        await world.mention(world.alice, "hi", Reply(status=503, hold=(hold := asyncio.Event())))
+        await world.lab.until(lambda: llm.chats)
+        await world.say(world.bob, "!ai forget", expect=1)
+        hold.set()
+        await world.mention(world.carol, "and now?", DOWN)
+        await world.lab.until(lambda: "and now?" in str(second.chats))
+        assert "my secret" in str(llm.chats[0]) and "my secret" not in str(second.chats)
 
 
 async def test_a_broken_stream_goes_on_only_if_its_text_is_taken_back(backed, llm, second):

@@ -63,6 +63,7 @@ async def test_the_panel_shows_and_changes_every_setting(world):
     declared = world.module("settings.declared").SERVER_SETTINGS
     role = world.lab.guild.create_role("Talkers")
     picked = dict.fromkeys((*LISTS, "reviewchannel"), world.general) | {"roles": role}
+    picked["helpdesk"] = world.lab.guild.create_forum_channel("help")
     written = {"persona": "Be brief.", "triggers": "Robot", "skipprefix": "//"}
     assert set(declared) == {*SIMPLE, *picked, *written, "searchurl"}
 
@@ -106,6 +107,8 @@ async def test_mistakes_get_a_hint_and_changes_their_warning(world, llm):
         ("chanel", "Did you mean `channel`?"),
         ("channel add raed general", "not one of `chat`, `read`"),
         ("channel add read nowhere", "not a channel of this server"),
+        ("channel add helpdesk general", "takes forum channels"),
+        ("set helpdesk general", "takes forum channels"),
         ("usage 0", "from 1 to 90"),
         ("usage week", "from 1 to 90"),
     ):
