@@ -14,6 +14,7 @@ from ...net.connections import Connections
 from ...net.failures import Cause, ServiceError
 from . import limits
 from .formats import kind_of
+from .time_limit import TimeLimit
 
 _MOST_REDIRECTS = 5
 _LONGEST_URL = 2_000
@@ -53,7 +54,7 @@ async def download(
     connections: Connections,
     url: URL,
     private_origin: str,
-    limit: limits.TimeLimit,
+    limit: TimeLimit,
     approve: Callable[[URL], Awaitable[None]] | None = None,
 ) -> Download:
     """Only `private_origin` may be at a private address, wherever a redirect leads.

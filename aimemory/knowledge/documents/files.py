@@ -12,6 +12,7 @@ from ...base.unread import Unread, Unreadable
 from . import limits
 from .formats import is_zip, kind_of
 from .results import Progress, Read
+from .time_limit import TimeLimit
 from .worker import DocumentWorker
 
 _ENCRYPTED = 1  # a bit of a zip entry's flags
@@ -30,7 +31,7 @@ class _File(NamedTuple):
 async def read_files(files: Sequence[tuple[str, bytes]], progress: Progress | None = None) -> Read:
     """A file that cannot be read is skipped. Past a limit of the whole, raises `Unreadable`."""
     limits.check_size(sum(len(data) for _, data in files), limits.MOST_BYTES)
-    read, limit = Read(), limits.TimeLimit(limits.SOURCE_SECONDS)
+    read, limit = Read(), TimeLimit(limits.SOURCE_SECONDS)
     found = await limit.run(lambda: [each for file in files for each in _listed(*file, read)])
     limits.check_count(len(found), limits.MOST_FILES, Unread.TOO_MANY_FILES)
     limits.check_size(sum(file.size for file in found), limits.MOST_BYTES, Unread.UNPACKS_TOO_BIG)
@@ -56,7 +57,7 @@ async def read_file(name: str, data: bytes) -> Read:
 
 
 async def _read(worker: DocumentWorker, file: _File, seconds: float) -> Read:
-    limit = limits.TimeLimit(seconds)
+    limit = TimeLimit(seconds)
     data = await limit.run(file.load)
     return (await worker.read(file.name, kind_of(file.name), data, limit))[0]
 

@@ -2,11 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
-import time
-from collections.abc import Callable
-from typing import TypeVar
-
 from ...base.unread import Unread, Unreadable
 
 MB = 1 << 20
@@ -24,8 +19,6 @@ FILE_SECONDS = 300
 FETCH_SECONDS = 30
 QUESTION_SECONDS = 15  # someone is waiting for an answer
 
-_T = TypeVar("_T")
-
 
 def check_size(size: int, most: int, cause: Unread = Unread.TOO_BIG) -> None:
     if size > most:
@@ -39,29 +32,3 @@ def check_count(count: int, most: int, cause: Unread) -> None:
 
 def megabytes(size: int) -> str:
     return f"{size // MB} MB"
-
-
-class TimeLimit:
-    """The time that is left for one source, file or page."""
-
-    def __init__(self, seconds: float) -> None:
-        self._seconds = seconds
-        self._end = time.monotonic() + seconds
-
-    @property
-    def left(self) -> float:
-        return max(self._end - time.monotonic(), 0)
-
-    def check(self) -> None:
-        if not self.left:
-            raise self.exceeded()
-
-    def exceeded(self) -> Unreadable:
-        return Unreadable(Unread.TOO_SLOW, str(self._seconds))
-
-    async def run(self, work: Callable[[], _T]) -> _T:
-        """In a thread, which is not waited for past the limit."""
-        try:
-            return await asyncio.wait_for(asyncio.to_thread(work), self.left)
-        except asyncio.TimeoutError:
-            raise self.exceeded() from None

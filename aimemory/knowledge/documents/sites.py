@@ -16,6 +16,7 @@ from ...net.connections import Connections
 from . import limits
 from .fetching import Download, download, web_address
 from .results import Progress, Read
+from .time_limit import TimeLimit
 from .worker import DocumentWorker
 
 _AGENT = "aimemory"
@@ -31,7 +32,7 @@ _INDEX_PAGES = ("index.html", "index.htm")
 
 async def read_page(connections: Connections, url: str, allow_private: bool) -> Read:
     """One link, for someone who is waiting. Raises `Unreadable`."""
-    limit = limits.TimeLimit(limits.QUESTION_SECONDS)
+    limit = TimeLimit(limits.QUESTION_SECONDS)
     address = web_address(url)
     page = await download(connections, address, _private_origin(address, allow_private), limit)
     async with DocumentWorker() as worker:
@@ -50,9 +51,7 @@ def _private_origin(url: URL, allow_private: bool) -> str:
     return origin_of(str(url)) if allow_private else ""
 
 
-async def _read(
-    worker: DocumentWorker, page: Download, limit: limits.TimeLimit
-) -> tuple[Read, list[str]]:
+async def _read(worker: DocumentWorker, page: Download, limit: TimeLimit) -> tuple[Read, list[str]]:
     return await worker.read(str(page.url), page.kind, page.data, limit, page.encoding)
 
 
@@ -66,7 +65,7 @@ class _Crawl:
         self._worker = worker
         self._start = start
         self._private_origin = _private_origin(start, allow_private)
-        self._limit = limits.TimeLimit(limits.SOURCE_SECONDS)
+        self._limit = TimeLimit(limits.SOURCE_SECONDS)
         self._robots: dict[str, RobotFileParser] = {}
         self._folder = ""
         self._waiting: deque[URL] = deque()

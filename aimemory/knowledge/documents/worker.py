@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import IO, cast
 
 from ...base.unread import Unread, Unreadable
-from .limits import TimeLimit
 from .results import Read
+from .time_limit import TimeLimit
 
 _PROGRAM = Path(__file__).with_name("worker_program.py")
 
