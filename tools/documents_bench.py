@@ -44,8 +44,8 @@ def view_of(passages: list[Passage]) -> SourceView:
     return SourceView(holdings, Viewer())
 
 
-def holds(text: str, marker: str) -> bool:
-    return marker in " ".join(text.split())
+def holds(heading: str, text: str, marker: str) -> bool:
+    return marker in " ".join(f"{heading} {text}".split())
 
 
 async def measure(name: str, files: list[tuple[str, bytes]], misses: bool) -> None:
@@ -54,16 +54,21 @@ async def measure(name: str, files: list[tuple[str, bytes]], misses: bool) -> No
     offered = first = 0
     for question, marker in questions:
         ranked = await view.rank(question, (), MOST_PASSAGES)
-        hits = [holds(offer.text, marker) for offer in fitted(view, ranked, question, ROOM)]
+        offers = fitted(view, ranked, question, ROOM)
+        hits = [holds(each.citation.passage.heading, each.text, marker) for each in offers]
         offered += any(hits)
         first += any(hits[:1])
         if misses and not any(hits):
-            holders = sum(holds(passage.text, marker) for passage in passages)
+            holders = sum(holds(each.heading, each.text, marker) for each in passages)
             print(f"  missed: {question} ({marker}, in {holders} passages)")
+    off_topic = (QUESTIONS / "off_topic.txt").read_text(encoding="utf-8").splitlines()
+    relevant = sum([await view.has_relevant(question) for question, _ in questions])
+    strays = sum([await view.has_relevant(question) for question in off_topic])
     size = statistics.median(len(passage.text.encode()) for passage in passages)
     print(
         f"{name}: {len(passages)} passages, median {size:.0f} bytes; of {len(questions)} "
-        f"questions, offered {offered} ({offered / len(questions):.0%}), first {first}"
+        f"questions, offered {offered} ({offered / len(questions):.0%}), first {first}; "
+        f"relevant {relevant}, and {strays} of {len(off_topic)} off the topic"
     )
 
 

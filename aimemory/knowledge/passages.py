@@ -42,7 +42,7 @@ class PassageChoice:
     """The passages for one reply, best first."""
 
     offers: Sequence[PassageOffer] = ()
-    relevant: bool = False  # one is about the question, and does not merely share a word with it
+    relevant: bool = False  # the sources seem to be about the question
 
     @property
     def cost(self) -> int:

@@ -105,6 +105,7 @@ async def test_passages_are_judged_and_fitted_to_their_room(json_shelf):
     await space.sources.put(OUTSIDER, [upload("a.md", long, "Restore backups by hand")])
     view = await space.sources.view(OUTSIDER)
     assert await view.has_relevant("When do the backups run?")
+    assert await view.has_relevant("Restore at night?")  # no one passage has both
     assert await view.has_relevant("Copies?", [(1, 0.8)])
     for question in ("Any good movie to watch tonight by hand?", "", "who are you"):
         assert not await view.has_relevant(question, [(1, 0.1)])

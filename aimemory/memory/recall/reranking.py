@@ -3,20 +3,35 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from itertools import chain
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, filterfalse
 
-from ..records import Memory
+from ..records import Memory, Text
 from .index import Match
+from .synonyms import synonyms_in
 from .terms import analyse, ends_of, keys_of, words_of
 
 CANDIDATES = 40
 _STRIDE = 3  # places of BM25 for each that the index keeps, without an embedder
 _SATURATION = 1.2
-_USUAL_LENGTH = 60  # keys
-_IN_HEADING = 2  # counts as so many in the text
-_MOST_CHARACTERS = 1_500
+_USUAL_BYTES = 600
+_LENGTH_PENALTY = 0.75
+_MOST_CHARACTERS = 2_400
+_SIGNS_AS_SPACES = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
+
+# What a word counts for, where one in the text counts 1.
+_IN_HEADING, _IN_OUTER_HEADING, _IN_CODE = 2, 1, 0.3
+_RELATED = 0.8  # a synonym, or `certificate` for `cert`
+_SHORTEST_STUB = 4
+_WHOLE_HEADING = 0.3  # added to a score if the question has every word of the heading
+
+_OF_CHANGELOG = 0.5
+_CHANGELOG = re.compile(
+    r"[^>]*(change ?log|(release|patch) notes|(release|version) history)|changes( >|$)", re.I
+)
+_ABOUT_RELEASES = re.compile(r"\d\.\d|version|release|patch|update|changed|changelog|new\b", re.I)
 
 
 def rerank(question: str, ranked: Sequence[Match], passages: Mapping[int, Memory]) -> list[Match]:
@@ -24,30 +39,93 @@ def rerank(question: str, ranked: Sequence[Match], passages: Mapping[int, Memory
 
     The index keeps places for its best, since it alone knows meaning, typos and the talk.
     """
-    asked = set(keys_of(ends_of(question)))
-    counts = {match.id: _counts(passages[match.id], asked) for match in ranked}
-    holders = Counter(chain.from_iterable(counts.values()))
-
-    def score(match: Match) -> float:
-        return math.fsum(
-            math.log((2 * len(ranked) + 1) / (holders[key] + 0.5)) * count / (count + _SATURATION)
-            for key, count in counts[match.id].items()
-        )
-
+    scores = _scores(ends_of(question), [passages[match.id].text for match in ranked])
+    by_score = sorted(range(len(ranked)), key=scores.__getitem__, reverse=True)
     stride = 1 if any(match.by_meaning for match in ranked) else _STRIDE
-    places = {match: place for place, match in enumerate(sorted(ranked, key=score, reverse=True))}
-    for place, match in enumerate(ranked):
-        places[match] = min(places[match], place * stride + 1)
+    places = {ranked[at]: min(place, at * stride + 1) for place, at in enumerate(by_score)}
     return sorted(ranked, key=places.__getitem__)
 
 
-def _counts(passage: Memory, asked: set[str]) -> dict[str, float]:
-    """How often it has each key that was asked for. In a long passage each time counts less."""
-    body, heading = _keys(passage.text.body), _keys(passage.text.title)
-    length = (1 + body.total() / _USUAL_LENGTH) / 2
-    held = (key for key in asked if key in body or key in heading)
-    return {key: body[key] / length + _IN_HEADING * heading[key] for key in held}
+def _words(text: str) -> list[str]:
+    """As `words_of`, but in any order, and several times faster where most of it is ASCII."""
+    words = text.encode(errors="replace").translate(_SIGNS_AS_SPACES).decode().split()
+    if text.isascii():
+        return words
+    return [*filter(str.isascii, words), *words_of(" ".join(filterfalse(str.isascii, words)))]
 
 
-def _keys(text: str) -> Counter[str]:
-    return Counter(key for word in words_of(text[:_MOST_CHARACTERS]) for key in analyse(word).keys)
+class _PassageWords:
+    """A passage's words, by where they stand."""
+
+    def __init__(self, text: Text) -> None:
+        outer, _, heading = text.title.rpartition(" > ")
+        pieces = text.body[:_MOST_CHARACTERS].split("```")
+        self.heading, self.outer = set(words_of(heading)), set(words_of(outer))
+        self.prose, self.code = _words(" ".join(pieces[::2])), _words(" ".join(pieces[1::2]))
+        size = len(text.body.encode(errors="replace")) / _USUAL_BYTES
+        self._length = 1 - _LENGTH_PENALTY + _LENGTH_PENALTY * size
+
+    def strengths(self, keys: Mapping[str, Sequence[str]]) -> dict[str, float]:
+        """From 0 to 1, for each key that it has. `keys` holds the words that matter."""
+        counts: dict[str, float] = {}
+        for words, weight in (
+            (self.heading, _IN_HEADING),
+            (self.outer, _IN_OUTER_HEADING),
+            (self.prose, 1 / self._length),
+            (self.code, _IN_CODE / self._length),
+        ):
+            for word in filter(keys.__contains__, words):
+                for key in keys[word]:
+                    counts[key] = counts.get(key, 0) + weight
+        return {key: count / (count + _SATURATION) for key, count in counts.items()}
+
+    def share_of_heading(self, keys: Mapping[str, Sequence[str]]) -> float:
+        telling = [word for word in self.heading if analyse(word).keys]
+        return sum(word in keys for word in telling) / max(len(telling), 1)
+
+
+def _scores(question: str, texts: Sequence[Text]) -> list[float]:
+    """A word is as rare as it is among these texts, so what they are all about counts little."""
+    passages = list(map(_PassageWords, texts))
+    vocabulary = set[str]().union(*(chain(p.heading, p.outer, p.prose, p.code) for p in passages))
+    related, keys = _related(question, vocabulary)
+    strengths = [passage.strengths(keys) for passage in passages]
+    holders = Counter(chain.from_iterable(strengths))
+    rarity = {
+        key: math.log((2 * len(texts) + 1) / (holders[key] + 0.5)) for key in (*related, *holders)
+    }
+    about_releases = _ABOUT_RELEASES.search(question)
+    scores = []
+    for text, passage, held in zip(texts, passages, strengths, strict=True):
+        score = 0.0
+        for key, others in related.items():
+            points = rarity[key] * held.get(key, 0)
+            for other in others.intersection(held):
+                points = max(points, _RELATED * min(rarity[key], rarity[other]) * held[other])
+            score += points
+        if _CHANGELOG.match(text.title) and not about_releases:
+            score *= _OF_CHANGELOG
+        scores.append(score * (1 + _WHOLE_HEADING * passage.share_of_heading(keys)))
+    return scores
+
+
+def _related(
+    question: str, vocabulary: Iterable[str]
+) -> tuple[dict[str, set[str]], dict[str, list[str]]]:
+    """The keys that may stand for each of the question's, and the words that have any of either."""
+    related = {key: set(keys_of(" ".join(words))) for key, words in synonyms_in(question).items()}
+    wanted = set(related).union(*related.values())
+    stubs = tuple(key for key in related if len(key) >= _SHORTEST_STUB)
+    starts = {key[:2] for key in wanted}
+    keys: dict[str, list[str]] = {}
+    for word in vocabulary:
+        if word.isascii() and word[:2].lower() not in starts:  # stemming them all is slow
+            continue
+        for key in analyse(word).keys:
+            if key.startswith(stubs):
+                for stub in filter(key.startswith, stubs):
+                    related[stub].add(key)
+            elif key not in wanted:
+                continue
+            keys.setdefault(word, []).append(key)
+    return related, keys

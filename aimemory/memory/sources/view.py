@@ -8,6 +8,7 @@ from functools import cache
 
 from ..recall import Found, Index, Match
 from ..recall.reranking import CANDIDATES, rerank
+from ..recall.synonyms import with_synonyms
 from ..recall.terms import analyse, ends_of, words_of
 from ..view import Viewer
 from .holdings import Holdings
@@ -15,7 +16,9 @@ from .records import Citation, Source
 from .refusals import AmbiguousSource, UnknownSource
 
 _JUDGED = 5  # matches that are looked at to tell whether any is relevant
+_REWORDED = 20  # further candidates, found with synonyms
 _SHORT_QUESTION = 4  # words, of which a relevant passage holds two; of more words, three
+_FEWEST_HELD, _FEWEST_KNOWN = 0.25, 0.75  # of a question's words: in one passage, and in any
 _CLOSE_IN_MEANING = 0.5  # a cosine, from the centre of all passages
 
 Meanings = Sequence[tuple[int, float]]
@@ -96,17 +99,28 @@ class SourceView:
         meaning = [each for each in meaning if self.passage(each[0])]
         most = max(limit, CANDIDATES)
         ranked = index.rank(question, talk, most, meaning, explain=explain, hidden=hidden)
+        if (reworded := with_synonyms(question)) != question:
+            known = {match.id for match in ranked}
+            more = index.rank(reworded, (), _REWORDED, explain=explain, hidden=hidden)
+            ranked += [match for match in more if match.id not in known]
         return rerank(question, ranked, self._holdings.stand_ins)[:limit]
 
     async def has_relevant(self, question: str, meaning: Meanings = ()) -> bool:
-        """Whether a passage is about the question, and does not merely share a word with it."""
+        """Whether the sources seem to be about the question. In doubt, yes."""
         if any(cosine >= _CLOSE_IN_MEANING and self.passage(id_) for id_, cosine in meaning):
             return True
         asked = {word.casefold() for word in words_of(ends_of(question)) if analyse(word).keys}
         needed = min(len(asked), 2) if len(asked) <= _SHORT_QUESTION else 3
         index, hidden = await self._index()
         matches = index.rank(question, (), _JUDGED, explain=True, hidden=hidden)
-        return any(len({word.casefold() for word in each.words}) >= needed for each in matches)
+        held = max((len({word.casefold() for word in each.words}) for each in matches), default=0)
+        if not held or held >= needed:
+            return bool(held)
+        # The answer may be in other words. Then few of the question's are foreign to the sources.
+        if held < _FEWEST_HELD * len(asked):
+            return False
+        known = sum(bool(index.rank(word, (), 1, hidden=hidden)) for word in asked)
+        return known >= _FEWEST_KNOWN * len(asked)
 
     async def _index(self) -> tuple[Index, int]:
         """The index, and the slots in it that are hidden. Use them before the next await."""

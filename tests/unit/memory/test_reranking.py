@@ -1,9 +1,12 @@
 """The second ranking of passages."""
 
+import pytest
+
 from aimemory.memory.recall import Match
 from aimemory.memory.recall.reranking import rerank
 from aimemory.memory.sources.holdings import stand_ins
 from aimemory.memory.sources.records import Passage
+from tools.documents_bench import view_of
 
 
 def order(question, *texts):
@@ -19,3 +22,25 @@ def test_a_passage_that_dwells_on_the_word_comes_first_and_the_index_keeps_its_t
 def test_without_a_shared_word_the_order_stays():
     assert order("and that?", "One.", "Two.", "Three.") == [0, 1, 2]
     assert order("anything") == []
+
+
+@pytest.mark.parametrize(
+    ("question", "worse", "better"),
+    [
+        ("turn off music", ("Music is on.", ""), ("Disable music.", "")),
+        ("renew my cert", ("Renew a lease.", ""), ("Renew a certificate.", "")),
+        ("which proxy?", ("```\nproxy\n```", ""), ("A proxy helps us.", "")),
+        ("which proxy?", ("Text.", "Proxy errors"), ("Text.", "Proxy")),
+        ("which proxy?", ("Proxy fixed.", "Changelog > 1.2"), ("A proxy helps us all.", "Guide")),
+        ("proxy in 1.3?", ("A proxy helps us all.", "Guide"), ("Proxy fixed.", "Changelog > Old")),
+    ],
+)
+def test_what_counts_for_more(question, worse, better):
+    numbered = {1: Passage(worse[0], "a.md", worse[1]), 2: Passage(better[0], "a.md", better[1])}
+    assert rerank(question, [Match(1), Match(2)], stand_ins(numbered))[0].id == 2
+
+
+async def test_a_passage_is_found_by_a_synonym_alone():
+    texts = ["Pets are welcome.", "Directories can be deleted."]
+    view = view_of([Passage(text, "a.md") for text in texts])
+    assert [match.id for match in await view.rank("how do I get rid of a folder?", (), 8)] == [2]
