@@ -23,6 +23,7 @@ from .commands import errors
 from .commands.configuring import ConfiguringCommands
 from .commands.connecting import ConnectingCommands
 from .commands.groups import Groups
+from .commands.helpdesk import HelpDeskCommands
 from .commands.localizing import MENU_NAME, SlashTranslator
 from .commands.remembering import RememberingCommands
 from .commands.sources import SourceCommands
@@ -45,6 +46,7 @@ class AIMemory(
     TalkingCommands,
     RememberingCommands,
     SourceCommands,
+    HelpDeskCommands,
     Groups,
     commands.Cog,
 ):
@@ -95,6 +97,10 @@ class AIMemory(
     @commands.Cog.listener()
     async def on_message(self, message: discord.Message) -> None:
         await self.app.listener.hear(message)
+
+    @commands.Cog.listener()
+    async def on_thread_create(self, thread: discord.Thread) -> None:
+        self.app.listener.posts.created(thread)
 
     @commands.Cog.listener()
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:

@@ -19,6 +19,7 @@ from .net.websearch import WebSearch
 from .provenance.answers import AnswerLog
 from .provenance.origins import Origin
 from .provenance.reposts import Reposts
+from .provenance.unanswered import UnansweredLog
 from .settings.people import People
 from .settings.store import Settings
 from .storage.directory import Directory, load_directory
@@ -43,6 +44,7 @@ class Core:
     web: WebSearch
     answers: AnswerLog
     reposts: Reposts
+    unanswered: UnansweredLog = field(default_factory=UnansweredLog)
     # By message id: what has been forwarded, and the questions typed as `ai ask` or `ai quick`.
     forwarded: LRUCache[int, Origin] = field(default_factory=lambda: LRUCache(5000))
     asked: LRUCache[int, None] = field(default_factory=lambda: LRUCache(5000))

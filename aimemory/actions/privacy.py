@@ -50,10 +50,22 @@ async def collect(app: App, user_id: int) -> bytes:
         "choices": core.people[user_id],
         "calls": await core.ledger.calls_of(user_id),
         "reposts": core.reposts.by(user_id),
+        "unanswered": await _unanswered_of(app, user_id),
         "workspaces": workspaces,
     }
     text = await asyncio.to_thread(json.dumps, data, default=asdict, ensure_ascii=False, indent=1)
     return text.encode()
+
+
+async def _unanswered_of(app: App, user_id: int) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for guild_id in await app.core.unanswered.servers():
+        try:
+            if marks := await app.core.unanswered.by(guild_id, user_id):
+                found[f"server {guild_id}"] = marks
+        except Refusal as refusal:
+            found[f"server {guild_id}"] = f"unreadable: {explain(refusal)}"
+    return found
 
 
 @uninterrupted
@@ -84,6 +96,10 @@ async def erase(app: App, user_id: int, *, keep_opt_out: bool) -> None:
     for guild_id in core.settings.configured_servers():
         with noting_failure():
             await core.settings.change(guild_id, lambda server: _unnamed_in(server, user_id))
+    with noting_failure():
+        for guild_id in await core.unanswered.servers():
+            with noting_failure():
+                await core.unanswered.erase_person(guild_id, user_id)
     with noting_failure():
         await core.ledger.erase_person(user_id)
     with noting_failure():

@@ -44,6 +44,14 @@ class Unreadable(Refusal):
     detail: str = ""
 
 
+@dataclass(eq=False)
+class NotRead(Refusal):
+    """A link or document that came with a question was not read."""
+
+    name: str
+    why: Refusal
+
+
 @dataclass(frozen=True, slots=True)
 class Skipped:
     """A file or web page that was left out, wholly or in part, while the rest was read."""

@@ -59,7 +59,7 @@ async def _check_red(core: Core, call: Call) -> None:
         eligible = await bot.message_eligible_as_command(message)
     else:
         eligible = await bot.allowed_by_whitelist_blacklist(call.author)
-    if not eligible or (call.spontaneous and await is_ignored(core, call.channel)):
+    if not eligible or (call.unasked and await is_ignored(core, call.channel)):
         raise Declined(Reason.IGNORED)
 
 

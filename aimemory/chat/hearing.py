@@ -15,6 +15,7 @@ from ..conversation.call import Call, CallKind
 from ..conversation.channels import Channel, is_listed
 from ..conversation.history import replied_to
 from ..conversation.message_kinds import SPOKEN_TYPES, command_in
+from ..conversation.posts import NewPosts, find_thread
 from ..core import Core
 from ..provenance.reposts import WITHHELD
 from ..settings.declared import ServerSettings
@@ -34,11 +35,12 @@ class Listener:
         self._core = core
         self._responder = responder
         self._limits = responder.limits
+        self.posts = NewPosts()
 
     async def hear(self, message: discord.Message) -> None:
         self.history.note(message)
         if not message.webhook_id:
-            await self._consider(message)
+            await self._consider(message, opens_post=self.posts.opens_one(message))
         elif pair := self.history.reposts.posted(message):
             self._core.tasks.spawn(self._follow_repost(*pair))
 
@@ -55,16 +57,25 @@ class Listener:
             self._core.tasks.spawn(self._follow_repost(*pair))
 
     async def _consider(
-        self, message: discord.Message, before: discord.Message | None = None
+        self,
+        message: discord.Message,
+        before: discord.Message | None = None,
+        *,
+        opens_post: bool = False,
     ) -> None:
         author, guild, bot = message.author, message.guild, self._core.bot
         if author.bot or message.webhook_id or message.type not in SPOKEN_TYPES or not bot.user:
             return
-        channel = cast(Channel, message.channel)
         try:
             settings = await self._core.settings.of(guild.id if guild else None)
         except Refusal:  # unreadable settings; any command there names the file
             return
+        if opens_post and settings.helpdesk:
+            await find_thread(message)
+        channel = cast(Channel, message.channel)
+        opens_post = opens_post and is_listed(settings, "helpdesk", channel)
+        if opens_post:
+            self.history.openers[channel.id] = self.history.watch(message, settings.history)
         if settings.skipprefix and consent.is_skipped(self._core, message):
             return
         kind = _kind_of_call(message, channel, bot.user.id, settings)
@@ -74,11 +85,15 @@ class Listener:
                 had_called and not consent.is_skipped(self._core, before)
             ):
                 return
+        if opens_post and (
+            kind is None or (kind is CallKind.OVERHEARD and _is_announcement(message))
+        ):
+            kind = CallKind.POSTED
         if kind is None and self._limits.is_follow_up(channel.id, author.id, settings):
             kind = None if _answers_another(message) else CallKind.OVERHEARD
         if kind is None and not is_listed(settings, "spontaneous", channel):
             return
-        if kind is not CallKind.ADDRESSED and _is_announcement(message):
+        if kind in (None, CallKind.OVERHEARD) and _is_announcement(message):
             return
         if isinstance(message.channel, discord.PartialMessageable):
             return

@@ -65,7 +65,7 @@ class Outcomes(LRUCache[tuple[int, int | None], Outcome]):
 def is_worth_a_notice(call: Call, refusal: Refusal) -> bool:
     """One rule, whether a gate was shut at once or while the call waited."""
     reason = refusal.reason if isinstance(refusal, Declined) else None
-    if call.spontaneous or reason in _NEVER_A_NOTICE:
+    if call.unasked or reason in _NEVER_A_NOTICE:
         return False
     if reason in _NOTICE_IF_ASKED:
         return call.kind in (CallKind.ASKED, CallKind.QUICK)

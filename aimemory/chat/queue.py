@@ -52,6 +52,8 @@ class TurnQueue:
         earlier = self._waiting.get(_burst(call))
         if earlier is not None:
             earlier.messages[:] = [*earlier.messages, *call.messages][-_MAX_MERGED:]
+            if earlier.unasked:  # its author has called since, and is owed an answer
+                earlier.kind = call.kind
         return earlier is not None
 
     @asynccontextmanager

@@ -31,6 +31,7 @@ from .limits import RateLimits
 from .outcomes import Outcomes, is_worth_a_notice
 from .queue import TurnQueue
 from .reply import Delivered, Turn, reply
+from .reply.reading import forget_documents
 
 # The longest that an unload waits for its callers to be told.
 _FAREWELL_SECONDS = 2
@@ -60,7 +61,7 @@ class Responder:
 
     async def answer_message(self, message: discord.Message, kind: CallKind) -> None:
         call = Call(cast(Channel, message.channel), message.author, kind)
-        if not call.spontaneous:
+        if not call.unasked:
             self.called[message.id] = None
         if kind in (CallKind.ASKED, CallKind.QUICK):
             self._core.asked[message.id] = None
@@ -88,6 +89,7 @@ class Responder:
 
     def erase_person(self, user_id: int) -> None:
         self.history.clear()
+        forget_documents()
         self.outcomes.erase_person(user_id)
         self._core.reposts.erase_person(user_id)
 
@@ -146,14 +148,14 @@ class Responder:
             return []
         except Exception:
             why = self.outcomes.record(call, Declined(Reason.UNEXPECTED))
-            await destination.end_without_answer(why, notify=not call.spontaneous)
+            await destination.end_without_answer(why, notify=not call.unasked)
             raise
         why = self.outcomes.record(call, Declined(delivered.ending))
         if delivered.messages:
             with contextlib.suppress(Refusal):  # archived, or the disk failed: the reply stands
                 await self._follow_up(call, delivered)
         else:
-            notify = delivered.ending is Reason.EMPTY and not call.spontaneous
+            notify = delivered.ending is Reason.EMPTY and not call.unasked
             await destination.end_without_answer(why, notify=notify)
         return delivered.messages
 
@@ -191,7 +193,8 @@ class Responder:
         if delivered.used:
             space = await self._core.workspace(call.guild, call.author)
             await workflow.adopt(space, delivered.used)
-        await self._extractor.note_turn(call, delivered.messages[0])
+        if not call.unasked:
+            await self._extractor.note_turn(call, delivered.messages[0])
 
 
 @contextlib.asynccontextmanager
@@ -201,7 +204,7 @@ async def _telling_of_unload(call: Call, destination: Destination) -> AsyncItera
         yield
     except asyncio.CancelledError:
         if not destination.has_answer:
-            why, notify = explain(Unloaded()), not call.spontaneous
+            why, notify = explain(Unloaded()), not call.unasked
             farewell = destination.end_without_answer(why, notify=notify)
             with contextlib.suppress(asyncio.TimeoutError):
                 await asyncio.wait_for(farewell, _FAREWELL_SECONDS)

@@ -1,4 +1,4 @@
-"""Downloads a message's files, and judges each by its bytes: text, an image, or neither."""
+"""Downloads a message's files, and judges each: text, an image, a document, or none of them."""
 
 from __future__ import annotations
 
@@ -23,6 +23,10 @@ _IMAGE_TYPES = {
     "image/jpeg": re.compile(rb"\xff\xd8\xff"),
     "image/webp": re.compile(rb"RIFF....WEBP", re.DOTALL),
 }
+_DOCUMENT_TYPES = {
+    ".pdf": "application/pdf",
+    ".docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+}
 _SAMPLE = 4096
 _UNPRINTABLE = re.compile("[\0-\x06\x0e-\x1a\ufffd]")
 
@@ -36,6 +40,7 @@ class AttachedFile:
     text: str = ""
     gap: Reason | None = None  # why the text is not all there
     may_be_image: bool = False
+    document: str = ""  # for a PDF or Word file, a name that tells which. A reply reads it.
 
     @property
     def name(self) -> str:
@@ -63,7 +68,7 @@ class Downloads:
     async def files(self, message: discord.Message) -> list[AttachedFile]:
         files = _files_in(message)
         await asyncio.gather(*map(self._judge, files))
-        texts = [each for each in files if each.gap is None]
+        texts = [each for each in files if each.gap is None and not each.document]
         for each in texts[MAX_TEXT_FILES:]:
             each.text, each.gap = "", Reason.TOO_MANY_FILES
         share = fair_share([len(each.text) for each in texts], _MAX_CHARACTERS)
@@ -73,7 +78,7 @@ class Downloads:
         return files
 
     async def image(self, file: AttachedFile) -> Image | None:
-        data = await self._bytes(file)
+        data = await self.bytes_of(file)
         if data is None:
             file.gap, file.may_be_image = Reason.FILE_UNAVAILABLE, False
         elif type_ := _image_type(data):
@@ -91,7 +96,9 @@ class Downloads:
         label = attachment.content_type or ""
         # Discord measures only what it could decode, so that is no text, and needs no download.
         measured = attachment.width or attachment.duration
-        if measured and label.startswith(("audio/", "video/")):
+        if suffix := _document_suffix(attachment):
+            file.document = f"document{suffix}"
+        elif measured and label.startswith(("audio/", "video/")):
             file.gap = Reason.FILE_UNREADABLE
         elif attachment.size > MAX_IMAGE:
             file.gap = Reason.FILE_TOO_LARGE
@@ -99,7 +106,7 @@ class Downloads:
             pictured = measured or label.startswith("image/")
             file.gap = Reason.IMAGE_UNSEEN if pictured else Reason.FILE_TOO_LARGE
             file.may_be_image = True
-        elif (data := await self._bytes(file)) is None:
+        elif (data := await self.bytes_of(file)) is None:
             file.gap = Reason.FILE_UNAVAILABLE
         elif _image_type(data):
             file.gap, file.may_be_image = Reason.IMAGE_UNSEEN, True
@@ -108,7 +115,7 @@ class Downloads:
         else:
             file.gap = Reason.FILE_UNREADABLE
 
-    async def _bytes(self, file: AttachedFile) -> bytes | None:
+    async def bytes_of(self, file: AttachedFile) -> bytes | None:
         try:
             return await asyncio.wait_for(self._download(file), _DOWNLOAD_SECONDS)
         except DISCORD_ERRORS:
@@ -135,6 +142,13 @@ class Downloads:
 def _files_in(message: discord.Message) -> list[AttachedFile]:
     forwarded = (each for snapshot in message.message_snapshots for each in snapshot.attachments)
     return [AttachedFile(message, each) for each in (*forwarded, *message.attachments)]
+
+
+def _document_suffix(attachment: discord.Attachment) -> str:
+    for suffix, type_ in _DOCUMENT_TYPES.items():
+        if attachment.filename.lower().endswith(suffix) or attachment.content_type == type_:
+            return suffix
+    return ""
 
 
 def _image_type(data: bytes) -> str | None:

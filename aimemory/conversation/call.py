@@ -19,6 +19,7 @@ class CallKind(Enum):
     OVERHEARD = auto()  # a keyword, an `always` channel or a follow-up
     ASKED = auto()  # `ai ask`
     QUICK = auto()  # `ai quick`
+    POSTED = auto()  # a new post in a help desk
     SPONTANEOUS = auto()  # nobody called
 
 
@@ -44,6 +45,11 @@ class Call:
     @property
     def spontaneous(self) -> bool:
         return self.kind is CallKind.SPONTANEOUS
+
+    @property
+    def unasked(self) -> bool:
+        """Nobody called, so nobody is told why no answer comes."""
+        return self.kind in (CallKind.SPONTANEOUS, CallKind.POSTED)
 
     @property
     def quick(self) -> bool:

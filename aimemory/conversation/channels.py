@@ -30,13 +30,25 @@ def place_of(channel: Channel) -> int:
 
 def is_listed(settings: ServerSettings, name: ListName, channel: Channel) -> bool:
     if channel.guild is None:
-        return name != "spontaneous"
+        return name not in ("spontaneous", "helpdesk")
+    if name in ("helpdesk", "chat", "read") and _is_in_help_desk(settings, channel):
+        return True
+    if name == "helpdesk":
+        return False
     ids: tuple[int, ...] = getattr(settings, name)
     if not ids and name != "chat":
         return False
     if isinstance(channel, discord.Thread) and not settings.threads:
         return False
     return not ids or place_of(channel) in ids
+
+
+def _is_in_help_desk(settings: ServerSettings, channel: Channel) -> bool:
+    return (
+        isinstance(channel, discord.Thread)
+        and channel.parent_id in settings.helpdesk
+        and isinstance(channel.parent, discord.ForumChannel)
+    )
 
 
 async def is_ignored(core: Core, channel: Channel) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..base.i18n import N_, _
-from ..base.unread import Skipped, Unread, Unreadable
+from ..base.unread import NotRead, Skipped, Unread, Unreadable
 from .explaining import explain
 from .markup import code
 
@@ -45,6 +45,11 @@ _LONGEST_NAME = 60
 @explain.register(Unreadable)
 def explain_unreadable(error: Unreadable | Skipped) -> str:
     return _(CAUSES[error.cause], detail=code(error.detail))
+
+
+@explain.register(NotRead)
+def _explain_not_read(refusal: NotRead) -> str:
+    return _("Not read: {name}.", name=code(refusal.name)) + " " + explain(refusal.why)
 
 
 def describe_skipped(skipped: Sequence[Skipped], most: int = 8) -> list[str]:

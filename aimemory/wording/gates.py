@@ -43,6 +43,13 @@ REASONS = {
     Reason.SILENT: N_(
         "The model chose to stay silent. `[p]ai set directives off` makes it always answer."
     ),
+    Reason.NOTHING_RELEVANT: N_(
+        "No memory or source bears on this post, so I did not ask the model. Managers find it in "
+        "`[p]ai unanswered`."
+    ),
+    Reason.UNKNOWN: N_(
+        "The model did not know the answer. Managers find such questions in `[p]ai unanswered`."
+    ),
     Reason.EMPTY: N_(
         "No answer came: the model's reply was empty. If it thinks at length, raise "
         "`[p]ai set maxtokens`."
@@ -100,7 +107,8 @@ REASONS = {
         "I cannot be taught in chat while memory is archived or unreadable."
     ),
     Reason.TEACHING_NOT_THIS_TURN: N_(
-        "Teaching is not offered in a quick or spontaneous turn, or after a web search."
+        "Teaching is not offered in a quick turn, when nobody called me, or after I have read "
+        "search results, a link or a document."
     ),
     Reason.LESSON_DROPPED: N_("A change to memory was dropped."),
     Reason.LESSON_NOT_OWN_WORDS: N_(
@@ -124,8 +132,19 @@ REASONS = {
     Reason.FILE_TOO_LARGE: N_(
         "A file was too large to read: the limit is 200 kB for text, 4 MB for an image."
     ),
-    Reason.FILE_UNREADABLE: N_("A file was not read: it is not UTF-8 text, PNG, JPEG or WebP."),
+    Reason.FILE_UNREADABLE: N_(
+        "A file was not read: it is not UTF-8 text, PDF, Word, PNG, JPEG or WebP."
+    ),
     Reason.FILE_UNAVAILABLE: N_("A file was not read: I could not download it from Discord."),
+    Reason.TOO_MANY_LINKS: N_("Only the first three links were read."),
+    Reason.TOO_MANY_DOCUMENTS: N_("Only the latest four PDF and Word files were read."),
+    Reason.LINKED_MESSAGE_UNREAD: N_(
+        "I read a linked message only if it is in this channel or in one that everyone here can "
+        "view, and is neither deleted nor withheld."
+    ),
+    Reason.PARTS_READ: N_(
+        "Of a long page or document, the model read the parts that fit the question."
+    ),
     Reason.IMAGE_UNSEEN: N_(
         "An image was not shown to the model. With `[p]ai set images on` it sees up to three "
         "recent ones, if they fit."

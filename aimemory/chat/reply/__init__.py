@@ -8,7 +8,9 @@ from .calling import call_model
 from .cleaning import clean
 from .deciding import decide
 from .gathering import gather
+from .not_knowing import require_relevant, settle_unknown
 from .posting import Delivered, deliver
+from .reading import with_links_and_documents
 from .recalling import with_memories
 from .searching import answer_after_search
 from .turn import Turn
@@ -20,9 +22,12 @@ async def reply(turn: Turn, destination: Destination) -> Delivered:
     with destination.working():
         material = await gather(turn)
         material = await with_memories(turn, material)
+        await require_relevant(turn, material)
+        material = await with_links_and_documents(turn, material)
         prompt = await build_prompt(material)
         prompt, completion = await call_model(turn, prompt)
         answer = await clean(completion, prompt, turn.own_names)
         answer = await answer_after_search(turn, prompt, answer)
+        answer = await settle_unknown(turn, material, answer)
         allowed = await decide(turn, prompt, answer)
     return await deliver(turn, allowed, destination)

@@ -10,6 +10,7 @@ from ...conversation.transcript import Transcriber
 from ...settings.declared import SERVER_SETTINGS
 from ..answer import TEACHING
 from ..prompt import Instructions, Material
+from .not_knowing import may_say_unknown
 from .teaching import may_teach
 from .turn import Turn
 
@@ -37,6 +38,7 @@ async def _instructions(turn: Turn) -> Instructions:
         "react": turn.posts and is_listed(settings, "react", call.channel),
         "used": turn.posts and not call.quick,
         "search": settings.search not in ("off", "native") and not call.quick,
+        "unknown": may_say_unknown(turn),
         **dict.fromkeys(TEACHING, await may_teach(turn)),
     }
     offering = settings.directives or call.spontaneous

@@ -43,7 +43,7 @@ async def deliver(turn: Turn, reply: Reply, destination: Destination) -> Deliver
     ending = Reason.ANSWERED if posted else Reason.CHANGE_PROPOSED if cards else ending
     if posted or cards:
         turn.limits.end_quiet_spell(turn.call.channel.id)
-        if not turn.call.spontaneous:
+        if not turn.call.unasked:
             turn.limits.answered(turn.call.channel.id, turn.call.author.id)
     return Delivered(ending, posted + cards, reply.used)
 

@@ -47,7 +47,7 @@ async def answer_after_search(turn: Turn, prompt: Prompt, first: Answer) -> Answ
         return first
     cited = any(result.url in second.text for result in prompt.results)
     text = second.text if cited else with_sources(second.text, prompt.results)
-    return replace(first, text=text, used=second.used, passages=second.passages)
+    return replace(first, text=text, used=second.used, passages=second.passages, unknown=False)
 
 
 async def _search(turn: Turn, query: str) -> list[Result]:

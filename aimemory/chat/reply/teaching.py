@@ -46,7 +46,7 @@ async def may_teach(turn: Turn) -> bool:
 
 async def _obstacle_in(turn: Turn) -> Reason | None:
     call = turn.call
-    if call.quick or call.spontaneous or not turn.posts:
+    if call.quick or call.unasked or not turn.posts:
         return Reason.TEACHING_NOT_THIS_TURN
     return await obstacle(turn.core, turn.settings, call.channel, call.author)
 

@@ -46,7 +46,8 @@ async def announce(asker: Asker, confirmed: Confirmed, then: Then = Asker.say) -
 
 
 async def unread_note(asker: Asker) -> list[str]:
-    if asker.guild is None or (await asker.settings()).read:
+    settings = await asker.settings()
+    if asker.guild is None or settings.read or settings.helpdesk:
         return []
     note = _(
         "No reply will use it yet: a manager must first pick a channel with "

@@ -37,6 +37,14 @@ class Stage:
         target = to.id if to else self.bot_id
         self.backend.set_overwrite(channel.id, Overwrite(target, OverwriteType.MEMBER, deny=denied))
 
+    def hide(self, channel, *, but):
+        """From everyone except the bot and these members."""
+        view = discord.Permissions(view_channel=True).value
+        everyone = Overwrite(self.lab.guild.id, OverwriteType.ROLE, deny=view)
+        for id_ in (self.bot_id, *(member.id for member in but)):
+            self.backend.set_overwrite(channel.id, Overwrite(id_, OverwriteType.MEMBER, allow=view))
+        self.backend.set_overwrite(channel.id, everyone)
+
     def post(self, who, channel, text, **more):
         """A message that does not wait for the bot."""
         return self.backend.create_message(channel.id, who.id, text, **more)

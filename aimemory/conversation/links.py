@@ -1,0 +1,97 @@
+"""Finds the links in what people type, and reads those that point to a Discord message."""
+
+from __future__ import annotations
+
+import re
+
+import discord
+
+from ..base.code_spans import find_outside_code
+from ..base.mentions import with_names
+from ..base.reasons import Declined, Reason
+from ..core import Core
+from ..settings.kinds import can_read
+from . import consent, content
+from .audiences import private_place
+from .call import Call
+from .channels import DISCORD_ERRORS, Channel
+from .message_kinds import said_in
+from .transcript import plain_name
+
+# Brackets count only in pairs, as in a wiki's addresses: a lone one belongs to the sentence.
+_LINK = re.compile(
+    r"""https?://(?:[^\s<>"()\[\]|\0。、，！？（）「」]|\([^\s<>()\0]*\)|\[[^\s<>\[\]\0]*\](?!\())+""",
+    re.IGNORECASE,
+)
+_CLOSING_MARKS = ".,;:!?'*~…”’"
+_IN_DISCORD = re.compile(
+    r"https?://(?:\w+\.)?discord(?:app)?\.com/channels/"
+    r"(?P<guild>@me|[0-9]{1,20})/(?P<channel>[0-9]{1,20})(?:/(?P<message>[0-9]{1,20}))?",
+    re.IGNORECASE,
+)
+
+
+def links_in(text: str) -> list[str]:
+    """Not those in code, nor one to a Discord channel, which holds nothing to read."""
+    links = (match[0].rstrip(_CLOSING_MARKS) for match in find_outside_code(_LINK, text))
+    return [link for link in links if is_message_link(link) or not _IN_DISCORD.match(link)]
+
+
+def without_links(text: str) -> str:
+    return _LINK.sub(" ", text)
+
+
+def is_message_link(link: str) -> bool:
+    match = _IN_DISCORD.match(link)
+    return bool(match and match["message"])
+
+
+async def read_message(core: Core, call: Call, link: str) -> str:
+    """One refusal stands for every cause, so that it gives away no hidden channel or opt-out."""
+    try:
+        message = await _linked_message(core, call, link)
+    except (*DISCORD_ERRORS, discord.InvalidData):
+        message = None
+    prefixes = await core.bot.get_valid_prefixes(call.guild)
+    if (
+        message is None
+        or (said := said_in(core.bot, message, prefixes)) is None
+        or consent.withholds(core, message, call.author.id)
+        or (message.message_snapshots and await consent.withholds_forward(core, message))
+    ):
+        raise Declined(Reason.LINKED_MESSAGE_UNREAD)
+    parts = [
+        with_names(said, message.guild, message.mentions),
+        content.read_forwards(message),
+        content.read_extras(message, own=message.author == core.bot.user),
+        *(f"(attached, not read: {each.filename})" for each in message.attachments),
+    ]
+    name = plain_name(message.author.display_name)
+    return f"{name} wrote on {message.created_at:%Y-%m-%d}: " + "\n".join(filter(None, parts))
+
+
+async def _linked_message(core: Core, call: Call, link: str) -> discord.Message | None:
+    match = _IN_DISCORD.match(link)
+    if match is None:
+        return None
+    channel_id, guild = int(match["channel"]), call.guild
+    if channel_id == call.channel.id:
+        return await call.channel.fetch_message(int(match["message"]))
+    if guild is None or match["guild"] != str(guild.id):
+        return None
+    channel = guild.get_channel_or_thread(channel_id) or await guild.fetch_channel(channel_id)
+    if isinstance(channel, Channel) and _is_open_to_all(channel, call):
+        return await channel.fetch_message(int(match["message"]))
+    return None
+
+
+def _is_open_to_all(channel: Channel, call: Call) -> bool:
+    """And to the caller, whom an overwrite may keep out of it all the same."""
+    home = channel.parent if isinstance(channel, discord.Thread) else channel
+    return (
+        isinstance(home, discord.abc.GuildChannel)
+        and isinstance(call.author, discord.Member)
+        and not private_place(channel)
+        and home.permissions_for(home.guild.default_role).read_message_history
+        and can_read(call.author, home)
+    )

@@ -1,0 +1,63 @@
+"""Gives of one document the parts that fit a question."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ...memory.recall.excerpt import excerpt, size
+from ...memory.recall.reranking import CANDIDATES, rerank
+from ...memory.sources.holdings import Holdings, stand_ins
+from ...memory.sources.records import Passage
+
+GAP = "(…)"
+_MOST_SEARCHED = 3_000  # passages; indexing more would keep the asker waiting
+_SHORTEST_EXCERPT = 40
+
+
+class ReadDocument:
+    """A page or file that came with a question."""
+
+    def __init__(self, passages: Sequence[Passage]) -> None:
+        self._passages = passages
+        self._holdings: Holdings | None = None
+        self._texts = [_written(passage) for passage in passages]
+        self._costs = [_cost(text) for text in self._texts]
+        self.size = sum(self._costs)  # in tokens
+
+    async def fitted(self, question: str, room: int) -> str:
+        """In reading order. Room that the matches leave goes to the document's start."""
+        if self.size <= room:
+            return "\n".join(self._texts)
+        chosen: dict[int, str] = {}
+        matches = await self._matches(question)
+        for number in dict.fromkeys([*matches, *range(len(self._texts))]):
+            if room < _SHORTEST_EXCERPT:
+                break
+            text = self._texts[number]
+            if self._costs[number] > room:
+                text = f"{excerpt(text, question, room * 3 // 4)} {GAP}"
+            chosen[number] = text
+            room -= _cost(text)
+        lines = []
+        for number in sorted(chosen):
+            lines += [GAP] * (number > 0 and number - 1 not in chosen) + [chosen[number]]
+        return "\n".join(lines + [GAP] * (len(self._texts) - 1 not in chosen))
+
+    async def _matches(self, question: str) -> list[int]:
+        if self._holdings is None:
+            searched = dict(enumerate(self._passages[:_MOST_SEARCHED]))
+            self._holdings = Holdings()
+            self._holdings.hold(0, searched, stand_ins(searched))
+        ranked = (await self._holdings.index()).rank(question, (), CANDIDATES)
+        return [match.id for match in rerank(question, ranked, self._holdings.stand_ins)]
+
+
+def _written(passage: Passage) -> str:
+    page = f"page {passage.page}" if passage.page else ""
+    where = ", ".join(filter(None, [passage.heading, page]))
+    return f"({where})\n{passage.text}" if where else passage.text
+
+
+def _cost(text: str) -> int:
+    """With a gap's mark before it, and with each line indented, as a prompt does."""
+    return size(text) + text.count("\n") + 6
