@@ -60,6 +60,7 @@ _LEAD_IN = re.compile(
     r"|\b(?:stays?|remains?|[Tt]ype|[Ww]rite|[Uu]se|[Pp]ress|[Cc]lick|or) \Z"
 )
 _SENTENCE_END = re.compile(rf"(?:[.!?…。！？~)]|{_PICTURE}) *\Z")
+_OPTION = re.compile(r"\A\**\[Reply \d\]")
 _CHOICE = re.compile(r" *\[[^\W\d][^\[\]]*\](?!\()")
 
 
@@ -121,6 +122,8 @@ def take_directives(text: str, offered: Collection[str]) -> tuple[str, list[Dire
 def _take(text: str, offered: Collection[str]) -> tuple[str, list[Directive]]:
     lines = text.split("\n")
     runs = list(map(_runs, lines, mask_code(text).split("\n")))
+    if "[Reply 1]" in text and "[Reply 2]" in text:  # they number suggested replies
+        runs = [[run for run in found if not _OPTION.search(run.line)] for found in runs]
     words = [
         cut_out(line, ((run.start, run.end) for run in found)).strip(_FILLING + "-*•")
         for line, found in zip(lines, runs, strict=True)
@@ -150,6 +153,8 @@ def _counts(run: _Run, near: list[str], offered: Collection[str]) -> bool:
         return True
     if _LEAD_IN.search(run.before[-200:]) or any(map(_CHOICE.match, near)):
         return False  # part of a script, a command's syntax or a list of choices
+    if not formal and _is_prose(run):
+        return False
     first = run.directives[0]
     is_apart = not run.before or _SENTENCE_END.search(run.before[-20:])
     if first.keyword == "unknown":  # it also stands for a missing name or value
@@ -160,6 +165,14 @@ def _counts(run: _Run, near: list[str], offered: Collection[str]) -> bool:
     # Nothing in the prompt explains it: it must have our spelling, and be in no sentence.
     is_ours = not re.search("Search|Remember", run.line[run.start : run.start + 12])
     return bool(is_apart) and is_ours and not run.after[:1].islower()
+
+
+def _is_prose(run: _Run) -> bool:
+    """A stage direction in italics beside other words, or a label that opens a sentence."""
+    written = run.line[run.start : run.end]
+    if written.startswith("*[") and (run.before or run.after):
+        return True
+    return written[1:3].istitle() and run.after[:1].islower()
 
 
 def _runs(line: str, masked: str) -> list[_Run]:

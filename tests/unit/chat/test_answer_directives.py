@@ -11,6 +11,7 @@ THUMB = (Reaction("👍", None),)
 DIRECTIVES = [
     (" [Silent] ", {"silent": True}),
     ("**[ SILENT ]**.", {"silent": True}),
+    ("*[silent]*", {"silent": True}),
     ("[[silent]]", {"silent": True}),
     ("[silent: not for me]", {"silent": True}),
     ("```\n[silent]\n```", {"silent": True}),
