@@ -11,11 +11,12 @@ from datetime import date
 
 from .negation import flips, stances_of
 from .quantities import Quantities, without_quantities
-from .stems import content_stems, letters
+from .stems import content_stems, letters, may_be_one_word
 
 _MIN_SHARE = 0.3
 _MIN_SHARED = 2
 _NAME_WEIGHT = 3  # a name that the member never wrote says more than another word
+_SHORT = 4  # stems: in so short a text, one word is the whole fact
 _NAME = re.compile(r"(?<=[^.!?\s]\s)[A-Z]\w+")
 _SENTENCE = re.compile(r".+?(?:[.!?](?=\s)|[。！？\n]|$)", re.DOTALL)
 
@@ -42,7 +43,8 @@ class Evidence:
     """A message, read once, against which any number of restatements can be checked."""
 
     def __init__(self, message: str, sent: date | None = None) -> None:
-        self._stems = {*content_stems(message), *content_stems(without_quantities(message))}
+        self._words = content_stems(without_quantities(message))
+        self._stems = {*content_stems(message), *self._words}
         self._stances = stances_of(message)
         self._quantities = Quantities(message, sent)
 
@@ -52,6 +54,7 @@ class Evidence:
             restatement = re.sub(name, "they", restatement, flags=re.IGNORECASE)
         return (
             _shares_enough(restatement, self._stems, speaker)
+            and not _swaps_a_word(restatement, self._words, speaker)
             and not flips(restatement, self._stances)
             and not self._quantities.are_changed_by(restatement)
         )
@@ -63,8 +66,31 @@ def _shares_enough(restatement: str, said: set[str], speaker: str) -> bool:
     # These are checked by their value, since the member may have written "two" or "yesterday".
     missing = (claimed - said) & set(content_stems(without_quantities(restatement)))
     new_names = missing.intersection(content_stems(" ".join(_NAME.findall(restatement))))
+    if new_names and len(said) <= _SHORT:
+        return False
     weight = len(shared) + len(missing) + (_NAME_WEIGHT - 1) * len(new_names)
     return len(shared) >= max(_MIN_SHARE * weight, _MIN_SHARED if missing else 1)
+
+
+def _swaps_a_word(restatement: str, said: list[str], speaker: str) -> bool:
+    """Whether a short one's only new word stands where the member wrote another: red for green.
+
+    That may be a synonym, but then the member's own words say the same.
+    """
+    name = content_stems(speaker)
+    claimed = [stem for stem in content_stems(without_quantities(restatement)) if stem not in name]
+    known = set(said)
+    new = [at for at, stem in enumerate(claimed) if stem not in known]
+    if len(new) != 1 or len(claimed) > _SHORT + 1:
+        return False
+    before, after = claimed[: new[0]][-2:], claimed[new[0] + 1 :][:2]
+    return any(
+        stem not in claimed
+        and not may_be_one_word(stem, claimed[new[0]])
+        and said[max(at - len(before), 0) : at] == before
+        and said[at + 1 : at + 1 + len(after)] == after
+        for at, stem in enumerate(said)
+    )
 
 
 def sentences_with(quote: str, message: str) -> str:

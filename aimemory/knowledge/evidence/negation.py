@@ -14,13 +14,16 @@ _IDIOM = re.compile(
     r"|\b(?:no (?:doubt|matter|wonder|worries)|nothing (?:like|beats)|(?:don'?t|do not) forget)\b"
     r"|잊지 ?[마말]"
 )
+# In "I prefer tea over coffee", the order is all that tells which is turned down.
+_PREFERENCE = re.compile(r"(\bprefer\w* (?!to\b)[^.,;]{1,40}?) (?:over|to)\b")
 _CLAUSE_END = re.compile(
     r"([.!?;:\n。()—–]|\s-\s|,|\b(?:and|but|because|since|so|though|although|while|when|which|who"
-    r"|if|until|except)\b|(?=\bwithout\b)|(?<=지만|는데|은데|인데)\s|(?<=[고며])\s(?![있싶]))"
+    r"|if|until)\b|(?=\b(?:without|except)\b)|(?<=지만|는데|은데|인데)\s|(?<=[고며])\s(?![있싶]))"
 )
 # These deny what follows them.
 _NOT = re.compile(
-    r"\b(?:not|no|never|none|nobody|nothing|neither|nor|without|cannot|hardly"
+    r"\b(?:not|no|never|none|nobody|nothing|neither|nor|without|cannot|hardly|rarely|seldom"
+    r"|except|instead of|rather than|(?<!'m )(?<!am )(?<!is )(?<!are )(?<!be )(?<!got )used to"
     r"|(?:do|does|did|is|are|was|were|has|have|had|ca|wo|would|could|should|ai|must)n'?t)\b"
 )
 _AGAINST = re.compile(
@@ -29,11 +32,12 @@ _AGAINST = re.compile(
 # These deny their whole clause, since it may stand on either side.
 _NOT_AROUND = re.compile(
     r"(?<![가-힣])(?:안(?:\s|[해하함했돼되됨먹마좋가와])|못)|못[하해한함했합]|않|없|아[니닌냐님닙]"
-    r"|지 ?[마말]|말고|不|没|沒|ない|ません"
+    r"|지 ?[마말]|말고|빼고|제외|몰라|모[르른름릅]|不|没|沒|ない|ません"
     r"|\b(?:nicht|kein\w*|nie|pas|jamais|nunca|não|не|нет|никогда)\b"
 )
 _AGAINST_AROUND = re.compile(
-    r"싫|금지|불가|끊었|그만[뒀두]|\b(?:forbidden|banned|prohibited|impossible|cancell?ed)\b"
+    r"싫|금지|불가|끊었|그만[뒀두]|취소|별로[야예에다임였라]"
+    r"|\b(?:disabled|disallowed|forbidden|banned|prohibited|impossible|cancell?ed)\b"
 )
 
 
@@ -71,7 +75,8 @@ def flips(restatement: str, said: Stances) -> bool:
 
 def stances_of(text: str) -> Stances:
     stances, in_denial = Stances(), False
-    pieces = ["", *_CLAUSE_END.split(_IDIOM.sub(" ", fold(text)))]
+    plain = _PREFERENCE.sub(r"\1 not", _IDIOM.sub(" ", fold(text)))
+    pieces = ["", *_CLAUSE_END.split(plain)]
     for joint, clause in zip(pieces[::2], pieces[1::2], strict=True):
         if not clause.strip():
             continue

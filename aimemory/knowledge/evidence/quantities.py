@@ -30,7 +30,7 @@ _KOREAN_ALONE = _counted("하나 둘 셋 넷", 1)
 _VALUES = _ENGLISH | _ENGLISH_TENS | _KOREAN | _KOREAN_ALONE
 _COUNTERS = "마리|명|개|시|살|번|달|잔|권|대|장|병|판|곳|채|가지|사람"
 _NUMBER = re.compile(
-    rf"""(?:(?P<digits>\d{{1,30}}(?:,\d{{3}}(?!\d)){{0,9}}(?:\.\d{{1,30}})?)
+    rf"""(?:(?P<digits>(?:(?<![^\s(])-)?\d{{1,30}}(?:,\d{{3}}(?!\d)){{0,9}}(?:\.\d{{1,30}})?)
     | \b(?P<words>(?:{"|".join(_ENGLISH_TENS)})(?:[ -](?:{"|".join(_ENGLISH)}))?\b
         | (?:{"|".join(_ENGLISH)})\b | a(?=\ (?:dozen|hundred|thousand|million))
         | (?:{"|".join(_KOREAN)}){{1,2}}(?=\ ?(?:{_COUNTERS}))
@@ -69,7 +69,18 @@ _DAYS_AWAY = {
     -365: "last year|작년",
     365: "next year|내년",
 }
-_HALVES_OF_DAY = (r"\d ?a\.?m\b|오전|새벽", r"\d ?p\.?m\b|오후|저녁")
+# One in the place of the other changes what a number or a day means.
+_OPPOSITES = (
+    (r"\d ?a\.?m\b|오전|새벽", r"\d ?p\.?m\b|오후|저녁"),
+    (r"\bbefore\b|이전|전에|전까지", r"\bafter\b|이후|후에"),
+    (
+        r"\b(?:at least|more than|minimum)\b|이상|최소|초과",
+        r"\b(?:at most|up to|(?:less|fewer) than|maximum)\b|이하|최대|미만",
+    ),
+)
+_CLOCK = re.compile(r"(?<![\d:])(\d\d?)(?::(\d\d)(?![\d:])|시 ?(?:(\d\d?) ?분|(반)(?!드시)))")
+_SINO_ONES = "일이삼사오육칠팔구"
+_WON = re.compile(rf"(?<![\w.])(?:[{_SINO_ONES}]?[십백천]|[{_SINO_ONES}]?만){{1,8}}(?= ?원)")
 
 _Mark = Decimal | str  # a number, or the first letters of a day's or a month's name
 
@@ -78,7 +89,7 @@ class Quantities:
     """The numbers, days and times that a message states."""
 
     def __init__(self, message: str, sent: date | None) -> None:
-        said = fold(message)
+        said = _in_digits(message)
         stated = _marks(said) | {name[:3] for name in _SHORT_NAME.findall(said)}
         days = _days_meant(said, stated, sent)
         self._dated = stated | {mark for day in days for mark in _marks_of(day)}
@@ -87,26 +98,50 @@ class Quantities:
         free = set() if self._counts else {Decimal(1)}
         free |= {Decimal(2)} if re.search(r"\b(?:both|couple|pair)\b", said) else set()
         self._allowed = stated | free
-        self._halves = _halves_of_day(said)
+        self._sides = [_sides(pair, said) for pair in _OPPOSITES]
 
     def are_changed_by(self, restatement: str) -> bool:
         """A date may stand for a word like "yesterday", if it is right for the message's day."""
-        claim = fold(restatement)
+        claim = _in_digits(restatement)
         if not _marks(" ; ".join(_DATE.findall(claim))) <= self._dated:
             return True
         for number, thing in _numbers(_DATE.sub(" ; ", claim)):
             of_that_thing = {each for each, counted in self._counts if thing and counted == thing}
             if number not in (of_that_thing or self._allowed):
                 return True
-        return bool(self._halves and _halves_of_day(claim) - self._halves)
+        return any(
+            sides and _sides(pair, claim) - sides
+            for pair, sides in zip(_OPPOSITES, self._sides, strict=True)
+        )
 
 
-def _halves_of_day(text: str) -> set[str]:
-    return {half for half in _HALVES_OF_DAY if re.search(half, text)}
+def _sides(pair: tuple[str, str], text: str) -> set[str]:
+    return {side for side in pair if re.search(side, text)}
+
+
+def _in_digits(text: str) -> str:
+    """Folded, with a time of day or a Korean sum as one number: 8.30 for 8:30, 50000 for 오만."""
+    return _WON.sub(_won, _CLOCK.sub(_time_of_day, fold(text)))
+
+
+def _time_of_day(found: re.Match[str]) -> str:
+    minutes = 30 if found[4] else int(found[2] or found[3])
+    return f"{found[1]}.{minutes:02}{'' if found[2] else '시'}"
+
+
+def _won(found: re.Match[str]) -> str:
+    total = 0
+    for digit, unit in re.findall(f"([{_SINO_ONES}]?)(.)", found[0]):
+        count = _SINO_ONES.index(digit) + 1 if digit else 0
+        if unit == "만":
+            total = (total + count or 1) * _SCALES[unit]
+        else:
+            total += (count or 1) * _SCALES.get(unit, 10)
+    return str(total)
 
 
 def without_quantities(text: str) -> str:
-    return _NUMBER.sub(" ", _DATE.sub(" ", fold(text)))
+    return _NUMBER.sub(" ", _DATE.sub(" ", _in_digits(text)))
 
 
 def _numbers(text: str) -> Iterator[tuple[Decimal, str]]:

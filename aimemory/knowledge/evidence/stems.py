@@ -44,6 +44,13 @@ def _unconjugated(stem: str) -> str:
     return stem[0] + unicodedata.normalize("NFD", stem[1:])[:1] if _is_hangul(stem) else stem
 
 
+def may_be_one_word(stem: str, other: str) -> bool:
+    """Two forms that stemming cannot join still start alike: 써요 and 쓴다."""
+    length = 1 if _is_hangul(stem) else 3
+    first, second = (unicodedata.normalize("NFD", each)[:length] for each in (stem, other))
+    return first == second
+
+
 def _is_hangul(word: str) -> bool:
     return "가" <= word[0] <= "힣"
 
