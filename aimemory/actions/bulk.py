@@ -6,9 +6,9 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from ..base.errors import Refusal
+from ..memory.entries import Entry
 from ..memory.records import Base, Memory, Proposal
 from ..memory.refusals import AlreadyDecided, FieldName, Stale
-from ..memory.workflow import Entry
 from . import fields, keeping, reviewing, writing
 from .actor import Actor
 

@@ -19,7 +19,19 @@ from ..settings.kinds import Channels, Unfit
 MAX_PLACES = 25
 _MAX_YEARS = 100
 _MEMBER = re.compile(r"<@!?(\d{1,20})>|(\d{15,20})")
-_DATE = re.compile(r"(\d{4})[-./년] ?(\d{1,2})[-./월] ?(\d{1,2})[.일]?")
+_DATE = re.compile(r"(\d{4})[-./년] ?(\d{1,2})[-./월] ?(\d{1,2})[.일]?(?:[ T](\d\d?):(\d\d))?")
+_AROUND_LENGTH = re.compile(r"^in +| *(?:후에?|뒤에?)$", re.IGNORECASE)
+_KOREAN_UNITS = {
+    "년": "y",
+    "개월": "mo",
+    "달": "mo",
+    "주일": "w",
+    "주": "w",
+    "일": "d",
+    "시간": "h",
+    "분": "m",
+}
+_KOREAN_UNIT = re.compile("|".join(_KOREAN_UNITS))
 _TIMESTAMP = re.compile(r"<t:(\d{1,12})(?::\w)?>")
 
 
@@ -65,18 +77,27 @@ def places_named(typed: str, asking: discord.Member) -> Audience:
 
 
 def moment_named(typed: str, zone: tzinfo, now: int) -> int:
-    """A date lasts to its end in the server's time zone."""
+    """A date without a time lasts to its end, in the server's time zone."""
     moment = None
     with contextlib.suppress(ValueError, OverflowError, commands.BadArgument):
         if day := _DATE.fullmatch(typed):
-            last = datetime.combine(date(*map(int, day.groups())), time(23, 59, 59), zone)
+            hour = time(int(day[4]), int(day[5])) if day[4] else time(23, 59, 59)
+            last = datetime.combine(date(*map(int, day.groups()[:3])), hour, zone)
             moment = int(last.timestamp())
         elif stamp := _TIMESTAMP.fullmatch(typed):
             moment = int(stamp[1])
-        elif len(typed) <= 50 and (length := commands.parse_relativedelta(typed)) is not None:
+        elif (
+            len(typed) <= 50
+            and (length := commands.parse_relativedelta(_for_red(typed))) is not None
+        ):
             moment = int((datetime.fromtimestamp(now, zone) + length).timestamp())
     if moment is None or moment > now + _MAX_YEARS * 366 * 86400:
         raise BadField("expires", "unknown")
     if moment <= now:
         raise BadField("expires", "past")
     return moment
+
+
+def _for_red(length: str) -> str:
+    """Red reads neither "in 3 days" nor "3일 후"."""
+    return _KOREAN_UNIT.sub(lambda unit: _KOREAN_UNITS[unit[0]], _AROUND_LENGTH.sub("", length))

@@ -14,7 +14,7 @@ from ..conversation import consent
 from ..memory import workflow
 from ..memory.entries import Entry, replacing
 from ..memory.records import Base, Memory, Proposal, Text
-from ..memory.refusals import BadField, Outdated
+from ..memory.refusals import BadField, Duplicate, Outdated
 from ..memory.subject import filled_in
 from ..memory.view import View
 from ..provenance.reposts import WITHHELD
@@ -72,6 +72,10 @@ async def confirm(actor: Actor, entry: Entry) -> Confirmed:
             result = await workflow.submit(space, entry, actor.user.id)
     except Outdated as outdated:
         raise Outdated(view.active_memory(outdated.latest.id)) from None
+    except Duplicate as duplicate:
+        if view.active_memory(duplicate.existing).text.has_expired(space.now()):
+            raise Duplicate(duplicate.existing, expired=True) from None
+        raise
     return await _confirmed(view, entry, result, target.id if target else None)
 
 
@@ -103,10 +107,7 @@ async def replace_similar(actor: Actor, added: Confirmed, similar: Base) -> Conf
     await actor.require("memory edit")
     now = (await actor.workspace()).now()
     old = (await actor.view()).active_memory(similar.memory)
-    entry, result = (
-        Entry(replacing(old.text, added.entry.text, now), similar),
-        added.result,
-    )
+    entry, result = Entry(replacing(old.text, added.entry.text, now), similar), added.result
     if isinstance(result, Proposal):
         return await confirm(actor, replace(entry, replaces=result.id, seen=result.text))
     await actor.require("memory approve")  # only a saved edit can take a saved add back
@@ -116,18 +117,27 @@ async def replace_similar(actor: Actor, added: Confirmed, similar: Base) -> Conf
 async def correct(actor: Actor, confirmed: Confirmed, text: Text) -> Confirmed:
     """Gives what one has just saved or proposed other fields."""
     await actor.require("memory set")
-    result, view = confirmed.result, await actor.view()
+    view = await actor.view()
+    result = _by_now(view, confirmed.result)
     if isinstance(result, Memory):
         return await confirm(actor, Entry(text, Base(result.id, result.version), retroactive=True))
     entry = Entry(text, result.base, replaces=result.id, seen=result.text)
-    if result.base or text != replace(result.text, audience=text.audience):
+    if result.base or result.text != replace(text, audience=()):
         return await confirm(actor, entry)  # a new number, lest a reviewer approve it unseen
-    view.proposal(result.id)
     if not view.admits(text):
         raise BadField("audience", "outside")
     space = await actor.workspace_to_add_to()
     proposal = await workflow.set_audience(space, result.id, actor.user.id, text.audience)
     return await _confirmed(view, replace(confirmed.entry, text=proposal.text), proposal, None)
+
+
+def _by_now(view: View, result: Memory | Proposal) -> Memory | Proposal:
+    """A proposal that was approved meanwhile is its memory, unless that has changed again."""
+    if isinstance(result, Proposal) and (latest := view.proposal(result.id)).state == "approved":
+        memory = view.active.get(latest.result or 0)
+        if memory and memory.text == result.text:
+            return memory
+    return result
 
 
 async def quote(actor: Actor, message: discord.Message) -> Quoted:

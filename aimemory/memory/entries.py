@@ -6,6 +6,9 @@ from dataclasses import dataclass, replace
 
 from .records import Base, Memory, Text
 
+_DAY = 86400
+_USUAL_DAYS = 30
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -41,11 +44,22 @@ def rebased(entry: Entry, latest: Memory) -> Text:
     )
 
 
+def days_to_renew(memory: Memory) -> int:
+    """As long as it lasted, from when it got its expiry."""
+    expires = memory.text.expires or 0
+    since = next(each.at for each in memory.history if each.text and each.text.expires == expires)
+    return min(max(round((expires - since) / _DAY), 1), 365) if since < expires else _USUAL_DAYS
+
+
 def replacing(old: Text, new: Text, now: int) -> Text:
-    """A new text in an old one's place. It takes over what it leaves open, but no past expiry."""
+    """A new text in an old one's place. It takes over what it leaves open, but no past expiry.
+
+    Nor a title that was for other channels than it is.
+    """
+    widens = old.audience and not set(new.audience) <= set(old.audience)
     return Text(
         new.body,
-        new.title or old.title,
+        new.title or ("" if widens else old.title),
         new.about or old.about,
         new.audience or old.audience,
         new.expires or (None if old.has_expired(now) else old.expires),

@@ -24,6 +24,7 @@ class Duplicate(Refusal):
     """An active memory already says this."""
 
     existing: int
+    expired: bool = False
 
 
 @dataclass

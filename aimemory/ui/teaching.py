@@ -10,13 +10,13 @@ from ..base import clock
 from ..base.i18n import _
 from ..base.reasons import Declined, Reason
 from ..chat.delivery import NO_PINGS, Card
-from ..memory.workflow import Entry
+from ..memory.entries import Entry
 from ..wording.markup import shorten
 from ..wording.memories import describe_fields
 from .asker import Asker, card
 from .diffs import FIELD_LENGTH, diff, loss_warning
 from .memory.common import titled
-from .memory.receipts import told
+from .memory.receipts import announce, wider_than_here
 from .screen import Screen, Style
 
 _SECONDS = 24 * 3600
@@ -52,6 +52,8 @@ async def _embed(speaker: Actor, entry: Entry) -> discord.Embed:
             embed.add_field(name=_("What changes"), value=changes.strip(), inline=False)
     if fields := describe_fields(text, speaker.guild, clock.now()):
         embed.add_field(name="", value=fields, inline=False)
+    if not entry.deletes and (warning := wider_than_here(speaker, text)):
+        embed.add_field(name="", value=warning, inline=False)
     only = _(
         "Only {name} can confirm this. Nothing changes until then.", name=speaker.user.display_name
     )
@@ -87,7 +89,7 @@ class _TeachingCard(Screen):
             self._clicked = False  # the cause may pass, as a full queue or a rule can
             raise
         self.stop()
-        await self._close(asker, await asker.patiently(told(asker, confirmed)))
+        await asker.patiently(announce(asker, confirmed, self._close))
 
     async def _close(self, asker: Asker, result: str) -> None:
         """The result takes the button's place. What was to be forgotten leaves the card."""

@@ -103,6 +103,12 @@ def explain_memory(refusal: Refusal) -> str:
             return _(_TOO_LONG[part], length=length, limit=limit)
         case refusals.Unknown(what, id_):
             return _(_UNKNOWN[what], id=id_)
+        case refusals.Duplicate(existing, expired=True):
+            return _(
+                "Memory #{id} already says that, but it has expired, so no reply uses it. "
+                "Renew it with `[p]memory set {id} expires 7d`, or `off` to keep it for good.",
+                id=existing,
+            )
         case refusals.Duplicate(existing):
             return _("Memory #{id} already says that.", id=existing)
         case refusals.Outdated(latest):

@@ -10,6 +10,7 @@ import discord
 from ...actions import fields as field_actions
 from ...actions import keeping
 from ...base.i18n import _
+from ...memory.entries import days_to_renew
 from ...memory.records import Memory
 from ...memory.refusals import FieldName
 from ...wording.markup import excerpt, when
@@ -28,9 +29,6 @@ from .common import (
     titled,
 )
 from .history import history, summary
-
-_DAY = 86400
-_USUAL_DAYS = 30
 
 
 async def detail(id_: int, asker: Asker, *, back: Builder | None = None) -> Screen:
@@ -107,10 +105,7 @@ async def _set(memory: Memory, again: Builder, asker: Asker, name: FieldName, va
 
 
 def _offer_to_renew(screen: Screen, memory: Memory, again: Builder) -> None:
-    """For as long as it lasted before."""
-    expires = memory.text.expires or 0
-    since = next(each.at for each in memory.history if each.text and each.text.expires == expires)
-    days = min(max(round((expires - since) / _DAY), 1), 365) if since < expires else _USUAL_DAYS
+    days = days_to_renew(memory)
     label = _("Renew for {count} days", count=days) if days > 1 else _("Renew for a day")
     renew = partial(_set, memory, again, name="expires", value=f"{days}d")
     screen.button(label, renew, fields.COMMAND, style=Style.success, row=1)

@@ -23,7 +23,7 @@ from ...wording.markup import when
 from .. import paging
 from ..asker import Asker, card
 from ..screen import Builder, Form, Screen, Style, opens, show
-from . import fields, writing
+from . import fields, receipts, writing
 from .common import (
     MAX_SIMILAR,
     add_fields,
@@ -80,11 +80,11 @@ async def _draft(id_: int, page: int, asker: Asker) -> Screen:
     async def confirm(asker: Asker) -> None:
         entry = Entry(draft.text, draft=id_, seen=draft.text)
         confirmed = await asker.patiently(writing_actions.confirm(asker, entry))
-        await show(asker, back, await writing.told(asker, confirmed))
+        await show(asker, back, await receipts.told(asker, confirmed))
 
     async def replace_memory(base: Base, asker: Asker) -> None:
         confirmed = await asker.patiently(drafts.confirm_as_edit(asker, draft, base))
-        await show(asker, back, await writing.told(asker, confirmed))
+        await show(asker, back, await receipts.told(asker, confirmed))
 
     async def discard(asker: Asker) -> None:
         await asker.patiently(drafts.discard(asker, id_, draft.text))

@@ -5,13 +5,16 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import partial
 
+import discord
+
 from ...actions import fields as field_actions
 from ...actions import writing
+from ...actions.actor import Actor
 from ...actions.writing import Confirmed
 from ...base import clock
 from ...base.i18n import _
 from ...conversation.audiences import private_place
-from ...memory.records import Base, Memory
+from ...memory.records import Base, Memory, Text
 from ...memory.refusals import FieldName
 from ...wording.markup import shorten
 from ...wording.memories import describe_fields, posted_messages_stay
@@ -57,6 +60,21 @@ async def unread_note(asker: Asker) -> list[str]:
     return [note]
 
 
+def wider_than_here(actor: Actor, text: Text) -> str:
+    """A warning, if people who cannot read this channel will be able to read the text."""
+    channel = actor.channel
+    if not private_place(channel):
+        return ""
+    if not text.audience:
+        return _(
+            "⚠️ This channel is private, but the text is for the whole server: reviewers, "
+            "replies in other channels and other cogs can get it."
+        )
+    if isinstance(channel, discord.Thread) and channel.is_private():
+        return _("⚠️ An audience has no threads: people outside this one can read the text too.")
+    return ""
+
+
 def _headline(confirmed: Confirmed) -> str:
     entry, result = confirmed.entry, confirmed.result
     if isinstance(result, Memory):
@@ -84,8 +102,11 @@ def _headline(confirmed: Confirmed) -> str:
 async def _outcome(asker: Asker, confirmed: Confirmed) -> str:
     if confirmed.entry.deletes:
         return _headline(confirmed)
-    line = describe_fields(confirmed.entry.text, asker.guild, clock.now())
-    return "\n".join(filter(None, [_headline(confirmed), line, *await unread_note(asker)]))
+    text = confirmed.entry.text
+    lines = [_headline(confirmed), describe_fields(text, asker.guild, clock.now())]
+    return "\n".join(
+        filter(None, [*lines, *await unread_note(asker), wider_than_here(asker, text)])
+    )
 
 
 async def _similar(asker: Asker, confirmed: Confirmed, *, private: bool) -> list[Memory]:
@@ -114,6 +135,7 @@ class _Receipt:
         elif self.is_add and similar:
             screen.button(_("Compare"), self._show_privately)
         if not text.audience and (place := private_place(asker.channel)):
+            lines[0] += "\n" + _("It stays so until you click **Only here**.")
             restrict = partial(self._restrict, place[0])
             screen.button(_("Only here"), restrict, fields.COMMAND, style=Style.primary)
         if screen.children or (self.is_add and text.about):

@@ -18,9 +18,7 @@ from ..asker import Asker, card
 from ..diffs import FIELD_LENGTH, diff
 from ..screen import Field, Form, Screen, Style, offer
 from .common import Then, discreet_refusals, discreetly, titled
-from .receipts import announce as announce
-from .receipts import told as told
-from .receipts import unread_note as unread_note
+from .receipts import announce
 
 
 def text_fields(asker: Asker, text: Text, *, public: bool = True) -> list[Field]:

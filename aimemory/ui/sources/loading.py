@@ -20,7 +20,7 @@ from ...wording.documents import describe_skipped
 from ...wording.markup import code
 from ...wording.sources import describe_difference
 from ..asker import Asker, card
-from ..memory.writing import unread_note
+from ..memory.receipts import unread_note
 from ..screen import Field, Form, Screen, Style, offer, present
 
 _PROGRESS_SECONDS = 3

@@ -49,7 +49,8 @@ async def test_a_click_by_the_speaker_alone_does_what_their_command_would(taught
     assert not on_disk(world, "kiwi") and not (await view(world)).proposals()
 
     done = await shown.click("Submit")
-    assert "proposal #1" in done.text and done.labels == [] and on_disk(world, "kiwi")
+    assert "proposal #1" in done.text and on_disk(world, "kiwi")
+    assert done.labels == ["About, audience, expiry"] and done.messages[-1].flags.ephemeral
     await world.mention(world.bob, "hello", "hi")
     assert "alice is allergic" not in world.prompt
     await world.manage("memory approve 1")
@@ -205,6 +206,7 @@ async def test_by_slash_in_private_places_and_without_embeds(taught, stage):
     ]:
         fact = f"Safe {id_} is behind the painting"
         shown = await world.mention(admin, fact, f"OK\n[remember {fact}]", where=where)
+        assert ("people outside this one" in shown.text) == (id_ == 3)
         await shown.click("Confirm")
         assert (await texts(world))[id_].audience == (home.id,)
 
@@ -237,3 +239,13 @@ async def test_an_answer_leaves_the_context_with_its_memorys_audience_or_subject
     stage.backend.edit_channel(world.general.id, {"parent_id": None})
     await world.mention(world.alice, "hello", "hi")
     assert "dragon" not in world.prompt
+
+
+async def test_a_taught_fact_can_replace_the_memory_that_it_resembles(taught):
+    old = "The weekly raid starts on Friday at nine in the evening"
+    new = old.replace("Friday", "Saturday")
+    await taught.manage(f"memory add {old}")
+    done = await (await taught.mention(taught.admin, new, f"[remember {new}]")).click("Confirm")
+    assert old in done.text
+    await done.click("Replace #1")
+    assert {id_: text.body for id_, text in (await texts(taught)).items()} == {1: new}

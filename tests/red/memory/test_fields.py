@@ -29,6 +29,7 @@ async def test_set_reads_members_and_times_and_names_what_it_cannot_read(world):
     end = datetime(2090, 3, 1, 23, 59, 59, tzinfo=ZoneInfo("Asia/Seoul"))
     assert (await fields_of(world, 1)).expires == end.timestamp()
     for typed, cause in (
+        ("expires 2090-03-01 25:00", "takes a date"),
         ("about twin", "Several members"),
         ("about nobody at all", "takes one member"),
         ("about <@123456789012345678>", "takes one member"),
@@ -44,6 +45,21 @@ async def test_set_reads_members_and_times_and_names_what_it_cannot_read(world):
     history = (await opened(world, world.alice, "memory history 1")).text
     assert "About nobody → About **bob**" in history and "Never expires → Expires" in history
     assert "Revisions: 7" in history
+
+
+async def test_an_expiry_is_read_as_people_write_it_and_a_repeat_says_how_to_renew(world):
+    await world.manage("ai set timezone Asia/Seoul", "memory add The raid is on Friday")
+    await world.manage("memory set 1 expires 2090-03-01 20:30")
+    evening = datetime(2090, 3, 1, 20, 30, tzinfo=ZoneInfo("Asia/Seoul"))
+    assert (await fields_of(world, 1)).expires == evening.timestamp()
+    for typed, hours in (("2주일", 336), ("in 4 days", 96), ("3일 후", 72), ("1일 2시간", 26)):
+        await world.manage(f"memory set 1 expires {typed}")
+        left = (await fields_of(world, 1)).expires - world.lab.env.now().timestamp()
+        assert round(left / 3600) == hours
+    assert "expired" not in (await world.manage("memory add The raid is on Friday")).text
+    await world.lab.env.advance_time(2 * 86_400)
+    again = await world.manage("memory add The raid is on Friday")
+    assert "has expired" in again.text and "`!memory set 1 expires 7d`" in again.text
 
 
 async def test_the_card_sets_each_field_and_renews_in_a_click(world):

@@ -120,3 +120,42 @@ async def test_earlier_versions_and_unseen_channels_stay_as_restricted_as_they_w
     own = await world.slash(bob, "memory history", id=1)
     assert own.private and "Monday" in own.text
     assert b"Monday" not in file_in(await world.slash(world.carol, "memory export"))
+
+
+async def test_a_text_from_a_private_channel_says_that_it_is_public_until_the_click(world, staff):
+    alice, bob, warning = world.alice, world.bob, "the text is for the whole server"
+    assert warning not in (await world.say(bob, "!memory add Lunch is at noon")).text
+    saved = await world.say(bob, f"!memory add {SECRET}", staff)
+    proposed = await world.slash(alice, "memory add", staff, text="Keys are under the mat")
+    for shown in (saved, proposed):
+        assert warning in shown.text and "until you click **Only here**" in shown.text
+    assert warning not in (await saved.click("Only here")).text
+
+    # A reviewer was quicker than the click.
+    await world.say(bob, "!memory approve 1", staff)
+    assert "proposal #2" in (await proposed.click("Only here")).text
+    await world.say(bob, "!memory approve 2", staff)
+    assert (await fields_of(world, 3)).audience == (staff.id,)
+
+    await world.say(bob, "!ai channel add write staff")
+    taught = await world.mention(bob, "lunch is at one", "[correct 1 Lunch is at one]", where=staff)
+    assert warning in taught.text
+    assert "Only in" in (await (await taught.click("Confirm")).click("Only here")).text
+
+
+async def test_a_proposal_is_not_opened_to_everyone_behind_its_reviewers_back(world, staff):
+    form = await world.slash(world.alice, "memory add", staff)
+    proposed = await form.submit(body="I keep the keys under the mat", audience="here")
+    widened = await (await proposed.click("About, audience")).click("For everyone")
+    assert "proposal #2" in widened.text
+    assert "already resubmitted" in (await world.say(world.bob, "!memory approve 1", staff)).text
+
+
+async def test_replace_carries_no_title_to_another_audience(world, staff):
+    form = await world.slash(world.bob, "memory add", staff)
+    await form.submit(title="Heist", body=SECRET, audience="here")
+    form = await world.slash(world.bob, "memory add", staff)
+    added = await form.submit(body=SECRET.replace("Monday", "Friday"), audience="general")
+    await added.click("Replace #1")
+    text = await fields_of(world, 1)
+    assert (text.title, text.audience) == ("", (world.general.id,))
