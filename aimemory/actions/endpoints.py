@@ -7,13 +7,12 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from ..chat.live_test import run_live_test
-from ..net.addresses import base_url, same_host, url_candidates
+from ..net.addresses import base_url, url_candidates
 from ..net.failures import Cause, ServiceError
 from ..net.presets import preset_for
-from ..settings import reach
 from ..settings.attempts import Attempt
 from ..settings.store import Connection, Slot
-from ._managing import member_of, require_one_of
+from ._managing import require_for_new_host, require_one_of
 from .actor import Actor
 from .advice import Advice, follow_up
 
@@ -120,6 +119,10 @@ async def disconnect(actor: Actor, slot: Slot) -> None:
     """Remove a slot's endpoint and its key."""
     reset = [f"{GROUPS[slot]} reset"] if slot in _BESIDE_MAIN else []
     await require_one_of(actor, f"{GROUPS[slot]} endpoint", *reset)
+    if slot == "spontaneous" and (own := await _stored(actor, slot)):
+        main = await _stored(actor, "main")
+        if main and main.url != own.url:  # its messages would go there
+            await require_for_new_host(actor, "ai spontaneous reset")
     await actor.core.settings.connect(_guild_id(actor, slot), slot, None)
     actor.core.settings.attempts.drop(actor.user.id, _guild_id(actor, slot), slot)
 
@@ -144,8 +147,9 @@ async def _test(
     base_url(wanted.url)  # what is no URL is not worth remembering
     is_owner = await actor.core.bot.is_owner(actor.user)
     current = await _stored(actor, slot)
-    if not is_owner and not (current and same_host(current.url, wanted.url)):
-        reach.check_new_host(member_of(actor), await actor.settings(), f"{GROUPS[slot]} endpoint")
+    # On a shared gateway, another path is another person's account.
+    if not (current and current.url in url_candidates(wanted.url)):
+        await require_for_new_host(actor, f"{GROUPS[slot]} endpoint")
     # A manager may enter the key for a private address that the bot owner has just named.
     trusted = is_owner or (bool(wanted.key) and attempts.trusts(guild_id, slot, wanted.url))
     held = Connection(wanted.url, wanted.model, trusted=trusted)

@@ -11,7 +11,7 @@ from ..net.failures import ServiceError
 from ..net.websearch import SearchService
 from ..settings.declared import SERVER_SETTINGS
 from ..settings.store import Server
-from ._managing import require_to_change
+from ._managing import require_for_new_host, require_to_change
 from .actor import Actor
 
 Service = Literal["brave", "tavily", "searxng"]
@@ -59,6 +59,8 @@ async def set_url(actor: Actor, typed: str, *, switch_on: bool = False) -> Searc
     except ServiceError as error:
         raise SearchFailed(error) from error
     unchanged = url == (await actor.settings()).searchurl
+    if not unchanged:  # a persona can make the queries repeat the conversation
+        await require_for_new_host(actor, "searchurl")
     trusted = await core.bot.is_owner(actor.user) or (
         unchanged and (await core.settings.stored(guild.id)).search_trusted
     )

@@ -107,3 +107,19 @@ async def test_a_private_thread_is_hidden_too(world, mod):
     await world.lab.bot.get_channel(world.other.id).create_thread(name="appeal")
     assert "only from somebody who can read" in await told(world, mod, "set threads on")
     assert "is now `on`" in await told(world, world.admin, "set threads on")
+
+
+async def test_no_other_server_of_a_managers_gets_a_hidden_channel(world, mod, staff, llm, second):
+    await world.say(world.owner, "!ai owner set privatehosts 127.0.0.1")
+    await world.manage(f"ai spontaneous endpoint {second.url} second-model")
+    await world.manage(f"ai channel add spontaneous {staff.id}")
+    answers = {
+        command: await told(world, mod, command)
+        for command in (
+            f"endpoint {llm.url}/my-account a-model",
+            f"set searchurl {second.url}",
+            "spontaneous reset",
+        )
+    }
+    assert [each for each, text in answers.items() if "who can read" not in text] == [], answers
+    assert "who can read" not in await told(world, world.admin, "spontaneous reset")
