@@ -36,6 +36,7 @@ class Reason(Enum):
     EMPTY = auto()
     ONLY_DIRECTIVES = auto()
     DELETED = auto()
+    LAPSED = auto()
     NOT_POSTED = auto()
     # Along the way
     NO_HISTORY = auto()

@@ -18,12 +18,11 @@ from ..conversation.message_kinds import SPOKEN_TYPES, command_in
 from ..conversation.posts import NewPosts, find_thread
 from ..core import Core
 from ..provenance.reposts import WITHHELD
-from ..settings.declared import ServerSettings
+from .addressing import kind_of_call
 from .serving import Responder
 
 # How long after sending a message a mention can still be edited into it.
 EDIT_SECONDS = 300
-_LINK = re.compile(r"https?://\S+")
 _EVERYONE = re.compile(r"(?<!\w)@(?:everyone|here)\b")
 
 
@@ -78,9 +77,9 @@ class Listener:
             self.history.openers[channel.id] = self.history.watch(message, settings.history)
         if settings.skipprefix and consent.is_skipped(self._core, message):
             return
-        kind = _kind_of_call(message, channel, bot.user.id, settings)
+        kind = kind_of_call(message, channel, bot.user.id, settings)
         if before:
-            had_called = _kind_of_call(before, channel, bot.user.id, settings) is kind
+            had_called = kind_of_call(before, channel, bot.user.id, settings) is kind
             if kind is not CallKind.ADDRESSED or (
                 had_called and not consent.is_skipped(self._core, before)
             ):
@@ -122,24 +121,6 @@ class Listener:
                 self._responder.start(call, self.history.watch(repost, settings.history))
 
 
-def _kind_of_call(
-    message: discord.Message, channel: Channel, me: int, settings: ServerSettings
-) -> CallKind | None:
-    """Runs for every message that the bot can see, so the common case is a few tests."""
-    if message.mentions and any(user.id == me for user in message.mentions):
-        return CallKind.ADDRESSED
-    if (target := replied_to(message)) and target.author.id == me:
-        return CallKind.ADDRESSED
-    if message.role_mentions and any(_is_role_of(role, me) for role in message.role_mentions):
-        return CallKind.ADDRESSED
-    if is_listed(settings, "always", channel):
-        return CallKind.OVERHEARD
-    triggers = settings.trigger_pattern
-    if triggers and triggers.search(_LINK.sub("", message.content).casefold()):
-        return CallKind.OVERHEARD
-    return None
-
-
 def _is_announcement(message: discord.Message) -> bool:
     """By its text, since Discord marks it only if the author may ping everyone."""
     return message.guild is not None and bool(_EVERYONE.search(message.content))
@@ -148,7 +129,3 @@ def _is_announcement(message: discord.Message) -> bool:
 def _answers_another(message: discord.Message) -> bool:
     target = replied_to(message)
     return target is not None and target.author != message.author
-
-
-def _is_role_of(role: discord.Role, bot_id: int) -> bool:
-    return role.tags is not None and role.tags.bot_id == bot_id

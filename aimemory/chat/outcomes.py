@@ -19,6 +19,7 @@ _NEVER_A_NOTICE = {
     Reason.CANNOT_SEND,
     Reason.LOCKED,
     Reason.DELETED,
+    Reason.LAPSED,
     Reason.NOT_POSTED,
 }
 _NOTICE_IF_ASKED = {Reason.ROLES, Reason.DMS_OFF}

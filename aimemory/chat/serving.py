@@ -26,6 +26,7 @@ from ..memory import workflow
 from ..settings.declared import ServerSettings
 from ..wording import explain
 from . import gate
+from .addressing import has_lapsed
 from .delivery import Destination, DrawCard, ToChannel, ToSlashCommand
 from .limits import RateLimits
 from .outcomes import Outcomes, is_worth_a_notice
@@ -163,10 +164,11 @@ class Responder:
     async def _turn(self, call: Call, *, posts: bool) -> AsyncIterator[Turn]:
         """Waits in the queue, and holds the channel until the block ends."""
         core = self._core
-        cooldown = (await core.settings.of(call.guild_id)).cooldown
-        async with self._queue.turn(call, cooldown, partial(self._recheck, call)) as had_to_wait:
+        before = await core.settings.of(call.guild_id)
+        recheck = partial(self._recheck, call, before)
+        async with self._queue.turn(call, before.cooldown, recheck) as had_to_wait:
             if had_to_wait:  # a gate may have shut meanwhile
-                await gate.check(core, call)
+                await recheck()
             route = await core.settings.route(call.guild_id, spontaneous=call.spontaneous)
             if route is None:
                 raise Declined(Reason.NO_ENDPOINT)
@@ -184,9 +186,12 @@ class Responder:
                 core.answers.changes,
             )
 
-    async def _recheck(self, call: Call) -> int:
+    async def _recheck(self, call: Call, before: ServerSettings) -> int:
         await gate.check(self._core, call)
-        return (await self._core.settings.of(call.guild_id)).cooldown
+        settings = await self._core.settings.of(call.guild_id)
+        if has_lapsed(call, before, settings):
+            raise Declined(Reason.LAPSED)
+        return settings.cooldown
 
     async def _follow_up(self, call: Call, delivered: Delivered) -> None:
         """Counts the memories' uses, and lets extraction know of the turn."""

@@ -59,6 +59,9 @@ REASONS = {
         "`[p]ai set directives off`."
     ),
     Reason.DELETED: N_("The message was deleted or forgotten before its turn."),
+    Reason.LAPSED: N_(
+        "While the message waited, the setting that made me listen to it was removed."
+    ),
     Reason.NOT_POSTED: N_("Discord did not take my message. AutoMod may have blocked it."),
     Reason.NO_HISTORY: N_(
         "I could not fetch earlier messages. That needs the Read Message History permission."

@@ -97,6 +97,29 @@ async def test_a_changed_setting_applies_to_waiting_calls(world, stage):
     assert len(llm.chats) == 3
 
 
+async def test_a_waiting_call_lapses_with_the_setting_that_made_it_one(world, stage):
+    alice, llm = world.alice, world.llm
+    await world.manage("ai set cooldown 1m")
+    await world.mention(alice, "start the cooldown")
+    for on, off in (
+        ("channel add always general", "channel remove always general"),
+        ("trigger add pizza", "trigger remove pizza"),
+        ("set followup 5m", "set followup 0"),
+    ):
+        await world.manage(f"ai {on}")
+        await alice.send(world.general, "pizza tonight?")
+        await world.manage(f"ai {off}")
+        assert "was removed" in await stage.why(alice), off
+
+    await world.manage("ai trigger add pizza")
+    await alice.send(world.general, "pizza tomorrow?")
+    await world.mention(alice, "well?")
+    await world.manage("ai trigger remove pizza")
+    assert len(llm.chats) == 1
+    await stage.env.advance_time(61)
+    assert len(llm.chats) == 2
+
+
 async def test_why_names_the_roles_and_says_nothing_twice(world, stage):
     await world.mention(world.alice, "hi")
     await world.mention(world.bob, "hi")
