@@ -70,10 +70,11 @@ class Query:
         vietnamese = not known and scripts.is_vietnamese(words)
         self._rarity_power = 0.5 if known else 1
         for word in dict.fromkeys(words):
+            if vietnamese:  # its words have no other forms, and other accents make another word
+                exact = parts_of(word).accented or filter(None, [analyse(word).spelling])
+                self.add_keys(exact, _VIETNAMESE_ACCENTS)
             self._found_by[word] = self._add_word(analyse(word), 1)
-            if vietnamese:  # nearly every syllable is a word of its own, with no other form
-                self.add_keys(parts_of(word).accented, _VIETNAMESE_ACCENTS)
-            elif not known and analyse(word).keys:
+            if not (known or vietnamese) and analyse(word).keys:
                 self._found_by[word] |= self._add_parts(word, self._found_by[word])
         for pair in pairs(map(analyse, words)):
             self._add_term(pair, _VIETNAMESE_PAIR if vietnamese else _HINT)
