@@ -150,7 +150,10 @@ async def _grouped(questions: Sequence[OpenQuestion]) -> list[list[OpenQuestion]
         title, text = (_keys(each) for each in (question.title, question.text))
         mine = [title | text, *([title] if len(title) > 1 else [])]
         for theirs, group in groups:
-            if any(_is_alike(one, other) for one in mine for other in theirs):
+            # One answer serves a group, so it must have one audience.
+            if group[0].audience == question.audience and any(
+                _is_alike(one, other) for one in mine for other in theirs
+            ):
                 group.append(question)
                 break
         else:

@@ -83,8 +83,7 @@ async def _answer(fetched: FetchedMessages, page: int, group: _Group, asker: Ask
 
     await asker.require("memory add")
     await asker.writable()
-    # A question that everyone could read gives away nothing as a title.
-    question = next((each for each in group if not each.audience), group[0])
+    question = group[0]
     title = one_line(question.title or question.text, MAX_TITLE)
     await entry_form(asker, Entry(Text("", title, audience=question.audience)), answered).open(
         asker

@@ -143,15 +143,48 @@ async def test_the_list_shows_only_what_its_viewer_can_read(world, stage, forum)
     await world.mention(world.alice, "salary bands?", "[unknown]", where=staff)
     await world.mention(world.alice, "party venue?", "[unknown]", where=thread)
     await post(stage, forum, world.bob, "Penguins", "Knees?")
+    await world.mention(world.alice, "Penguins: knees?", "[unknown]", where=staff)
     await world.say(world.owner, "!load permissions")
     await world.say(world.owner, f'!permissions addserverrule allow "ai unanswered" {world.bob.id}')
     listed = (await unanswered(world, world.bob)).text
     assert "Penguins" in listed and "salary" not in listed and "party" not in listed
 
     shown = await unanswered(world)
-    assert "party venue" in shown.text and "**3 · salary bands?**" in shown.text
-    await (await shown.click("Answer it (3)")).submit(body="Ask payroll.")
+    assert "party venue" in shown.text and "**4 · salary bands?**" in shown.text
+    assert "times" not in shown.text
+    await (await shown.click("Answer it (4)")).submit(body="Ask payroll.")
     await world.mention(world.alice, "salary bands?", where=staff)
     assert "Ask payroll." in world.prompt
     await world.mention(world.alice, "salary bands?", where=world.other)
     assert "Ask payroll." not in world.prompt
+
+
+async def test_a_post_is_answered_from_a_source_and_listed_once_archived(world, stage, forum):
+    manual = b"# Valves\n\nThe zebra valve opens at 42 bar.\n"
+    await world.say(world.admin, "!memory source add", attachments=[("manual.md", manual)])
+    _, said = await post(stage, forum, world.bob, "Zebra valve", "When does it open?", "At 42.")
+    assert said == "At 42." and "opens at 42 bar" in world.prompt
+
+    thread, _ = await post(stage, forum, world.bob, "Penguins", "Knees?")
+    guild = world.lab.bot.get_guild(world.lab.guild.id)
+    await guild.get_thread(thread.id).edit(archived=True)
+    await stage.env.settle()
+    assert guild.get_thread(thread.id) is None
+    assert "Penguins" in (await unanswered(world)).text
+
+
+async def test_a_call_that_joins_a_waiting_post_is_answered(live):
+    world = live.world
+    forum = world.lab.guild.create_forum_channel("help")
+    await world.manage(f"ai channel add helpdesk {forum.mention}", "ai set cooldown 600")
+    await live.call(world.bob, "hello")
+    await live.lab.until(lambda: world.llm.chats)
+    thread = new_thread(live, forum, world.bob, "Penguins")
+    live.post(world.bob, thread, "Knees?")
+    await live.heard()
+    question = await live.call(world.bob, "anyone?", "They do.", where=thread)
+    await live.heard()
+    await world.manage("ai set cooldown 0")
+    await live.lab.until(lambda: live.answers(question, thread))
+    await live.drained(thread)
+    assert [each.content for each in live.answers(question, thread)] == ["They do."]
