@@ -110,8 +110,8 @@ REASONS = {
         "I cannot be taught in chat while memory is archived or unreadable."
     ),
     Reason.TEACHING_NOT_THIS_TURN: N_(
-        "Teaching is not offered in a quick turn, when nobody called me, or after I have read "
-        "search results, a link or a document."
+        "Teaching is not offered in a quick turn, when nobody called me, after a web search, or "
+        "once I have read a link or a document."
     ),
     Reason.LESSON_DROPPED: N_("A change to memory was dropped."),
     Reason.LESSON_NOT_OWN_WORDS: N_(
