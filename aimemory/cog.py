@@ -33,6 +33,7 @@ from .memory.workflow import Entry
 from .ui import screen, teaching
 from .ui.memory import writing
 from .ui.memory.announcer import Announcer, ReplaceButton, ReviewButton
+from .ui.memory.cited import SourcesButton
 from .wording import explain
 
 Requester = Literal["discord_deleted_user", "owner", "user", "user_strict"]
@@ -67,7 +68,7 @@ class AIMemory(
             raise CogLoadError(explain(unreadable)) from unreadable
         self.api = Api(self.app)
         Announcer(self.app).listen()
-        self.bot.add_dynamic_items(ReviewButton, ReplaceButton)
+        self.bot.add_dynamic_items(ReviewButton, ReplaceButton, SourcesButton)
         self.bot.tree.add_command(self._menu)
         if self.bot.tree.translator is None:  # a bot has room for only one
             await self.bot.tree.set_translator(SlashTranslator(self))
@@ -75,7 +76,7 @@ class AIMemory(
 
     async def cog_unload(self) -> None:
         self.bot.tree.remove_command(self._menu.name, type=self._menu.type)
-        self.bot.remove_dynamic_items(ReviewButton, ReplaceButton)
+        self.bot.remove_dynamic_items(ReviewButton, ReplaceButton, SourcesButton)
         if isinstance(self.bot.tree.translator, SlashTranslator):
             await self.bot.tree.set_translator(None)
         await self.app.close()

@@ -9,6 +9,7 @@ from ..base.tokens import memory_budget
 from ..conversation.audiences import model_in
 from ..conversation.channels import is_listed
 from ..knowledge.names import named_in
+from ..knowledge.passages import PassageOffer
 from ..memory.recall import Found, Offer
 from ..memory.records import Memory
 from .actor import Actor
@@ -41,6 +42,7 @@ class Recalled:
     """What a reply in this channel would be offered."""
 
     offers: Sequence[Offer]
+    passages: Sequence[PassageOffer]
     archived: bool
     used_here: bool
 
@@ -86,7 +88,7 @@ async def search(actor: Actor, words: str, *, public: bool = False) -> Results:
 async def recall(actor: Actor, question: str) -> Recalled:
     await actor.require("memory recall")
     space, settings = await actor.workspace(), await actor.settings()
-    offers = await actor.app.recaller.offers(
+    offered = await actor.app.recaller.recall(
         space,
         model_in(actor.core, actor.channel, actor.user.id),
         question,
@@ -95,4 +97,5 @@ async def recall(actor: Actor, question: str) -> Recalled:
         by_meaning=not actor.core.people[actor.user.id].opted_out,
         explain=True,
     )
-    return Recalled(offers, space.archived, is_listed(settings, "read", actor.channel))
+    used_here = is_listed(settings, "read", actor.channel)
+    return Recalled(offered.memories, offered.passages, space.archived, used_here)

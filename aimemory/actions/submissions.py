@@ -25,7 +25,7 @@ class Submission:
     @property
     def may_be_resubmitted(self) -> bool:
         proposal = self.proposal
-        if proposal.deletes and self.deleted:
+        if proposal.reports or (proposal.deletes and self.deleted):
             return False
         return (
             self.conflict
@@ -47,7 +47,10 @@ def describe(view: View, proposal: Proposal) -> Submission:
     only_fields: tuple[str, ...] = ()
     if base and (target := active.get(base.memory)):
         before = target.text if conflict else target.text_of(base.version)
-        only_fields = _only_fields(target.text_of(base.version), proposal.text)
+        if proposal.reports:
+            before = target.text
+        else:
+            only_fields = _only_fields(target.text_of(base.version), proposal.text)
     related = filter(None, (memory_of(proposal), proposal.result))
     deleted = next((id_ for id_ in related if id_ not in active), None)
     return Submission(proposal, conflict, before, deleted, only_fields)
@@ -62,7 +65,8 @@ def _only_fields(old: Text, new: Text) -> tuple[str, ...]:
 async def with_similar(view: View, id_: int) -> Submission:
     """With the memories that it resembles, if it can still be approved."""
     submission = describe(view, proposal := view.proposal(id_))
-    if proposal.state != "pending" or proposal.deletes or submission.only_fields:
+    has_new_words = not (proposal.deletes or proposal.reports or submission.only_fields)
+    if proposal.state != "pending" or not has_new_words:
         return submission
     similar = await similar_to(view, proposal.text, memory_of(proposal))
     submission = describe(view, view.proposal(id_))  # as it is after that wait

@@ -20,7 +20,7 @@ _MAX_NAMED = 10
 
 
 @dataclass(frozen=True)
-class Recalled:
+class Recollection:
     """What one reply is offered."""
 
     memories: Sequence[Offer] = ()
@@ -88,7 +88,7 @@ class Recaller:
         by_meaning: bool = True,
         explain: bool = False,
         judge: bool = False,
-    ) -> Recalled:
+    ) -> Recollection:
         """Memories and passages. Each has half of the room, and what the other leaves of its half.
 
         `judge` asks whether any is relevant, which takes a ranking even when all memories fit.
@@ -96,7 +96,7 @@ class Recaller:
         asked = _Question(space, viewer, question, talk, by_meaning, explain, judge)
         if not await self.passages.has_any(space, viewer):
             ranking = await self._rank(asked, room)
-            return Recalled(ranking.within(room), (), ranking.relevant)
+            return Recollection(ranking.within(room), (), ranking.relevant)
         half = room // 2
         ranking, choice = await asyncio.gather(
             self._rank(asked, half),
@@ -107,7 +107,9 @@ class Recaller:
         memories = ranking.within(max(half, room - choice.cost))
         if (left := room - sum(offer.cost for offer in memories)) < choice.cost:
             choice = choice.within(space.readable(question), left)
-        return Recalled(memories, choice.offers, judge and (ranking.relevant or choice.relevant))
+        return Recollection(
+            memories, choice.offers, judge and (ranking.relevant or choice.relevant)
+        )
 
     async def _rank(self, question: _Question, least_room: int) -> _Ranking:
         space, viewer = question.space, question.viewer

@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any, cast
 
 import discord
@@ -25,7 +26,7 @@ from ...memory.refusals import Unknown
 from ...memory.workspace import Changed, Workspace
 from ...wording.memories import STATES, why_closed
 from ..asker import Asker
-from ..screen import Style, handle
+from ..screen import Style, handle, show
 from . import proposals
 from .common import job_report
 from .review_card import kind_of, replaceable, review_card
@@ -35,14 +36,16 @@ _REMEMBERED_CARDS = 5000
 
 class ReviewButton(
     discord.ui.DynamicItem[discord.ui.Button[Any]],
-    template=r"aimemory:(?P<verdict>approve|reject):(?P<id>\d+)",
+    template=r"aimemory:(?P<verdict>approve|reject|review):(?P<id>\d+)",
 ):
     """A review card's button. All that it needs is in its id, so it outlives a restart."""
 
     def __init__(self, verdict: str, id_: int, *, disabled: bool = False) -> None:
-        label, style = (
-            (_("Approve"), Style.success) if verdict == "approve" else (_("Reject"), Style.danger)
-        )
+        label, style = {
+            "approve": (_("Approve"), Style.success),
+            "reject": (_("Reject"), Style.danger),
+            "review": (_("Look into it"), Style.primary),
+        }[verdict]
         custom_id = f"aimemory:{verdict}:{id_}"
         super().__init__(
             discord.ui.Button(label=label, style=style, custom_id=custom_id, disabled=disabled)
@@ -65,6 +68,8 @@ class ReviewButton(
     async def _decide(self, asker: Asker) -> None:
         if self._verdict == "approve":
             await asker.say(await proposals.approve(asker, self._proposal))
+        elif self._verdict == "review":
+            await show(asker, partial(proposals.report_screen, self._proposal, proposals.queue))
         else:
             await proposals.ask_for_note(self._proposal, Asker.say, asker)
 
@@ -217,7 +222,7 @@ class Announcer:
             return
         state = _(STATES[proposal.state])
         lines = [_("Your proposal #{id} was {state}.", id=proposal.id, state=state)]
-        if proposal.base:
+        if proposal.base or proposal.reports:
             lines[0] += f" ({kind_of(submission)})"
         if proposal.note:
             lines.append(_("Note: {note}", note=proposal.note))
@@ -253,7 +258,8 @@ class Announcer:
         id_, view = submission.proposal.id, None
         if submission.proposal.state == "pending":
             view = discord.ui.View(timeout=None)
-            view.add_item(ReviewButton("approve", id_, disabled=submission.conflict))
+            first = "review" if submission.proposal.reports else "approve"
+            view.add_item(ReviewButton(first, id_, disabled=submission.conflict))
             view.add_item(ReviewButton("reject", id_))
             for similar in replaceable(submission):
                 view.add_item(ReplaceButton(id_, similar))

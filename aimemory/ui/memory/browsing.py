@@ -6,13 +6,15 @@ import re
 from collections.abc import Mapping
 from functools import partial
 
-from ...actions import browsing
+from ...actions import browsing, citations
 from ...actions.browsing import Listing, Results
 from ...actions.bulk import MAX_AT_ONCE
 from ...actions.selection import Selection
 from ...base.i18n import N_, _
 from ...base.mentions import with_names
-from ...memory.recall import Found, Offer
+from ...knowledge.passages import PassageOffer
+from ...memory.recall import Found, Match, Offer
+from ...memory.sources import passage_id
 from ...memory.workspace import Workspace
 from ...wording.markup import code, one_line, person
 from .. import paging
@@ -20,9 +22,11 @@ from ..asker import Asker, card
 from ..paging import Pages, Row, Several
 from ..screen import Builder, Field, Form, Screen, Style, show
 from . import filters, several, writing
+from .cited import passage_row
 from .common import add_way_back, back_to, is_frozen
 from .detail import detail
 from .exposure import in_public, offer_private
+from .passages import add_passages, open_passage
 from .several import memory_row
 
 _EVERYTHING = Selection()
@@ -81,6 +85,8 @@ async def results(words: str, asker: Asker, /, *, page: int = 0) -> Screen:
     screen = Screen(asker, "memory search", embed, private=not public, shared=True)
     total = 0 if searched.named else searched.found.total
     _list(screen, asker, space, searched.listing, page, pages, total)
+    passages = await asker.patiently(citations.search(asker, words, public=public))
+    add_passages(screen, passages, words, partial(pages, page=page))
     screen.button(_("Search again"), search_form().open, row=2)
     add_way_back(screen)
     offer_private(screen, pages)
@@ -141,7 +147,7 @@ async def recalled(question: str, asker: Asker, /, *, page: int = 0) -> Screen:
     screen = Screen(asker, "memory recall", embed, private=private, shared=True)
     paging.fill(
         screen,
-        offers,
+        list[Offer | PassageOffer](offers) + list(recall.passages),
         page=page,
         pages=partial(recalled, question),
         row=partial(_offer_row, asker, (await asker.workspace()).now()),
@@ -151,17 +157,23 @@ async def recalled(question: str, asker: Asker, /, *, page: int = 0) -> Screen:
     return screen
 
 
-def _offer_row(asker: Asker, now: int, offer: Offer) -> Row:
+def _offer_row(asker: Asker, now: int, offer: Offer | PassageOffer) -> Row:
+    if isinstance(offer, PassageOffer):
+        return passage_row(offer.citation, _why([], offer.match, excerpt=offer.excerpt))
     if offer.reason == "all":
         return memory_row(offer.memory, asker, now)
-    match, reasons = offer.match, [_(_REASONS[offer.reason])] if offer.reason in _REASONS else []
+    reasons = [_(_REASONS[offer.reason])] if offer.reason in _REASONS else []
+    return memory_row(offer.memory, asker, now, _why(reasons, offer.match, excerpt=offer.excerpt))
+
+
+def _why(reasons: list[str], match: Match | None, *, excerpt: bool) -> str:
     if match and match.words:
         reasons.append(_("shares {words}", words=code(", ".join(match.words[:5]))))
     if match and match.by_meaning:
         reasons.append(_("close in meaning"))
-    if offer.excerpt:
+    if excerpt:
         reasons.append(_("as an excerpt"))
-    return memory_row(offer.memory, asker, now, f"*{' · '.join(reasons) or _('relevant')}*")
+    return f"*{' · '.join(reasons) or _('relevant')}*"
 
 
 def _list(
@@ -201,4 +213,7 @@ def _list(
 
 async def _open(back: Builder, asker: Asker, value: str) -> None:
     await asker.require("memory show")
-    await show(asker, partial(detail, int(value), back=back))
+    if passage_id(value):
+        await open_passage(back, asker, value)
+    else:
+        await show(asker, partial(detail, int(value), back=back))

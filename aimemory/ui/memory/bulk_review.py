@@ -66,7 +66,7 @@ async def batch(after: int, queue: Builder, opener: Opener, asker: Asker) -> Scr
 def _fill(
     embed: discord.Embed, waiting: Sequence[Submission], guild: discord.Guild | None, now: int
 ) -> tuple[list[Submission], list[Submission]]:
-    """Gives those that it listed, and those of them that can be read in full."""
+    """Gives those that it listed, and those of them that can be approved as they are shown."""
     listed: list[Submission] = []
     readable = []
     for submission in waiting:
@@ -75,7 +75,8 @@ def _fill(
         text = _whole(submission, guild, now)
         # A diff is a code block, which must stay in one field.
         parts = textwrap.wrap(text, _FIELD, replace_whitespace=False, expand_tabs=False)
-        if submission.before and not submission.proposal.deletes:
+        reports = submission.proposal.reports
+        if submission.before and not (submission.proposal.deletes or reports):
             changes = diff(submission.before, shown_text(submission), FIELD_LENGTH, guild)
             joined = f"{parts[-1]}\n{changes}"
             parts[-1:] = [joined] if len(joined) <= _FIELD else [parts[-1], changes]
@@ -87,7 +88,7 @@ def _fill(
         for number, part in enumerate(parts):
             embed.add_field(name="\u200b" if number else name, value=part, inline=False)
         listed.append(submission)
-        if fits:
+        if fits and not reports:
             readable.append(submission)
     return listed, readable
 
@@ -97,7 +98,7 @@ def _whole(submission: Submission, guild: discord.Guild | None, now: int) -> str
     title = f"**{escape_markdown(text.title)}** · " if text.title else ""
     source = [person(proposal.author, guild), describe_fields(text, guild, now)]
     notes = [" · ".join(filter(None, source))]
-    if submission.before and not proposal.deletes:
+    if submission.before and not (proposal.deletes or proposal.reports):
         notes.append(loss_warning(submission.before, text))
     notes += [
         _("Similar to #{id}: {text}", id=each.id, text=excerpt(each.text.body, 100))

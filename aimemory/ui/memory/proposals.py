@@ -20,7 +20,7 @@ from .. import paging
 from ..asker import Asker, card
 from ..diffs import FIELD_LENGTH, diff
 from ..screen import Builder, Field, Form, Screen, Style, opens, present, show
-from . import bulk_review, receipts, writing
+from . import bulk_review, receipts, reports, writing
 from .common import Then, add_way_back, back_to, or_newer, say_privately, titled
 from .exposure import offer_private, reviews_in_public
 from .review_card import kind_of, proposal_row, replaceable, review_card, target_deleted
@@ -125,6 +125,8 @@ async def _under_review(id_: int, asker: Asker, *, back: Builder | None = None) 
     public, again = await reviews_in_public(asker), partial(_under_review, id_, back=back)
     onward = back or partial(_after, id_)
     submission = await asker.patiently(reviewing.examine(asker, id_, public=public))
+    if submission.proposal.reports and submission.proposal.state == "pending":
+        return await report_screen(id_, onward, asker)
     embed = review_card(submission, asker.guild)
     screen = Screen(asker, "memory review", embed, private=not public)
     if submission.proposal.state == "pending":
@@ -148,6 +150,11 @@ async def _under_review(id_: int, asker: Asker, *, back: Builder | None = None) 
         screen.button(_("Skip"), opens(onward), row=1)
     screen.button(_("Back"), opens(back or queue), row=1)
     return screen
+
+
+async def report_screen(id_: int, onward: Builder, asker: Asker) -> Screen:
+    reject = partial(ask_for_note, id_, back_to(onward))
+    return await reports.under_review(id_, reject, onward, asker)
 
 
 async def mine(asker: Asker, /, *, page: int = 0) -> Screen:

@@ -9,7 +9,8 @@ import discord
 from ...actions.submissions import Submission
 from ...base import clock
 from ...base.i18n import _
-from ...memory.records import Base, Text
+from ...memory.records import Base, Proposal, Text
+from ...memory.sources import passage_label
 from ...wording.markup import code, person, shorten, when
 from ...wording.memories import STATES, describe_fields, why_closed
 from ..asker import card
@@ -31,6 +32,7 @@ _MARKS = {
     "withdrawn": "↩️",
     "resubmitted": "🔁",
     "closed": "🚫",
+    "resolved": "✅",
 }
 
 
@@ -44,11 +46,22 @@ def shown_text(submission: Submission, *, own: bool = False) -> Text:
     """Only its author reads a proposal that would give away what a deleted memory said."""
     if submission.deleted and (submission.proposal.deletes or not own):
         return Text(_("Memory #{id} is deleted, so this text is hidden.", id=submission.deleted))
-    return submission.proposal.text
+    text = submission.proposal.text
+    if submission.proposal.reports and not text.body:
+        return replace(text, body=_("(no note)"))
+    return text
+
+
+def _reported(report: Proposal) -> str:
+    if report.base:
+        return _("memory #{id} is wrong", id=report.base.memory)
+    return _("passage {label} is wrong", label=passage_label(report.passage or 0))
 
 
 def kind_of(submission: Submission) -> str:
     base = submission.proposal.base
+    if submission.proposal.reports:
+        return "🚩 " + _reported(submission.proposal)
     if base is None:
         return _("new")
     if submission.proposal.deletes:
@@ -64,6 +77,8 @@ def kind_of(submission: Submission) -> str:
 
 def _title(submission: Submission) -> str:
     id_, base = submission.proposal.id, submission.proposal.base
+    if submission.proposal.reports:
+        return "🚩 " + _("Report #{id}", id=id_) + f": {_reported(submission.proposal)}"
     if base is None:
         return _("Proposal #{id}: a new memory", id=id_)
     if submission.proposal.deletes:
@@ -83,10 +98,11 @@ def review_card(
 ) -> discord.Embed:
     old, text = submission.before, shown_text(submission, own=own)
     embed = card(titled(_title(submission), text), text.body)
-    if old and submission.conflict:
+    reports = submission.proposal.reports
+    if old and (submission.conflict or reports):
         current = shorten(old.body, min(_BOTH_TEXTS - len(text.body), _FIELD))
         embed.add_field(name=titled(_("The memory now says"), old), value=current, inline=False)
-    if old and not submission.proposal.deletes:
+    if old and not (submission.proposal.deletes or reports):
         changes = diff(old, text, FIELD_LENGTH, guild)
         embed.add_field(name=_("Changes"), value=changes, inline=False)
         if warning := loss_warning(old, text):

@@ -1,0 +1,92 @@
+"""Reading what an answer drew on, finding passages, and reporting that a text is wrong."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ..memory import reports
+from ..memory.records import Base, Memory, Proposal
+from ..memory.refusals import IsDeleted, Unknown
+from ..memory.sources import Citation, SourceView, passage_label
+from ..memory.sources.refusals import UnknownPassage
+from ..memory.view import View
+from ..provenance.citations import DrawnOn
+from .actor import Actor
+
+# The commands whose rules these follow.
+READ, REPORT = "memory show", "memory edit"
+_MAX_RESULTS = 100
+
+
+@dataclass(frozen=True)
+class Cited:
+    """A memory or a passage as the actor may read it today, and what has become of it."""
+
+    label: str
+    found: Citation | Memory | None
+    since: Literal["same", "edited", "deleted", "gone"] = "same"
+
+
+@dataclass(frozen=True)
+class PassageResults:
+    """The best passages for a search, and how many there are."""
+
+    best: tuple[Citation, ...] = ()
+    total: int = 0
+
+
+async def look_up(actor: Actor, drawn: DrawnOn, *, public: bool = False) -> list[Cited]:
+    await actor.require(READ)
+    view = await actor.view(public=public)
+    sources = await _sources(actor, public=public) if drawn.passages else None
+    passages = ((id_, sources.passage(id_) if sources else None) for id_ in drawn.passages)
+    return [
+        *(Cited(passage_label(id_), each, "same" if each else "gone") for id_, each in passages),
+        *(_memory(view, base) for base in drawn.memories),
+    ]
+
+
+async def search(actor: Actor, words: str, *, public: bool = False) -> PassageResults:
+    await actor.require("memory search")
+    if (sources := await _sources(actor, public=public)) is None:
+        return PassageResults()
+    found = await sources.find(words, _MAX_RESULTS)
+    return PassageResults(tuple(filter(None, map(sources.passage, found.ids))), found.total)
+
+
+async def report(actor: Actor, target: Base | int, note: str) -> Proposal:
+    """`target` is a memory, or a passage's id."""
+    await actor.require(REPORT)
+    actor.server()
+    space = await actor.writable()
+    if isinstance(target, Base):
+        audience = (await actor.view()).active_memory(target.memory).text.audience
+    elif (sources := await _sources(actor)) and (passage := sources.passage(target)):
+        audience = passage.source.audience
+    else:
+        raise UnknownPassage(target)
+    return await reports.submit(space, target, note, audience, actor.user.id)
+
+
+async def resolve(actor: Actor, id_: int) -> Proposal:
+    await actor.require("memory approve")
+    (await actor.view()).proposal(id_)
+    return await reports.resolve(await actor.workspace(), id_, actor.user.id)
+
+
+async def _sources(actor: Actor, *, public: bool = False) -> SourceView | None:
+    space = await actor.workspace()
+    viewer = (await actor.view(public=public)).viewer
+    return None if space.personal else await space.sources.view(viewer)
+
+
+def _memory(view: View, base: Base) -> Cited:
+    label = f"#{base.memory}"
+    try:
+        memory = view.active_memory(base.memory)
+    except IsDeleted:
+        return Cited(label, None, "deleted")
+    except Unknown:
+        return Cited(label, None, "gone")
+    return Cited(label, memory, "same" if memory.version == base.version else "edited")
