@@ -13,10 +13,12 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from lab.redlab import Lab, red_lab
 
-from .check import ADD_MEMORY, QUESTION, run_exchange
+from .check import ADD_MEMORY, QUESTION, ask, run_exchange
+from .documents import MANUAL, MANUAL_QUESTION, Documents, NotLoaded, load
 from .page import live_page, waiting_for_acknowledgements
 from .server_setup import LOCAL_TIMEOUT_SECONDS, Model, NotConnected, connect, prepare
 from .teaching import leave_a_card, scripted_model
@@ -42,6 +44,9 @@ forum. For the way of a memory:
 To see teaching in chat, open #teaching as {member} and click the button under the answer. A script
 wrote that answer, since the local model is too small to propose one. To teach more, name a stronger
 model in AIMEMORY_URL and AIMEMORY_MODEL, or keep the script with `make run ARGS=--scripted`.
+
+To answer from documents, start with `make run ARGS="--docs your.zip"`, ask about them, and click
+Sources under the answer. `--docs` alone loads this cog's manual.
 
 Also try /ai panel and /memory panel. Ctrl+C here ends the playground.
 """
@@ -80,7 +85,14 @@ async def show_page(lab: Lab, port: int | None) -> None:
         await page.wait_closed()
 
 
-async def play(model: Model | None, *, check: bool, port: int | None) -> str | None:
+async def play(
+    model: Model | None,
+    documents: Documents | None,
+    question: str,
+    *,
+    check: bool,
+    port: int | None,
+) -> str | None:
     """Returns what went wrong, if anything did. Without a model, the script answers."""
     patience = LOCAL_TIMEOUT_SECONDS + 30  # the cog's own time-out should speak first
     async with (
@@ -91,12 +103,20 @@ async def play(model: Model | None, *, check: bool, port: int | None) -> str | N
             try:
                 if check:
                     await prepare(lab, model or script)
-                    cause = await run_exchange(lab)
+                    if documents:
+                        await load(lab, documents)
+                    cause = await (ask(lab, question) if question else run_exchange(lab))
                     return None if cause is None else f"\nNo answer came from the model. {cause}"
                 await prepare(lab, script)
                 await leave_a_card(lab)
                 if model:
                     await connect(lab, model)
+                if documents:
+                    await load(lab, documents)
+                if question:
+                    await ask(lab, question)
+            except NotLoaded as refusal:
+                return f"The documents are not loaded. The bot said:\n{refusal}"
             except NotConnected as refusal:
                 return f"The model is not connected. The bot said:\n{refusal}"
             except TimeoutError:
@@ -110,10 +130,19 @@ def main() -> None:
     parser.add_argument("--check", action="store_true", help="one exchange, without a browser")
     parser.add_argument("--port", type=int, help="the page's port (default: any free one)")
     parser.add_argument("--scripted", action="store_true", help="a script in place of a model")
+    parser.add_argument(
+        "--docs", nargs="?", type=Path, const=MANUAL, help="a zip to load (default: the manual)"
+    )
+    parser.add_argument("--ask", default="", help="the first question")
     args = parser.parse_args()
+    try:
+        documents = args.docs and Documents.at(args.docs)
+    except OSError as error:
+        parser.error(str(error))
+    question = args.ask or (MANUAL_QUESTION if args.docs == MANUAL else "")
     logging.basicConfig(level=logging.ERROR)
     with suppress(KeyboardInterrupt), chosen_model(scripted=args.scripted) as model:
-        sys.exit(asyncio.run(play(model, check=args.check, port=args.port)))
+        sys.exit(asyncio.run(play(model, documents, question, check=args.check, port=args.port)))
 
 
 main()

@@ -1,8 +1,9 @@
-"""Shows teaching in chat. The local model is too small for directives, so a script stands in."""
+"""A script that teaches and cites, since the local model is too small for directives."""
 
 from __future__ import annotations
 
 import re
+import textwrap
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -17,6 +18,7 @@ _RULES = {
     r"correct #?(\d+):? (.+)": "[correct {0} {1}]",
     r"forget #?(\d+)": "[forget {0}]",
 }
+_PASSAGE = re.compile(r"^\(passage (?P<label>D\d+).*(?P<text>(?:\n  \| .*)+)", re.MULTILINE)
 _SIGNED = "-# A script wrote this, not a model."
 _HELP = "Tell me `remember that <text>`, `correct <number> <text>` or `forget <number>`."
 
@@ -36,6 +38,9 @@ def _answer(request: Request) -> Reply:
             return Reply(
                 f"Please confirm it below.\n{_SIGNED}\n{directive.format(*found.groups())}"
             )
+    if best := _PASSAGE.search(prompt):
+        text = textwrap.shorten(best["text"].replace("\n  | ", " "), 300, placeholder="…")
+        return Reply(f"The best passage says: {text}\n{_SIGNED}\n[used {best['label']}]")
     memories = [line for line in prompt.splitlines() if line.startswith("(memory ")]
     shown = "\n".join(["The memories in my prompt:", "```", *memories, "```"]) if memories else ""
     return Reply("\n".join(filter(None, [shown, _HELP, _SIGNED])))
