@@ -83,6 +83,11 @@ class Groups:
         """Use a second model when the main one fails."""
         await _help(ctx)
 
+    @ai.group(name="tool", invoke_without_command=True)
+    async def ai_tool(self, ctx: commands.Context) -> None:
+        """Choose the tools that the model may use."""
+        await _help(ctx)
+
     @commands.is_owner()
     @ai.group(name="owner", fallback="panel")
     async def ai_owner(self, ctx: commands.Context) -> None:

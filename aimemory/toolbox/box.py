@@ -6,6 +6,8 @@ import asyncio
 import logging
 from collections.abc import Sequence
 
+from redbot.core import commands
+
 from ..base.errors import Refusal
 from ..conversation.call import Call
 from ..core import Core
@@ -13,6 +15,7 @@ from ..knowledge.passages import PassageFinder
 from ..knowledge.recaller import Recaller
 from ..net.connections import Connections
 from ..wording import explain
+from .assistant import AssistantProtocol
 from .builtin import BuiltinTools
 from .choices import ToolSetups
 from .cogs import CogTools
@@ -37,6 +40,10 @@ class Toolbox:
         self.setups = ToolSetups()
         self.cogs = CogTools(core.bot)
         self.servers = McpServers(core, self.setups, self._connections)
+        self._assistant = AssistantProtocol(core, self.cogs)
+
+    def cog_added(self, cog: commands.Cog) -> None:
+        self._assistant.greet(cog)
 
     async def known(self, guild_id: int) -> list[KnownTool]:
         """In a fixed order, so that a provider can cache them."""

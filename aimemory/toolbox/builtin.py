@@ -14,10 +14,9 @@ from ..knowledge.recaller import Recaller
 from ..memory.recall import Offer
 from ..memory.workspace import Workspace
 from ..net.connections import Connections
+from .drawing import image_tool
 from .results import ToolResult
-from .tools import Arguments, KnownTool, with_one_text
-
-GROUP = "builtin"
+from .tools import BUILTIN, Arguments, KnownTool, with_one_text
 
 _SEARCH = with_one_text(
     "search_memory",
@@ -41,8 +40,9 @@ class BuiltinTools:
         self._core, self._recaller, self._passages = core, recaller, passages
         self._connections = connections
         self.tools = [
-            KnownTool("builtin", GROUP, _SEARCH, self._search, self._reads_memory),
-            KnownTool("builtin", GROUP, _READ, self._read),
+            KnownTool("builtin", BUILTIN, _SEARCH, self._search, self._reads_memory),
+            KnownTool("builtin", BUILTIN, _READ, self._read),
+            image_tool(core),
         ]
 
     async def _reads_memory(self, call: Call) -> bool:

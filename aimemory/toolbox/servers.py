@@ -37,7 +37,7 @@ class McpServers:
 
     @property
     def allowed(self) -> bool:
-        return bool(getattr(self._core.settings.owner, "mcp", False))
+        return self._core.settings.owner.mcp
 
     def tools(self, guild_id: int, setup: ToolSetup) -> list[KnownTool]:
         return [
@@ -49,8 +49,13 @@ class McpServers:
     async def list_tools(self, server: McpServer) -> tuple[Tool, ...]:
         return await (await self._client(server)).list_tools()
 
-    async def refresh(self, guild_id: int, name: str, server: McpServer) -> None:
-        await self._keep(guild_id, name, server, await self.list_tools(server))
+    async def refresh(self, guild_id: int, name: str, server: McpServer) -> Refusal | None:
+        """Gives why the server's last list has to stay, if it has to."""
+        try:
+            await self._keep(guild_id, name, server, await self.list_tools(server))
+        except Refusal as refusal:
+            return refusal
+        return None
 
     async def refresh_those_in_use(self, guild_id: int) -> None:
         """At most once a minute. A slow server's last list stands in: each call checks it again."""
@@ -60,13 +65,9 @@ class McpServers:
             in_use = any(key.startswith(f"mcp:{name}/") for key in setup.choices)
             if in_use and (guild_id, name) not in self._asked:
                 self._asked[guild_id, name] = None
-                work.append(self._core.tasks.spawn(self._try_refresh(guild_id, name, server)))
+                work.append(self._core.tasks.spawn(self.refresh(guild_id, name, server)))
         if work:
             await asyncio.wait(work, timeout=_REPLY_WAITS_SECONDS)
-
-    async def _try_refresh(self, guild_id: int, name: str, server: McpServer) -> None:
-        with suppress(Refusal):
-            await self.refresh(guild_id, name, server)
 
     async def _call(
         self,

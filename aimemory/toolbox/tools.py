@@ -16,6 +16,8 @@ from .results import ToolResult
 ToolKind = Literal["builtin", "cog", "mcp"]
 Arguments = Mapping[str, Any]
 
+BUILTIN = "builtin"
+
 
 async def _anyone(call: Call) -> bool:
     return True

@@ -15,7 +15,7 @@ from lab.world import world_with
 # Where anything that is not named here has a dummy made from its annotation.
 ARGUMENTS = {"command": "memory pin", "list_name": "read"}
 # The modules whose every action is for managers or the bot owner.
-FOR_MANAGERS = ("settings", "websearch", "endpoints", "usage")
+FOR_MANAGERS = ("settings", "websearch", "endpoints", "usage", "tools")
 
 
 def actions(world):

@@ -1,0 +1,77 @@
+"""The `ai tool` commands."""
+
+from __future__ import annotations
+
+import discord
+from discord import app_commands
+from discord.app_commands import Choice
+from redbot.core import commands
+
+from ..actions import tools as actions
+from ..base.errors import Refusal
+from ..toolbox.choices import ToolMode
+from ..ui import tools
+from ..ui.asker import Asker
+from ..ui.screen import show
+from .errors import hide_typed_key
+from .groups import Groups, manager
+
+_MAX_CHOICES = 25
+_LONGEST_CHOICE = 100
+
+
+async def _names(interaction: discord.Interaction, typed: str) -> list[Choice[str]]:
+    command = interaction.command.qualified_name if interaction.command else ""
+    try:
+        found = await actions.listed(Asker(interaction), command=command)
+    except Refusal:
+        return []
+    names = [each.name for each in found.servers]
+    if command == actions.SET:
+        names = [name for each in found.tools for name in (each.tool.group, each.tool.name)]
+    return [
+        Choice(name=name, value=name)
+        for name in dict.fromkeys(names)
+        if typed.strip().casefold() in name.casefold() and len(name) <= _LONGEST_CHOICE
+    ][:_MAX_CHOICES]
+
+
+class ToolCommands:
+    """The commands with which managers choose the model's tools."""
+
+    @manager
+    @Groups.ai_tool.command(name="list")
+    async def ai_tool_list(self, ctx: commands.Context) -> None:
+        """List the tools, and how each is set."""
+        async with Asker(ctx) as asker:
+            await show(asker, tools.tool_list)
+
+    @manager
+    @Groups.ai_tool.command(name="set", usage="<name> <off|ask|on>", ignore_extra=False)
+    @app_commands.describe(
+        name="A tool, or a whole MCP server or cog", mode="With ask, the caller clicks first"
+    )
+    @app_commands.autocomplete(name=_names)
+    async def ai_tool_set(self, ctx: commands.Context, name: str, mode: ToolMode) -> None:
+        """Switch a tool on or off, or let it wait for the caller's click."""
+        async with Asker(ctx) as asker:
+            await tools.set_mode(asker, name, mode)
+
+    @manager
+    @Groups.ai_tool.command(name="connect")
+    @app_commands.describe(name="A short name for it", url="Its URL, which usually ends in /mcp")
+    async def ai_tool_connect(self, ctx: commands.Context, name: str, url: str) -> None:
+        """Connect an MCP server. Its tools start off."""
+        async with Asker(ctx) as asker:
+            if ctx.view.read_rest().strip():
+                await hide_typed_key(ctx, asker)
+            await tools.connect(asker, actions.ServerToConnect(name, url))
+
+    @manager
+    @Groups.ai_tool.command(name="disconnect", ignore_extra=False)
+    @app_commands.describe(name="The MCP server's name")
+    @app_commands.autocomplete(name=_names)
+    async def ai_tool_disconnect(self, ctx: commands.Context, name: str) -> None:
+        """Remove an MCP server, with its key and its tools."""
+        async with Asker(ctx) as asker:
+            await tools.disconnect(asker, name)
