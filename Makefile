@@ -8,6 +8,7 @@ PLAYGROUND := .venv-playground
 STOCK_RED := .cache/stock-red
 BROWSER := .cache/browser
 WHEELS := .cache/wheels
+MCP_SERVERS := .cache/mcp-servers
 
 INSTALL := -m pip install --quiet --disable-pip-version-check
 DOWNLOAD := -m pip download --quiet --disable-pip-version-check --dest $(WHEELS)
@@ -15,7 +16,7 @@ PLAYWRIGHT := playwright==1.66.1
 PAGE_MARKDOWN := markdown-it-py==4.4.0
 COG_REQUIREMENTS := requirements/red.txt requirements/cog.txt
 
-.PHONY: test lint setup test-py310 test-postgres test-browser chromium bench docs run serve screenshots screenshot-setup clean
+.PHONY: test lint setup test-py310 test-postgres test-browser test-mcp chromium bench docs run serve screenshots screenshot-setup clean
 
 test: lint setup
 	$(DEV)/bin/python -m pytest -n 2 $(ARGS)
@@ -38,6 +39,10 @@ test-postgres: $(DEV)/.postgres-ready
 # The playground's page in Chromium, with a scripted model.
 test-browser: $(BROWSER)/.ready chromium
 	PYTHONPATH=$(BROWSER) $(DEV)/bin/python -m pytest tests/browser/test_playground_page.py $(ARGS)
+
+# Real MCP servers on loopback, at their newest releases. Needs Node.js and npm.
+test-mcp: $(DEV)/.ready $(MCP_SERVERS)/.ready
+	$(DEV)/bin/python -m pytest tests/mcp_servers/real_servers.py $(ARGS)
 
 bench: $(DEV)/.ready
 	@PYTHONPATH=tests $(DEV)/bin/python -m tools.bench $(ARGS)
@@ -74,13 +79,13 @@ $(DEV)/.ready: $(COG_REQUIREMENTS) requirements/test.txt requirements/lint.txt
 	$(DEV)/bin/python $(INSTALL) -r requirements/test.txt -r requirements/lint.txt
 	touch $@
 
-# What lets tests/install run offline: the requirements as Downloader picks them, the SDK as the
-# repair picks it, and the backend that builds our wheel.
-$(WHEELS)/.ready: $(STOCK_RED)/.ready aimemory/info.json
+# What lets tests/install run offline: the requirements as Downloader picks them, the SDKs as the
+# repair picks them, and the backend that builds our wheel.
+$(WHEELS)/.ready: $(STOCK_RED)/.ready aimemory/info.json aimemory/base/sdk_repair.py
 	rm -rf $(WHEELS)
 	$(STOCK_RED)/bin/python $(DOWNLOAD) setuptools $$($(STOCK_RED)/bin/python -c \
 		"import json; print(*json.load(open('aimemory/info.json', 'rb'))['requirements'])")
-	$(STOCK_RED)/bin/python $(DOWNLOAD) openai \
+	$(STOCK_RED)/bin/python $(DOWNLOAD) openai "mcp<2" \
 		"$$($(STOCK_RED)/bin/python -m pip freeze | grep -i '^typing.extensions==')"
 	touch $@
 
@@ -113,6 +118,15 @@ $(PLAYGROUND)/.ready: $(COG_REQUIREMENTS) requirements/page.txt requirements/pla
 	$(PYTHON) -m venv $(PLAYGROUND)
 	$(PLAYGROUND)/bin/python $(INSTALL) -r requirements/playground.txt
 	$(PLAYGROUND)/bin/python $(INSTALL) --no-warn-conflicts $(PAGE_MARKDOWN)
+	touch $@
+
+# The newest Python SDK does not fit Red, so it has an environment of its own.
+$(MCP_SERVERS)/.ready:
+	@command -v npm >/dev/null || { echo "Found no npm. Install Node.js." >&2; exit 1; }
+	$(PYTHON) -m venv --clear $(MCP_SERVERS)/python
+	$(MCP_SERVERS)/python/bin/python $(INSTALL) mcp
+	npm install --prefix $(MCP_SERVERS) --no-package-lock --ignore-scripts --no-audit --no-fund \
+		@modelcontextprotocol/server-everything
 	touch $@
 
 # Red's own extra, so that asyncpg is at Red's pin.

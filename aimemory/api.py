@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime, timezone
-from typing import Literal
+from functools import partial
+from typing import Any, Literal
 
 import discord
+from redbot.core import commands
 
 from .actions import other_cogs
 from .app import App
@@ -20,9 +22,11 @@ from .conversation import audiences
 from .conversation.call import Call, CallKind
 from .conversation.channels import Author, Channel
 from .core import COG_NAME
+from .llm.requests import Tool
 from .memory.records import Action, Audience, Memory, Text
 from .memory.view import Viewer
 from .memory.workspace import Changed, Workspace
+from .toolbox.cogs import Level, Rights
 from .wording import explain
 
 
@@ -51,6 +55,14 @@ class MemoryChange:
     memory_id: int
     action: Action | Literal["purge"]
     memory: SharedMemory | None
+
+
+@dataclass(frozen=True)
+class ToolContext:
+    """The first argument of a tool's function: for whom it runs, and where."""
+
+    member: Author
+    channel: Channel
 
 
 class Api:
@@ -118,6 +130,29 @@ class Api:
                 expires=max(int(expires.timestamp()), 1) if expires else None,
             )
             return (await other_cogs.propose(self._app, member, text)).id
+
+    def register_tool(
+        self,
+        cog: commands.Cog,
+        name: str,
+        description: str,
+        parameters: Mapping[str, Any],
+        function: Callable[..., object],
+        *,
+        level: Level = "user",
+        permissions: Collection[str] = (),
+        always_ask: bool = False,
+    ) -> None:
+        """Give managers a tool to switch on, until `cog` unloads. Raises `ValueError`."""
+
+        def bind(call: Call, arguments: Mapping[str, Any]) -> Callable[[], object]:
+            return partial(function, ToolContext(call.author, call.channel), **arguments)
+
+        definition, rights = Tool(name, description, parameters), Rights(level, tuple(permissions))
+        self._app.toolbox.cogs.add(cog, definition, bind, rights, asks=always_ask)
+
+    def unregister_tool(self, cog: commands.Cog, name: str) -> None:
+        self._app.toolbox.cogs.remove(cog, name)
 
     async def _audience(
         self, member: discord.Member, places: Iterable[discord.abc.Snowflake]

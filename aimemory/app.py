@@ -15,6 +15,7 @@ from .core import COG_NAME, Core
 from .knowledge.extraction.extractor import Extractor
 from .knowledge.passages import PassageFinder
 from .knowledge.recaller import Recaller
+from .toolbox import Toolbox
 
 
 class _Listening(Protocol):
@@ -31,6 +32,7 @@ class App:
     extractor: Extractor
     responder: Responder
     listener: Listener
+    toolbox: Toolbox
     # Servers whose SearXNG waits for its URL.
     awaiting_search_url: set[int] = field(default_factory=set)
     # Screens and forms that still listen, by the token in their components' ids.
@@ -40,9 +42,11 @@ class App:
     async def load(cls, bot: Red, draw_card: DrawCard) -> App:
         core = await Core.load(bot)
         recaller, extractor = Recaller(core), Extractor(core)
-        responder = Responder(core, recaller, extractor, draw_card)
         passages = recaller.passages
-        return cls(core, recaller, passages, extractor, responder, Listener(core, responder))
+        toolbox = Toolbox(core, recaller, passages)
+        responder = Responder(core, recaller, extractor, draw_card)
+        listener = Listener(core, responder)
+        return cls(core, recaller, passages, extractor, responder, listener, toolbox)
 
     @staticmethod
     def of(bot: discord.Client) -> App:
@@ -52,6 +56,7 @@ class App:
         for view in list(self.live.values()):
             view.stop()
         await self.core.close()
+        await self.toolbox.close()
 
 
 class _Holder(Protocol):

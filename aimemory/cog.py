@@ -28,6 +28,7 @@ from .commands.localizing import MENU_NAME, SlashTranslator
 from .commands.remembering import RememberingCommands
 from .commands.sources import SourceCommands
 from .commands.talking import TalkingCommands
+from .commands.tools import ToolCommands
 from .conversation.call import Call
 from .memory.workflow import Entry
 from .ui import screen, teaching
@@ -48,6 +49,7 @@ class AIMemory(
     RememberingCommands,
     SourceCommands,
     HelpDeskCommands,
+    ToolCommands,
     Groups,
     commands.Cog,
 ):
@@ -73,6 +75,8 @@ class AIMemory(
         if self.bot.tree.translator is None:  # a bot has room for only one
             await self.bot.tree.set_translator(SlashTranslator(self))
         self.app.core.tasks.spawn(self.app.extractor.resume())
+        for cog in self.bot.cogs.values():
+            self.app.toolbox.cog_added(cog)
 
     async def cog_unload(self) -> None:
         self.bot.tree.remove_command(self._menu.name, type=self._menu.type)
@@ -137,6 +141,14 @@ class AIMemory(
     @commands.Cog.listener()
     async def on_guild_available(self, guild: discord.Guild) -> None:
         self.app.recaller.rosters.clear()  # names may have changed unseen
+
+    @commands.Cog.listener()
+    async def on_cog_add(self, cog: commands.Cog) -> None:
+        self.app.toolbox.cog_added(cog)
+
+    @commands.Cog.listener()
+    async def on_cog_remove(self, cog: commands.Cog) -> None:
+        self.app.toolbox.cogs.remove(cog)
 
     @commands.Cog.listener()
     async def on_interaction(self, interaction: discord.Interaction) -> None:

@@ -161,7 +161,7 @@ async def _refresh(actor: Actor) -> dict[str, Refusal | None]:
 
 
 def _named(typed: str, known: Sequence[KnownTool]) -> list[KnownTool]:
-    """`group/tool`, `group/*`, or either part alone. An exact spelling comes before another case."""
+    """`group/tool`, `group/*`, or either part alone. The exact case is tried first."""
     for fold in (str, str.casefold):
         meanings: dict[str, list[KnownTool]] = {}
         for tool in known:

@@ -9,7 +9,7 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
-from redbot.core import commands
+from discord.ext import commands
 
 from ..conversation.call import Call
 from ..core import Core
@@ -53,7 +53,7 @@ class AssistantProtocol:
         try:
             cog = self.bot.get_cog(cog_name)
             function = getattr(cog, schema["name"], None)
-            if not isinstance(cog, commands.Cog) or not callable(function):
+            if cog is None or not callable(function):
                 raise ValueError("No loaded cog has that method.")
             self._tools.add(
                 cog,
@@ -74,22 +74,22 @@ class AssistantProtocol:
             await self.register_function(cog_name, schema, *how, **named)
 
     async def unregister_function(self, cog_name: str, function_name: str) -> None:
-        if isinstance(cog := self.bot.get_cog(cog_name), commands.Cog):
+        if cog := self.bot.get_cog(cog_name):
             self._tools.remove(cog, function_name)
 
     async def unregister_cog(self, cog_name: str) -> None:
-        if isinstance(cog := self.bot.get_cog(cog_name), commands.Cog):
+        if cog := self.bot.get_cog(cog_name):
             self._tools.remove(cog)
 
     def _bind(
         self, function: Callable[..., object], call: Call, arguments: Arguments
     ) -> Callable[[], object]:
-        context = {
+        context: dict[str, object] = {
             "user": call.author,
             "channel": call.channel,
             "guild": call.guild,
             "bot": self.bot,
-            "conf": SimpleNamespace(timezone=str(self._core.settings.loaded(call.guild_id).zone)),
+            "conf": SimpleNamespace(),
             "conversation": SimpleNamespace(messages=[]),
             "messages": [],
             "message_obj": call.messages[-1].message if call.messages else None,

@@ -6,7 +6,7 @@ import asyncio
 import logging
 from collections.abc import Sequence
 
-from redbot.core import commands
+from discord.ext import commands
 
 from ..base.errors import Refusal
 from ..conversation.call import Call

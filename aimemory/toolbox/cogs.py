@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any, Literal, get_args
 
 import discord
-from redbot.core import commands
+from discord.ext import commands
 from redbot.core.bot import Red
 
 from ..conversation.call import Call

@@ -9,7 +9,7 @@ from redbot.core import commands
 from redbot.core.bot import Red
 
 if TYPE_CHECKING:
-    from aimemory.api import Api, MemoryChange
+    from aimemory.api import Api, MemoryChange, ToolContext
 
 NO_PINGS = discord.AllowedMentions.none()
 
@@ -28,6 +28,21 @@ class Faq(commands.Cog):
         if cog is None:
             raise commands.UserFeedbackCheckFailure("The aimemory cog is not loaded.")
         return cog.api
+
+    async def cog_load(self) -> None:
+        if aimemory := self.bot.get_cog("AIMemory"):
+            await self.on_cog_add(aimemory)
+
+    @commands.Cog.listener()
+    async def on_cog_add(self, cog: commands.Cog) -> None:
+        if cog.qualified_name == "AIMemory":  # loaded after this cog, or reloaded
+            parameters = {"properties": {"role": {"type": "string"}}, "required": ["role"]}
+            description = "Count the members who have a role, given its name."
+            cog.api.register_tool(self, "count_role", description, parameters, self.count_role)
+
+    async def count_role(self, context: ToolContext, role: str) -> str:
+        found = discord.utils.get(context.channel.guild.roles, name=role)
+        return f"{len(found.members)} members" if found else "There is no such role."
 
     @commands.guild_only()
     @commands.group()

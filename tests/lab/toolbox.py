@@ -1,0 +1,27 @@
+"""Stands where a reply's loop does: takes a call's offer, and runs a tool from it."""
+
+import json
+
+
+async def offer(world, who=None, where=None, kind="ADDRESSED", **how):
+    calls = world.module("conversation.call")
+    channel = world.lab.bot.get_channel((where or world.general).id)
+    member = channel.guild.get_member((who or world.alice).id)
+    return await world.cog.app.toolbox.offer(
+        calls.Call(channel, member, calls.CallKind[kind]), **how
+    )
+
+
+async def offered(world, *args, **how):
+    return [tool.name for tool in (await offer(world, *args, **how)).tools]
+
+
+async def request(world, tool, arguments, who=None, where=None):
+    text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+    wish = world.module("llm.requests").ToolCall("1", tool, text)
+    return (await offer(world, who, where)).request(wish)
+
+
+async def run(world, tool, arguments, who=None, where=None, **bounds):
+    wanted = await request(world, tool, arguments, who, where)
+    return await world.cog.app.toolbox.run(wanted, **bounds)
