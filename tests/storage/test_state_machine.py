@@ -385,7 +385,7 @@ def test_any_sequence_of_steps_follows_the_model(backend):
         mock.patch("os.fsync"),  # no power is cut here
         mock.patch.multiple(workspace, SLICE=2, **room),
         mock.patch.object(erasure, "SLICE", 2),
-        mock.patch.object(workflow, "MAX_PENDING", model.MAX_PENDING),
+        mock.patch.object(workflow.confirming, "MAX_PENDING", model.MAX_PENDING),
         mock.patch.object(jobs, "MAX_DRAFTS", model.MAX_DRAFTS),
     ):
         run_state_machine_as_test(

@@ -13,6 +13,7 @@ from ...conversation.transcript import Transcript, TranscriptLine
 from ...knowledge.evidence.check import supports, text_to_keep
 from ...knowledge.evidence.stems import content_stems
 from ...knowledge.names import named_in
+from ...memory.entries import reworded
 from ...memory.records import Text
 from ...memory.subject import filled_in
 from .turn import Turn
@@ -75,7 +76,7 @@ class OwnWords:
             and supports(f"{old_as_read}\n{source}", restatement, name, today)
         )
         body = restatement if rests_on_both else self._kept(restatement, source)
-        return old.reworded(self._with_mentions(body, self._mentioned | old.mentioned), old.title)
+        return reworded(old, self._with_mentions(body, self._mentioned | old.mentioned), old.title)
 
     def _source_of(self, restatement: str) -> str:
         """The question, unless that only points at an earlier message: "remember that"."""

@@ -249,3 +249,10 @@ async def test_a_taught_fact_can_replace_the_memory_that_it_resembles(taught):
     assert old in done.text
     await done.click("Replace #1")
     assert {id_: text.body for id_, text in (await texts(taught)).items()} == {1: new}
+
+
+async def test_a_corrected_mention_takes_the_subject_with_it(taught):
+    await taught.manage(f"memory add {taught.bob.mention} leads the choir")
+    said, lesson = f"no, {taught.carol.mention} leads the choir", "@carol leads the choir"
+    await (await taught.mention(taught.admin, said, f"[correct 1 {lesson}]")).click("Confirm")
+    assert (await texts(taught))[1].about == taught.carol.id

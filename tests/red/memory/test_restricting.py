@@ -159,3 +159,17 @@ async def test_replace_carries_no_title_to_another_audience(world, staff):
     await added.click("Replace #1")
     text = await fields_of(world, 1)
     assert (text.title, text.audience) == ("", (world.general.id,))
+
+
+async def test_nothing_that_led_up_to_a_restricted_text_stays_public(world, staff):
+    await restrict(world, staff)
+    added = await world.say(world.bob, f"!memory add {SECRET.replace('Monday', 'Friday')}", staff)
+    assert "takes the place of #2" in (await added.click("Replace #1")).text
+    assert b"vault" not in file_in(await world.slash(world.carol, "memory export"))
+
+    await world.say(world.bob, "!ai set reviewchannel other")
+    proposed = await world.slash(world.alice, "memory add", staff, text="I suspect the butler")
+    editor = await (await proposed.click("About, audience")).choose("In 3 days", nth=2)
+    assert "butler" in seen_by(world, world.carol, world.other)
+    await editor.click("Only here")
+    assert "butler" not in seen_by(world, world.carol, world.other)
