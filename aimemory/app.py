@@ -43,7 +43,7 @@ class App:
         core = await Core.load(bot)
         recaller, extractor = Recaller(core), Extractor(core)
         passages = recaller.passages
-        toolbox = Toolbox(core, recaller, passages)
+        toolbox = Toolbox(core, recaller)
         responder = Responder(core, recaller, extractor, draw_card)
         listener = Listener(core, responder)
         return cls(core, recaller, passages, extractor, responder, listener, toolbox)

@@ -11,7 +11,6 @@ from discord.ext import commands
 from ..base.errors import Refusal
 from ..conversation.call import Call
 from ..core import Core
-from ..knowledge.passages import PassageFinder
 from ..knowledge.recaller import Recaller
 from ..net.connections import Connections
 from ..wording import explain
@@ -33,10 +32,10 @@ log = logging.getLogger("red.aimemory.tools")
 class Toolbox:
     """All tools, and the rules on who gets which."""
 
-    def __init__(self, core: Core, recaller: Recaller, passages: PassageFinder) -> None:
+    def __init__(self, core: Core, recaller: Recaller) -> None:
         self._core = core
         self._connections = Connections()
-        self._builtin = BuiltinTools(core, recaller, passages, self._connections)
+        self._builtin = BuiltinTools(core, recaller, self._connections)
         self.setups = ToolSetups()
         self.cogs = CogTools(core.bot)
         self.servers = McpServers(core, self.setups, self._connections)

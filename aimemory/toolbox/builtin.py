@@ -9,7 +9,7 @@ from ..conversation.call import Call
 from ..conversation.channels import is_listed
 from ..core import Core
 from ..knowledge import documents
-from ..knowledge.passages import PassageFinder, PassageOffer
+from ..knowledge.passages import PassageOffer
 from ..knowledge.recaller import Recaller
 from ..memory.recall import Offer
 from ..memory.workspace import Workspace
@@ -34,11 +34,8 @@ _CHARACTERS_PER_TOKEN = 4  # more than `tokens.estimate` takes, which leaves roo
 class BuiltinTools:
     """Makes the built-in tools out of the cog's services."""
 
-    def __init__(
-        self, core: Core, recaller: Recaller, passages: PassageFinder, connections: Connections
-    ) -> None:
-        self._core, self._recaller, self._passages = core, recaller, passages
-        self._connections = connections
+    def __init__(self, core: Core, recaller: Recaller, connections: Connections) -> None:
+        self._core, self._recaller, self._connections = core, recaller, connections
         self.tools = [
             KnownTool("builtin", BUILTIN, _SEARCH, self._search, self._reads_memory),
             KnownTool("builtin", BUILTIN, _READ, self._read),
@@ -55,9 +52,8 @@ class BuiltinTools:
             return nothing
         space = await core.workspace(call.guild, call.author)
         viewer, budget = model_in(core, call.channel, call.author.id), room // _CHARACTERS_PER_TOKEN
-        passages = (await self._passages.choose(space, viewer, query, (), budget // 2)).offers
-        budget -= sum(each.cost for each in passages)
-        memories = await self._recaller.offers(space, viewer, query, (), budget)
+        found = await self._recaller.recall(space, viewer, query, (), budget)
+        memories, passages = found.memories, found.passages
         lines = [*(_memory_line(space, call, each) for each in memories), *map(_line, passages)]
         if not lines:
             return nothing

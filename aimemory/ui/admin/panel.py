@@ -22,6 +22,7 @@ from ...settings.store import Slot
 from ...wording.markup import one_line
 from ..asker import Asker, card
 from ..screen import Screen, opens, present, show
+from ..tools import tool_list
 from . import changing, connecting, controls, wizard
 
 _GROUPS = list(dict.fromkeys(setting.group for setting in SERVER_SETTINGS.values()))
@@ -64,6 +65,8 @@ async def panel(asker: Asker, group: str = TALK) -> Screen:
     if group == MODEL:
         to_fallback = opens(partial(wizard.providers, "fallback"))
         screen.button(_("Connect a fallback"), to_fallback, wizard.COMMANDS["fallback"])
+    if group != OWNER and await asker.may("ai tool list"):
+        screen.button(_("Tools"), opens(tool_list), "ai tool list")
     return screen
 
 

@@ -15,12 +15,12 @@ class Page(FakeServer):
 async def test_a_tool_is_off_until_a_manager_sets_it_and_stays_set(llm, tmp_path):
     async with world_with(llm, tmp_path) as world:
         assert await offered(world) == []
-        listing = await world.manage("ai tool list")
+        listing = await (await world.manage("ai panel")).click("Tools")
         assert listing.text.count("**off**") == 3 and "ai owner set mcp on" in listing.text
         await world.say(world.alice, "!ai tool set read_link on")
         assert "Did you mean `read_link`" in (await world.manage("ai tool set read_lnk on")).text
         assert "off" in (await world.manage("ai tool set read_link maybe")).text
-        assert "mcp on" in (await world.manage("ai tool connect docs https://example.org")).text
+        assert "mcp on" in (await world.manage(f"ai tool connect docs {llm.url}")).text
         assert await offered(world) == []
         assert not list(tmp_path.glob("**/AIMemory-tools*"))
 
@@ -28,14 +28,14 @@ async def test_a_tool_is_off_until_a_manager_sets_it_and_stays_set(llm, tmp_path
         assert "🟡 **ask** `builtin/read_link`" in (await card.click("ask")).text
     async with world_with(llm, tmp_path) as world:
         assert await offered(world) == ["read_link"]
-        assert (await request(world, "read_link", {"url": "x"})).needs_click
+        assert (await request(world, "read_link", {"url": llm.url})).needs_click
         assert await offered(world, posts=False) == []
         for kind in ("QUICK", "SPONTANEOUS"):
             assert not await offer(world, kind=kind)
 
         await world.sync_slash()
         await world.slash(world.admin, "ai tool set", name="BUILTIN", mode="on")
-        unasked = await request(world, "read_link", {"url": "x"})
+        unasked = await request(world, "read_link", {"url": llm.url})
         assert not unasked.needs_click
         for mode in ("ask", "off"):
             await world.manage(f"ai tool set builtin/read_link {mode}")

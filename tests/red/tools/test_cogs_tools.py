@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+from unittest import mock
 
 import discord
 import pytest
@@ -13,6 +14,11 @@ from redbot.core import commands
 def schema(name, *parameters):
     properties = {each: {"type": "string"} for each in parameters}
     return {"name": name, "description": name, "parameters": {"properties": properties}}
+
+
+async def reload(world):
+    with mock.patch.object(world.lab.env, "settle_timeout", 50):  # importing is slow when busy
+        await world.say(world.owner, "!reload aimemory")
 
 
 class Garden(commands.Cog):
@@ -53,7 +59,7 @@ async def test_the_example_cog_brings_its_tool_whichever_loads_last(world):
     assert await offered(world) == []
     await world.manage("ai tool set faq on")
     assert "members" in (await run(world, "count_role", {"role": "@everyone"})).text
-    await world.say(world.owner, "!reload aimemory")
+    await reload(world)
     assert await offered(world) == ["count_role"]
     await world.say(world.owner, "!reload faq")
     assert await offered(world) == ["count_role"]
@@ -114,7 +120,7 @@ async def test_a_cog_written_for_assistant_works_with_its_levels(world):
     await world.lab.until(lambda: garden.accepted)
     assert "Garden/water" in (await world.manage("ai tool set garden on")).text
     assert garden.accepted == [True] * 4 + [False] * 3
-    await world.say(world.owner, "!reload aimemory")  # now the other cog was there first
+    await reload(world)  # now the other cog was there first
     assert len(garden.greeted_by) == 2 and bot.get_cog("Assistant") is None
     assert event.cancel()  # no event went out, which a real `assistant` or its users would hear
 

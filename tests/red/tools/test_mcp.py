@@ -3,43 +3,9 @@
 import logging
 
 import pytest
-from lab.provider import FakeServer, Reply
+from lab.mcp_server import FakeMcp
+from lab.provider import Reply
 from lab.toolbox import offered, run
-
-
-class Mcp(FakeServer):
-    """Lists one tool on each page, and answers a call with `answer`."""
-
-    base_path = "/mcp"
-
-    def __init__(self, key=""):
-        super().__init__()
-        self.key, self.tools, self.answer = key, {"echo": "Repeats", "time": "Tells the time"}, None
-
-    @property
-    def calls(self):
-        return [each for each in self.requests if each.json and each.json["method"] == "tools/call"]
-
-    def reply_to(self, request):
-        if self.key and request.headers.get("Authorization") != f"Bearer {self.key}":
-            return Reply(status=401)
-        if not request.json or "id" not in request.json:
-            return Reply(status=202 if request.json else 200, body="")
-        method, params = request.json["method"], request.json.get("params") or {}
-        if method == "initialize":
-            info = {"name": "lab", "version": "1"}
-            result = {**params, "capabilities": {"tools": {}}, "serverInfo": info}
-        elif method == "tools/list":
-            page = int(params.get("cursor", 0))
-            name, description = list(self.tools.items())[page]
-            result = {"tools": [{"name": name, "description": description, "inputSchema": {}}]}
-            result |= {"nextCursor": str(page + 1)} if page + 1 < len(self.tools) else {}
-        elif self.answer:
-            return self.answer
-        else:
-            result = {"content": [{"type": "text", "text": f"{params['arguments']} {self.key}"}]}
-        body = {"jsonrpc": "2.0", "id": request.json["id"], "result": result}
-        return Reply(body=body, headers={"Mcp-Session-Id": "s1"})
 
 
 @pytest.fixture
@@ -52,7 +18,7 @@ async def allowed(fresh):
 async def test_a_key_goes_into_a_form_and_only_to_its_own_url(allowed, caplog):
     world = allowed
     caplog.set_level(logging.DEBUG, "mcp")
-    async with Mcp("hunter2") as first, Mcp() as second:
+    async with FakeMcp("hunter2") as first, FakeMcp() as second:
         assert "private address" in (await world.manage(f"ai tool connect a {first.url}")).text
         assert not first.requests
         await world.say(world.owner, "!ai owner set privatehosts 127.0.0.1")
@@ -87,7 +53,7 @@ async def test_a_key_goes_into_a_form_and_only_to_its_own_url(allowed, caplog):
 
 async def test_a_changed_tool_is_off_and_a_fault_is_told_to_the_model(allowed):
     world = allowed
-    async with Mcp() as server:
+    async with FakeMcp() as server:
         listing = await world.say(world.owner, "!ai tool list")
         await (await listing.click("Connect")).submit(name="lab", url=server.url)
         await world.manage("ai tool set lab on")
