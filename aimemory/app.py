@@ -8,6 +8,7 @@ from typing import Protocol, cast
 import discord
 from redbot.core.bot import Red
 
+from .chat.catchup import CatchUps
 from .chat.delivery import DrawCard
 from .chat.hearing import Listener
 from .chat.serving import Responder
@@ -33,6 +34,7 @@ class App:
     responder: Responder
     listener: Listener
     toolbox: Toolbox
+    catch_ups: CatchUps = field(default_factory=CatchUps)
     # Servers whose SearXNG waits for its URL.
     awaiting_search_url: set[int] = field(default_factory=set)
     # Screens and forms that still listen, by the token in their components' ids.

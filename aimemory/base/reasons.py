@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import Literal
 
 from .errors import Refusal
 
@@ -120,3 +121,28 @@ class NotAllowed(Refusal):
     command: str
     owner_only: bool = False
     by_rule: bool = False  # the person would be allowed, but for a rule of Red's
+
+
+@dataclass
+class CatchUpRefused(Refusal):
+    """A catch-up cannot start, or its summary cannot be kept."""
+
+    cause: Literal[
+        "period",
+        "history_off",
+        "not_for_caller",
+        "not_for_bot",
+        "not_fetched",
+        "running",
+        "cooldown",
+        "withheld",
+    ]
+    until: float = 0.0  # of the cooldown
+
+
+@dataclass
+class CaughtUp(Refusal):
+    """A note for `ai why`: a catch-up read this many messages."""
+
+    messages: int
+    notes: tuple[Refusal, ...] = ()

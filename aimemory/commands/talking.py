@@ -14,6 +14,7 @@ from ..actions import consent, my_data, privacy, status
 from ..base.i18n import _
 from ..conversation.call import Call, CallKind
 from ..ui.asker import UPLOAD_BYTES, Asker
+from ..ui.catchup import catch_up
 from ..ui.screen import privately
 from ..ui.why import describe_status
 from .groups import ai
@@ -57,6 +58,16 @@ class TalkingCommands:
     async def ai_quick(self, ctx: commands.Context, *, text: str) -> None:
         """Ask a question without memory, search or extraction."""
         await _ask(ctx, CallKind.QUICK, text)
+
+    @ai.command(name="catchup")
+    @app_commands.describe(period="How far back, like 30m, 6h or 2d")
+    async def ai_catchup(self, ctx: commands.Context, *, period: str | None = None) -> None:
+        """Get a private summary of what you missed here.
+
+        Without a period it starts at your last message here, at most a day ago.
+        """
+        async with Asker(ctx) as asker:
+            await catch_up(asker, period)
 
     @ai.command(name="why")
     async def ai_why(self, ctx: commands.Context) -> None:

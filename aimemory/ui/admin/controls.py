@@ -24,7 +24,10 @@ CHANNEL_TYPES = [
     discord.ChannelType.voice,
     discord.ChannelType.stage_voice,
 ]
-_NARROWER = {kinds.TextChannel: CHANNEL_TYPES[:2], kinds.Forums: [discord.ChannelType.forum]}
+_NARROWER: dict[type, list[discord.ChannelType]] = {
+    kinds.TextChannel: CHANNEL_TYPES[:2],
+    kinds.Forums: [discord.ChannelType.forum],
+}
 
 
 async def apply(asker: Asker, setting: Setting, typed: str, then: Builder) -> None:

@@ -59,7 +59,7 @@ async def draft_list(asker: Asker, /, *, page: int = 0) -> Screen:
         page=page,
         pages=draft_list,
         row=lambda draft: row(draft.id, draft.text, numbered=False),
-        pick=lambda asker, value: show(asker, partial(_draft, int(value), page)),
+        pick=lambda asker, value: show(asker, partial(one_draft, int(value), page)),
     )
     screen.button(_("Extract"), extract, "memory extract", row=2, disabled=is_frozen(asker, space))
     if own.was_read_here and not is_frozen(asker, space):
@@ -73,9 +73,9 @@ def _offer_to_extract_all(screen: Screen, row: int | None = None) -> None:
     screen.button(_("Read all my messages again"), everything, "memory extract", row=row)
 
 
-async def _draft(id_: int, page: int, asker: Asker) -> Screen:
+async def one_draft(id_: int, page: int, asker: Asker) -> Screen:
     draft, similar = await asker.patiently(drafts.open_draft(asker, id_))
-    back, again = partial(draft_list, page=page), partial(_draft, id_, page)
+    back, again = partial(draft_list, page=page), partial(one_draft, id_, page)
 
     async def confirm(asker: Asker) -> None:
         entry = Entry(draft.text, draft=id_, seen=draft.text)
@@ -111,7 +111,7 @@ def _card(asker: Asker, draft: Draft, similar: Sequence[Memory]) -> discord.Embe
     add_fields(embed, draft.text, asker.guild)
     source = asker.core.bot.get_partial_messageable(draft.source.channel, guild_id=asker.guild_id)
     link = f"{source.jump_url}/{draft.source.message}"
-    embed.add_field(name=_("Source"), value=_("[Your message]({link})", link=link))
+    embed.add_field(name=_("Source"), value=_("[Go to the message]({link})", link=link))
     add_similar(embed, similar)
     if asker.guild:
         embed.set_footer(

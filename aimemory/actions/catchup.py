@@ -1,0 +1,72 @@
+"""Catching up on a channel, and keeping the summary as a draft."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ..base.errors import Refusal
+from ..base.reasons import CatchUpRefused, CaughtUp
+from ..chat import catchup
+from ..chat.catchup import Summary, Watcher
+from ..conversation.audiences import private_place
+from ..conversation.call import Call, CallKind
+from ..knowledge.extraction import own_messages
+from ..memory import recaps
+from ..memory.records import Draft, Place, Text
+from ..settings import kinds
+from .actor import Actor
+
+_PERIOD = kinds.Seconds(60, 30 * 86_400)
+
+
+async def prepare(actor: Actor, period: str | None) -> int | None:
+    """Refuses what would not start. Gives the typed period in seconds."""
+    await actor.require("ai catchup")
+    await catchup.check(actor.core, _call(actor))
+    try:
+        return _PERIOD.parse(period, None) if period else None
+    except kinds.Unfit:
+        raise CatchUpRefused("period") from None
+
+
+async def summarise(actor: Actor, seconds: int | None, watcher: Watcher) -> Summary:
+    """Without `seconds`, since they last spoke here, and at most a day."""
+    await actor.require("ai catchup")
+    call, outcomes = _call(actor), actor.app.responder.outcomes
+    try:
+        summary = await actor.app.catch_ups.summarise(actor.core, call, seconds, watcher)
+    except Refusal as refusal:
+        outcomes.record_for_caller(call, refusal)
+        raise
+    outcomes.record_for_caller(call, CaughtUp(len(summary.messages), summary.notes))
+    return summary
+
+
+async def may_keep(actor: Actor) -> bool:
+    await actor.require("ai catchup")
+    try:
+        await _require_to_keep(actor)
+    except Refusal:
+        return False
+    return True
+
+
+async def keep_as_draft(actor: Actor, summary: Summary, title: str) -> Draft:
+    """In a private channel, the draft's audience is that channel."""
+    await _require_to_keep(actor)
+    if await summary.backlog.withholds_any(summary.messages):
+        raise CatchUpRefused("withheld")
+    body = "\n".join(f"- {point.text}" for point in summary.points)
+    text = replace(Text.checked(body, title), audience=private_place(actor.channel))
+    source = Place(actor.channel.id, summary.messages[0].id)
+    return await recaps.add_draft(await actor.writable(), actor.user.id, text, source)
+
+
+async def _require_to_keep(actor: Actor) -> None:
+    await actor.require("memory extract")
+    await own_messages.check(actor.core, actor.channel, actor.user.id)
+    await actor.writable()
+
+
+def _call(actor: Actor) -> Call:
+    return Call(actor.channel, actor.user, CallKind.ASKED)
