@@ -9,16 +9,17 @@ import sys
 
 import pytest
 from install.stock_red import CHECKOUT
+from lab.documents import pdf_of, zip_of
 from lab.provider import FakeProvider, Reply
 
 LIVE_TEST = Reply("Paris.")
 
 
-async def check(provider: FakeProvider, key: str = "") -> tuple[int, str]:
+async def check(provider: FakeProvider, key: str = "", *more: str) -> tuple[int, str]:
     endpoint = {"AIMEMORY_URL": provider.url, "AIMEMORY_MODEL": provider.model, "AIMEMORY_KEY": key}
     done = await asyncio.to_thread(
         subprocess.run,
-        [sys.executable, "-m", "tools.playground", "--check"],
+        [sys.executable, "-m", "tools.playground", "--check", *more],
         cwd=CHECKOUT,
         env={**os.environ, **endpoint, "PYTHONPATH": "tests"},
         capture_output=True,
@@ -46,6 +47,17 @@ async def test_the_check_fails_without_an_answer(reply: Reply) -> None:
         status, printed = await check(provider)
     assert status == 1
     assert "No answer came from the model." in printed
+
+
+async def test_a_zip_of_documents_is_loaded_and_cited(tmp_path) -> None:
+    guide = pdf_of(["Welcome to the kiosk."], ["Backups run every night at three."])
+    (docs := tmp_path / "docs.zip").write_bytes(zip_of({"guide.pdf": guide}))
+    async with FakeProvider() as provider:
+        more = ("--scripted", "--docs", str(docs), "--ask", "When do backups run?")
+        status, printed = await check(provider, "", *more)
+    assert status == 0, printed
+    card = printed.partition("clicks Sources:")[2]
+    assert "every night at three" in card and "guide.pdf, page " in card
 
 
 async def test_a_missing_key_is_named() -> None:
