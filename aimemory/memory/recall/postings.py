@@ -19,7 +19,7 @@ CREATE VIRTUAL TABLE postings USING fts5(
 INSERT INTO postings(postings, rank) VALUES ('pgsz', 500);
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(postings, row)
 """
-_CACHED_TERMS = 1024
+_CACHED_TERMS = 2048
 _LAST_CHARACTER = "\U0010ffff"
 
 

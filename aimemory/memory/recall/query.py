@@ -15,6 +15,8 @@ from . import english, korean, scripts
 from .postings import Postings
 from .scores import Scores
 from .terms import (
+    HAS_PARTS,
+    PAIR,
     SPELLING,
     TITLE,
     Word,
@@ -51,6 +53,7 @@ class Query:
         self._postings = postings
         self._size = size
         self._hidden = hidden
+        self._highest_idf = self._idf(1)
         # In short texts rarity is weak evidence, but without stop words it has their job too.
         self._rarity_power = 0.5
         self._counted: set[str] = set()
@@ -66,7 +69,7 @@ class Query:
 
     def add_question(self, question: str) -> None:
         words = _bounded(words_of(ends_of(question)))
-        known = english.is_english(words) or any(map(is_hangul, words))
+        known = self._is_english(words) or any(map(is_hangul, words))
         vietnamese = not known and scripts.is_vietnamese(words)
         self._rarity_power = 0.5 if known else 1
         for word in dict.fromkeys(words):
@@ -77,7 +80,9 @@ class Query:
             if not (known or vietnamese) and analyse(word).keys:
                 self._found_by[word] |= self._add_parts(word, self._found_by[word])
         for pair in pairs(map(analyse, words)):
-            self._add_term(pair, _VIETNAMESE_PAIR if vietnamese else _HINT)
+            one, other = pair.split(PAIR)
+            if self._holding(one) & self._holding(other):  # or the look-up would be in vain
+                self._add_term(pair, _VIETNAMESE_PAIR if vietnamese else _HINT)
         unknown = (w for w, found in self._found_by.items() if not found and _may_be_typo(w))
         for word in list(islice(unknown, _MAX_GUESSES)):
             for guess in self._guesses(word):
@@ -118,13 +123,20 @@ class Query:
         self.scores.found |= found
         return found
 
+    def _is_english(self, words: Sequence[str]) -> bool:
+        """Among English memories, any English function word is sign enough."""
+        if english.is_english(words):
+            return True
+        hinted = all(map(str.isascii, words)) and not english.STOP_WORDS.isdisjoint(words)
+        return hinted and self._holding(HAS_PARTS).bit_count() * 2 < self._size
+
     def _add_word(self, word: Word, share: float) -> int:
         if not word.keys:
             return 0
         found = self.add_keys(word.keys, share)
         if word.start:
             self._add_term(word.start, share)
-        for hint in filter(None, (*word.hints, word.spelling)):
+        for hint in filter(None, (*word.hints, word.spelling if found else "")):
             self._add_term(hint, share * _HINT)
         for key in word.keys:
             if holders := self._holding(key):
@@ -159,7 +171,7 @@ class Query:
         return holders & ~self._hidden if self._hidden else holders
 
     def _points(self, holders: int, share: float) -> int:
-        rarity = self._idf(holders.bit_count()) / self._idf(1)
+        rarity = self._idf(holders.bit_count()) / self._highest_idf
         return max(1, round(_RARE_KEY * share * rarity**self._rarity_power))
 
     def _idf(self, holders: int) -> float:

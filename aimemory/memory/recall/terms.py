@@ -14,6 +14,7 @@ from . import english, korean, scripts
 
 # Marks that keep the kinds of term apart. No word contains one.
 START, SPELLING, TITLE, PAIR, ROOT, PIECE, ACCENTED = MARKS = tuple("^=#_+~%")
+HAS_PARTS = ROOT + ROOT  # the term of every text that is not plainly English
 
 _HANGUL = "가-힣"
 _HAN = "々\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
@@ -127,7 +128,7 @@ def indexed_terms(title: str, body: str) -> tuple[set[str], int]:
     terms.update(*hints, starts, spellings, pairs(words))
     terms.discard("")
     if not english.is_english(written):
-        terms.update(*chain.from_iterable(map(parts_of, written)))
+        terms.update([HAS_PARTS], *chain.from_iterable(map(parts_of, written)))
     if title:
         terms.update(TITLE + key for key in keys_of(title))
     return terms, length
