@@ -19,6 +19,7 @@ from .reposting import RepostMatcher
 MAX_CHANNELS = 250
 # Beyond `history`: room for the question, and for commands and notices, which are left out.
 _SPARE = 15
+_SPOKEN_CHARACTERS = 5_000_000
 
 
 @dataclass
@@ -71,6 +72,10 @@ class History:
         self.openers: LRUCache[int, TrackedMessage | None] = LRUCache(MAX_CHANNELS)  # by thread
         # Whether a server took an image, by URL, model and file.
         self.images_taken: LRUCache[tuple[str, str, int], bool] = LRUCache(5000)
+        # The words of voice messages, by message id. None for one that has been asked for.
+        self.spoken: LRUCache[int, str | None] = LRUCache(
+            _SPOKEN_CHARACTERS, getsizeof=lambda words: 200 + len(words or "")
+        )
         self.reposts = RepostMatcher()
 
     def note(self, message: discord.Message) -> None:
@@ -116,6 +121,8 @@ class History:
             questions[repost.id] = seen
 
     def deleted(self, channel_id: int, ids: Collection[int]) -> None:
+        for id_ in ids:
+            self.spoken.pop(id_, None)
         for seen in self._followed(channel_id):
             if seen.message.id in ids:
                 seen.deleted = True
@@ -135,6 +142,7 @@ class History:
         self._windows.clear()
         self.openers.clear()
         self.images_taken.clear()
+        self.spoken.clear()
         self.reposts = RepostMatcher()
 
     def _followed(self, channel_id: int) -> list[TrackedMessage]:

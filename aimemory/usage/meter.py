@@ -100,10 +100,15 @@ class Meter:
         return await self._fallback.complete(call, endpoint, stay_on_fallback)
 
     async def transcribe(
-        self, bill: Bill, endpoint: Endpoint, audio: bytes, *, authors: Collection[int] = ()
+        self,
+        bill: Bill,
+        endpoint: Endpoint,
+        audio: bytes,
+        *,
+        before_sending: Callable[[], Awaitable[None]] | None = None,
     ) -> str:
         call = partial(self.models.transcribe, endpoint, audio, timeout=bill.settings.timeout)
-        return (await self._metered(bill, endpoint, call, authors)).text
+        return (await self._metered(bill, endpoint, call, before_sending=before_sending)).text
 
     async def draw(
         self, bill: Bill, endpoint: Endpoint, prompt: str, *, authors: Collection[int] = ()

@@ -73,7 +73,7 @@ async def _complete(turn: Turn, prompt: Prompt, stay: Cause | None) -> tuple[Pro
     if call.spontaneous:
         bill = replace(bill, purpose="spontaneous", user_id=None)
     completion = await turn.core.meter.complete(
-        bill.again() if stay else bill,
+        bill.again() if stay or call.counted else bill,
         route.endpoint,
         request_for(prompt),
         authors=authors,

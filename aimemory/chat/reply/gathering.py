@@ -1,4 +1,4 @@
-"""Gathers the conversation, its images, and the instructions that hold here."""
+"""Gathers the conversation, its voice messages and images, and the instructions that hold here."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from ..answer import TEACHING
 from ..prompt import Instructions, Material
 from .not_knowing import may_say_unknown
 from .teaching import may_teach
+from .transcribing import with_speech
 from .turn import Turn
 
 
@@ -19,6 +20,7 @@ async def gather(turn: Turn) -> Material:
     call, images, downloads = turn.call, turn.images, Downloads()
     await consent.prepare(turn.core, call.channel, call.author.id)
     transcript = await Transcriber(turn.core, call, turn.settings, downloads).read(turn.history)
+    transcript = await with_speech(turn, transcript, downloads)
     if turn.settings.images:
         await images.load(transcript.pictures, downloads, turn.history.images_taken)
     return Material(
