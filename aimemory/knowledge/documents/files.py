@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import io
+import unicodedata
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -15,7 +17,7 @@ from .results import Progress, Read
 from .time_limit import TimeLimit
 from .worker import DocumentWorker
 
-_ENCRYPTED = 1  # a bit of a zip entry's flags
+_ENCRYPTED, _UTF8_NAME = 1, 1 << 11  # bits of a zip entry's flags
 _ENTRY_MARK = b"PK\x01\x02"
 _TOOL_FILES = frozenset({"__MACOSX", ".git", ".DS_Store"})
 # The others unpack without a bound, whatever size the zip states.
@@ -74,6 +76,8 @@ def _listed(name: str, data: bytes, read: Read) -> Iterator[_File]:
     except (zipfile.BadZipFile, NotImplementedError, ValueError):
         read.skip(name, Unreadable(Unread.BROKEN))
         return
+    for entry in archive.infolist():
+        entry.filename = _name_of(entry)
     entries = [
         entry
         for entry in sorted(archive.infolist(), key=lambda entry: entry.filename)
@@ -86,6 +90,16 @@ def _listed(name: str, data: bytes, read: Read) -> Iterator[_File]:
             read.skip(entry.filename, Unreadable(cause))
         else:
             yield _File(entry.filename, entry.file_size, partial(_unpacked, archive, entry))
+
+
+def _name_of(entry: zipfile.ZipInfo) -> str:
+    """macOS writes UTF-8 without saying so, and Korean Windows its own code page."""
+    name = entry.filename
+    for encoding in () if entry.flag_bits & _UTF8_NAME else ("utf-8", "euc-kr"):
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode(encoding)
+            break
+    return unicodedata.normalize("NFC", name).replace("\\", "/")
 
 
 def _obstacle(entry: zipfile.ZipInfo) -> Unread | None:

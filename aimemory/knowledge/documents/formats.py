@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 import io
 import re
 import zipfile
@@ -26,8 +25,6 @@ _KINDS = {
     ".docx": "word",
 }
 _DECLARED_ENCODING = re.compile(rb"""<meta[^>]{0,200}charset=["']?([\w-]+)""", re.IGNORECASE)
-_FRONT_MATTER = re.compile(r"---\n((?:[\w-]+:.*\n)(?:.*\n){0,100}?)---\n")
-_TITLE = re.compile(r"""^title: *["']?(.+?)["']?$""", re.MULTILINE)
 _LOCKED_WORD_FILE = "EncryptedPackage".encode("utf-16-le")
 
 
@@ -78,7 +75,9 @@ def _document(kind: str, data: bytes, encoding: str) -> ParsedFile:
         return read_html(_decoded(data, encoding))
     text = _decoded(data, encoding)
     if kind == "markdown":
-        return read_html(_markdown_as_html(text), whole_page=False)
+        from .markdown import as_html
+
+        return read_html(as_html(text), whole_page=False)
     return read_text(text, rst=kind == "rst")
 
 
@@ -91,18 +90,6 @@ def _decoded(data: bytes, encoding: str) -> str:
     if "\0" in text:
         raise Unreadable(Unread.BROKEN)
     return text.removeprefix("\ufeff").replace("\r\n", "\n")
-
-
-def _markdown_as_html(text: str) -> str:
-    from markdown_it import MarkdownIt
-
-    head = ""
-    if front := _FRONT_MATTER.match(text):  # Markdown would take it for a heading
-        title = _TITLE.search(front[1])
-        head = f"<title>{html.escape(title[1])}</title>" if title else ""
-        rest = html.escape(_TITLE.sub("", front[1]))
-        head, text = f"{head}<p>{rest}</p>", text[front.end() :]
-    return head + str(MarkdownIt().enable("table").render(text))
 
 
 def _word_as_html(data: bytes) -> str:

@@ -29,7 +29,9 @@ _MENU_NAMES = _names(
     "breadcrumb breadcrumbs hash-link header-anchor headerlink linenos mw-editsection navbar "
     "navfooter navheader skip-link sphinxsidebar table-of-contents toc viewcode-link"
 )
+_EXPONENT = re.compile(r"[-−]?\d")
 _DEEPEST = 200
+_LONGEST_NOTICE = 200
 _LONGEST_HEADER_ROW = 300
 
 
@@ -140,6 +142,12 @@ class _Parser(HTMLParser):
             link = self._nearest("a")
             self._has_anchor |= bool(link and link.note.startswith("#"))
             self._has_words |= not (link and link.note.startswith("#"))
+            if self._nearest("del", "s", "strike"):  # unmarked, it would read as true
+                data = data.replace(data.strip(), f"~~{data.strip()}~~")
+            elif element.tag == "sup" and _EXPONENT.match(data):
+                data = f"^{data}"
+        if len(data) < _LONGEST_NOTICE and "JavaScript" in data and self._nearest("noscript"):
+            return  # all that a page drawn by a script has to say
         # Outside a page, a line break is the writer's own.
         keep = element.code or not (self._whole_page or element.tag == "tr")
         self._text.append(data if keep else data.replace("\n", " "))

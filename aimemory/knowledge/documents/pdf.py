@@ -55,6 +55,7 @@ def read_pdf(data: bytes) -> ParsedFile:
     if not _mark_bookmarks(pages, reader):
         _mark_large_lines(pages)
     _drop_running_lines(pages)
+    _drop_contents_lines(pages)
     words = {word for page in pages for line in page for word in _WORD.findall(line.text.lower())}
     blocks = [b for number, page in enumerate(pages, 1) for b in _blocks(page, number, words)]
     return ParsedFile(blocks, blank_pages=blank)
@@ -132,13 +133,25 @@ def _drop_running_lines(pages: list[list[_Line]]) -> None:
                 del lines[edge]
 
 
+def _drop_contents_lines(pages: list[list[_Line]]) -> None:
+    """A price list has dotted lines too. Those of the contents name lines that stand elsewhere."""
+    titles = {_letters(line.text) for lines in pages for line in lines if not _is_dotted(line)}
+    for lines in pages:
+        named = [_letters(line.text) in titles for line in lines if _is_dotted(line)]
+        if 2 * sum(named) >= len(named):
+            lines[:] = [line for line in lines if not _is_dotted(line)]
+
+
+def _is_dotted(line: _Line) -> bool:
+    return bool(_CONTENTS_LINE.search(line.text[-40:]))
+
+
 def _blocks(lines: list[_Line], page: int, words: set[str]) -> Iterator[TextBlock]:
     def mended(broken: re.Match[str]) -> str:
         """A hyphen at a line's end goes only if the document has the word without it."""
         whole = broken[1] + broken[2]
         return whole if whole.lower() in words else broken[0]
 
-    lines = [line for line in lines if not _CONTENTS_LINE.search(line.text[-40:])]
     lengths = sorted(len(line.text) for line in lines)
     paragraph: list[str] = []
     for at, line in enumerate(lines, 1):

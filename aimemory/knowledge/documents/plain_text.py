@@ -71,7 +71,7 @@ def _heading(lines: list[str], at: int, rst: bool) -> tuple[str, str, int] | Non
     if _RULE.match(first):
         return (second.strip(), first[:2], at + 3) if second and third == first else None
     if first and not _indent(first) and _RULE.match(second) and 2 * len(second) >= len(first):
-        return None if second == "```" else (first, second[0], at + 2)
+        return None if second in ("```", "...") else (first, second[0], at + 2)
     if not rst and not second and (marked := _HASH_HEADING.match(first)):
         return marked[2], f" {marked[1]}", at + 1
     return None

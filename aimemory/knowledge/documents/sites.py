@@ -6,7 +6,6 @@ import asyncio
 from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
-from urllib.robotparser import RobotFileParser
 
 from yarl import URL
 
@@ -16,12 +15,11 @@ from ...net.connections import Connections
 from . import limits
 from .fetching import Download, download, web_address
 from .results import Progress, Read
+from .robots import Robots
 from .time_limit import TimeLimit
 from .worker import DocumentWorker
 
-_AGENT = "aimemory"
 _AT_ONCE = 4
-_MOST_ROBOTS_BYTES = 500 << 10
 _MOST_LINKS = 5_000  # of one page
 _ASSETS = (
     *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico", ".mp3", ".mp4", ".css", ".js"),
@@ -66,7 +64,7 @@ class _Crawl:
         self._start = start
         self._private_origin = _private_origin(start, allow_private)
         self._limit = TimeLimit(limits.SOURCE_SECONDS)
-        self._robots: dict[str, RobotFileParser] = {}
+        self._robots: dict[str, Robots] = {}
         self._folder = ""
         self._waiting: deque[URL] = deque()
         self._seen = {_identity(start)}
@@ -104,10 +102,10 @@ class _Crawl:
             raise Unreadable(Unread.OFF_SITE, str(url))
         if (origin := origin_of(str(url))) not in self._robots:
             self._robots[origin] = await self._robots_of(origin)
-        if not await asyncio.to_thread(self._robots[origin].can_fetch, _AGENT, str(url)):
+        if not await asyncio.to_thread(self._robots[origin].allows, url):
             raise Unreadable(Unread.ROBOTS)
 
-    async def _robots_of(self, origin: str) -> RobotFileParser:
+    async def _robots_of(self, origin: str) -> Robots:
         """A site without the file allows all. One that fails to answer allows nothing."""
         url, data = URL(f"{origin}/robots.txt"), b""
         try:
@@ -116,11 +114,7 @@ class _Crawl:
             failed = why.cause is Unread.HTTP_ERROR and int(why.detail) >= 500
             if failed or why.cause in (Unread.UNREACHABLE, Unread.PRIVATE_ADDRESS):
                 raise
-        robots = RobotFileParser()
-        lines = data[:_MOST_ROBOTS_BYTES].decode("utf-8-sig", "replace").splitlines()
-        with suppress(ValueError):  # a rule that is no URL
-            await asyncio.to_thread(robots.parse, lines)
-        return robots
+        return await asyncio.to_thread(Robots, data)
 
     async def _take(self, page: Download) -> None:
         self._seen.add(_identity(page.url))

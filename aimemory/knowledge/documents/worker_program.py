@@ -6,10 +6,12 @@ import os
 import pickle
 import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 
 _GRACE_SECONDS = 10
+_MOST_MEMORY = 2 << 30
 
 
 def _register_bare(package: str) -> None:
@@ -18,6 +20,15 @@ def _register_bare(package: str) -> None:
     for inner in ("", ".knowledge.documents", ".memory.sources"):
         module = sys.modules[top + inner] = ModuleType(top + inner)
         module.__path__ = [str(Path(__file__).parents[2].joinpath(*inner.split(".")))]
+
+
+def _limit_memory() -> None:
+    """A small file can unpack into more than the machine has, and any member can attach one."""
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(ValueError):  # the bot's own limit is lower
+            resource.setrlimit(resource.RLIMIT_AS, (_MOST_MEMORY, _MOST_MEMORY))
 
 
 def _serve(package: str) -> None:
@@ -42,6 +53,7 @@ def _serve(package: str) -> None:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the bot, which then ends this
+    _limit_memory()
     sys.path[:] = sys.argv[2:]
     _register_bare(sys.argv[1])
     _serve(sys.argv[1])

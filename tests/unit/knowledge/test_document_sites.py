@@ -3,8 +3,10 @@
 import pytest
 from lab.documents import DocumentSite, pdf_of
 from lab.provider import Reply
+from yarl import URL
 
 from aimemory.knowledge.documents import Unread, Unreadable, limits, read_page, read_site
+from aimemory.knowledge.documents.robots import Robots
 from aimemory.net import guard
 from aimemory.net.connections import Connections
 
@@ -44,7 +46,7 @@ async def test_the_pages_beneath_are_read_and_the_others_named(connections):
             "/docs/sly": to("secret"),
             "/docs/away": to(other.url),
             "/docs/loop": to("loop"),
-            "/docs/app": "<script>draw()</script>",
+            "/docs/app": "<script>draw()</script><noscript>Please enable JavaScript.</noscript>",
         }
         read = await read_site(connections, f"{site.url}/docs", True)
     assert [(each.origin.removeprefix(site.url), each.text) for each in read.passages] == [
@@ -63,6 +65,24 @@ async def test_the_pages_beneath_are_read_and_the_others_named(connections):
     }
     assert not other.requests
     assert set(site.paths) == {*site.pages, "/docs/gone"}
+
+
+@pytest.mark.parametrize(
+    ("rules", "allowed", "forbidden"),
+    [
+        ("Allow: /\nDisallow: /docs/old # stale", "/docs/new", "/docs/old/a"),
+        ("Disallow: /\n\nAllow: /docs/", "/docs/a", "/blog"),
+        ("Disallow: /*/print", "/print", "/docs/print/a"),
+        ("Disallow: /*?", "/docs/a", "/docs/a?action=edit"),
+        ("Disallow: /*.pdf$", "/a.pdf.html", "/a.pdf"),
+        ("Disallow: /%EC%95%88\nDisallow:", "/a", "/안내"),
+        ("Disallow: /a\nUser-agent: other\nDisallow: /b", "/b", "/a"),
+        ("Disallow: /a\nuser-agent: AIMemory\nUser-agent: other\nDisallow: /b", "/a", "/b"),
+    ],
+)
+def test_the_longest_rule_for_this_bot_decides(rules, allowed, forbidden):
+    robots = Robots(f"User-agent: *\n{rules}".encode())
+    assert robots.allows(URL(allowed)) and not robots.allows(URL(forbidden))
 
 
 async def test_an_endless_site_ends(connections, monkeypatch):

@@ -2,6 +2,7 @@
 
 import asyncio
 import subprocess
+import sys
 
 import pytest
 from lab.documents import pdf_of
@@ -54,6 +55,13 @@ async def test_a_file_that_hangs_or_crashes_is_skipped(
     read = await read_files(FILES[:2])
     assert (read.files, read.skipped) == (["b.txt"], [skipped])
     assert [process.returncode is None for process in processes] == [False, False]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux holds the limit")
+async def test_a_file_cannot_take_all_memory(library):
+    library("pypdf", "import mmap; mmap.mmap(-1, 2 << 30)")  # reserves it, and touches none
+    read = await read_files(FILES[:2])
+    assert (read.files, read.skipped) == (["b.txt"], [Skipped("a.pdf", Unread.BROKEN)])
 
 
 async def test_cancelling_ends_the_process(processes, library):

@@ -1,6 +1,7 @@
 """Files become passages: each format, the cutting, and what is refused."""
 
 import random
+import unicodedata
 import zipfile
 
 import pytest
@@ -34,6 +35,53 @@ async def test_markdown_loses_its_markup_and_keeps_its_words():
         ("Guide > Closed on Sundays", "Closed on Sundays"),
         ("Guide > Code", "```\n# no heading\n\n  x = 1\n```"),
     ]
+
+
+async def test_markdown_keeps_what_only_looks_like_markup():
+    kept = [
+        "Type !poll <title> <option> or !play <link or name>, then !redeem <code>.",
+        "!run <script> and !greet <template> work.",
+        "<style> is the first argument.",
+        "[^1]: Members",
+    ]
+    text = "\n\n".join(kept) + (
+        "\n\n# Keys\n<details open>\n<summary>!ban <source></summary>\n\nPress <kbd>F1</kbd><br>now"
+        "\n\n</details>\n\n<script>hidden()</script>\n\n"
+        "|Command|Does|\n|-|-|\n|!set on|off|Turns it on|\n|a\\|b|c|\n|d|"
+    )
+    table = "Command | Does\n!set on | off | Turns it on\na|b | c\nd |"
+    assert await cut("a.md", text) == [
+        ("", "\n".join(kept)),
+        ("Keys", f"!ban <source>\nPress F1\nnow\n{table}"),
+    ]
+
+
+async def test_what_is_struck_out_or_raised_keeps_its_meaning():
+    page = "<p>It costs <del>10 </del>20 for 2<sup>10</sup> coins on the 1<sup>st</sup>."
+    assert await cut("a.html", page) == [("", "It costs ~~10~~ 20 for 2^10 coins on the 1st.")]
+
+
+async def test_an_ellipsis_underlines_nothing():
+    assert await cut("a.txt", "1. Go\n2. On\n...\nEnd") == [("", "1. Go\n2. On\n...\nEnd")]
+
+
+async def test_a_pdf_loses_its_contents_and_keeps_its_price_list():
+    prices = ["Coffee ........ 5", "Tea ........ 3"]
+    data = pdf_of(["1 Drinks ........ 2"], ["#1 Drinks", *prices])
+    assert await cut("a.pdf", data) == [("1 Drinks", "\n".join(prices))]
+
+
+async def test_the_names_in_a_zip_from_macos_or_windows_can_be_read():
+    macos = unicodedata.normalize("NFD", "안내/café.md").encode()
+    names = [macos, b"__MACOSX/._a.md", "규칙.md".encode("cp949"), "Größe.md".encode("cp437")]
+    names += [b"old\\", b"old\\a.md"]
+    # `zipfile` would mark them as UTF-8, so they are put in afterwards.
+    stand_ins = {str(number).ljust(len(name), "_"): name for number, name in enumerate(names)}
+    data = zip_of(dict.fromkeys(stand_ins, "Words."))
+    for stand_in, name in stand_ins.items():
+        data = data.replace(stand_in.encode(), name)
+    read = await read_files([("docs.zip", data)])
+    assert (read.files, read.skipped) == (["Größe.md", "old/a.md", "규칙.md", "안내/café.md"], [])
 
 
 async def test_html_loses_its_menus():
