@@ -41,7 +41,8 @@ test-browser: $(BROWSER)/.ready chromium
 	PYTHONPATH=$(BROWSER) $(DEV)/bin/python -m pytest tests/browser/test_playground_page.py $(ARGS)
 
 # Real MCP servers on loopback, at their newest releases. Needs Node.js and npm.
-test-mcp: $(DEV)/.ready $(MCP_SERVERS)/.ready
+test-mcp: $(DEV)/.ready
+	$(MAKE) -j2 $(MCP_SERVERS)/python/.ready $(MCP_SERVERS)/node_modules/.ready
 	$(DEV)/bin/python -m pytest tests/mcp_servers/real_servers.py $(ARGS)
 
 bench: $(DEV)/.ready
@@ -121,10 +122,14 @@ $(PLAYGROUND)/.ready: $(COG_REQUIREMENTS) requirements/page.txt requirements/pla
 	touch $@
 
 # The newest Python SDK does not fit Red, so it has an environment of its own.
-$(MCP_SERVERS)/.ready:
+$(MCP_SERVERS)/python/.ready:
+	$(PYTHON) -m venv --clear --without-pip $(MCP_SERVERS)/python
+	$(DEV)/bin/python -m pip --python $(MCP_SERVERS)/python/bin/python install --quiet \
+		--disable-pip-version-check --no-compile mcp
+	touch $@
+
+$(MCP_SERVERS)/node_modules/.ready:
 	@command -v npm >/dev/null || { echo "Found no npm. Install Node.js." >&2; exit 1; }
-	$(PYTHON) -m venv --clear $(MCP_SERVERS)/python
-	$(MCP_SERVERS)/python/bin/python $(INSTALL) mcp
 	npm install --prefix $(MCP_SERVERS) --no-package-lock --ignore-scripts --no-audit --no-fund \
 		@modelcontextprotocol/server-everything
 	touch $@

@@ -89,6 +89,10 @@ async def set_mode(actor: Actor, typed: str, mode: ToolMode, seen: str = "") -> 
                 choices.pop(tool.key, None)
             else:
                 choices[tool.key] = ToolChoice(mode, tool.fingerprint)
+        group = f"{tools[0].kind}:{tools[0].group}/"
+        if mode == "off" and not any(e.key in choices for e in known if e.key.startswith(group)):
+            # Also those that its cog has not registered at the moment.
+            choices = {key: each for key, each in choices.items() if not key.startswith(group)}
         new = replace(old, choices=choices)
         if mode != "off" and sum(new.mode_of(each) != "off" for each in known) > MOST_IN_USE:
             raise refusals.ToolLimit("tools", MOST_IN_USE)
@@ -122,8 +126,7 @@ async def connect(actor: Actor, wanted: ServerToConnect) -> list[ListedTool]:
     def connected(old: ToolSetup) -> ToolSetup:
         _check_room(old, name)
         same = name in old.servers and old.servers[name].url == url
-        kept = old if same else _without(old, name)
-        return replace(kept, servers={**kept.servers, name: server})
+        return (old if same else _without(old, name)).with_server(name, server)
 
     await toolbox.setups.change(guild_id, connected)
     tools = (await _list(actor, {})).tools

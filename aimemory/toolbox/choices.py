@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from pydantic import TypeAdapter, with_config
@@ -51,6 +51,18 @@ class ToolSetup:
 
     def has_changed(self, tool: KnownTool) -> bool:
         return tool.key in self.choices and self.mode_of(tool) == "off"
+
+    def with_server(self, name: str, server: McpServer) -> ToolSetup:
+        """A tool that went or changed stays off, even if it comes back as it was."""
+        choices = dict(self.choices)
+        listed = {each.name: each for each in server.tools}
+        for old in self.servers[name].tools if name in self.servers else ():
+            key = f"mcp:{name}/{old.name}"
+            if old.name not in listed:
+                choices.pop(key, None)
+            elif old != listed[old.name] and key in choices:
+                choices[key] = replace(choices[key], fingerprint="")
+        return ToolSetup({**self.servers, name: server}, choices)
 
 
 _SHAPE = TypeAdapter(ToolSetup)

@@ -91,7 +91,7 @@ class McpServers:
             server = old.servers.get(name)
             if server is None or (server.url, server.key) != (asked.url, asked.key):
                 return old
-            return replace(old, servers={**old.servers, name: replace(server, tools=tools)})
+            return old.with_server(name, replace(server, tools=tools))
 
         await self._setups.change(guild_id, with_tools)
 

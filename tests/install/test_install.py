@@ -15,6 +15,7 @@ from install.stock_red import (
     run,
     stock_red,
 )
+from lab.mcp_server import FakeMcp
 from lab.provider import FakeProvider, Reply
 
 REQUIREMENTS_LIMIT = 75_000_000
@@ -104,6 +105,16 @@ async def test_downloader_installs_a_cog_that_answers(tmp_path: Path, source: Pa
 
         # The repair was needed once: a restart works with nothing for pip to install from.
         async with stock_red(tmp_path, wheels=tmp_path / "no-wheels") as red:
+            await assert_answers(red, provider)
+            assert not (red.shared_lib / "mcp").exists()
+            await red.type("!ai owner set mcp on", until="pipinstall mcp")
+            assert "is `off`" in await red.type("!ai owner set mcp")
+
+        async with stock_red(tmp_path) as red, FakeMcp() as server:
+            await assert_answers(red, provider)  # so that the SDK is in use while pip runs
+            await red.type("!ai owner set mcp on", until="is now|could not")
+            await red.type(f"!ai tool connect lab {server.url}", until="Tools: 2|MCP|mcp")
+            assert "lab/echo" in await red.type("!ai tool list", until="Switching")
             await assert_answers(red, provider)
 
 

@@ -104,6 +104,9 @@ async def test_a_tool_that_is_new_changed_slow_or_broken(world):
     api.unregister_tool(cog, "read_link")
     assert await offered(world) == ["read_link"]
     assert (await world.manage("ai tool list")).text.count("changed since") == 2
+    await world.manage("ai tool set Garden off")
+    api.register_tool(cog, "read_link", "Floods", {}, hang)
+    assert await offered(world) == ["read_link"]
     for name, parameters, how in (
         ("", {}, {}),
         ("x", {"type": "array"}, {}),
