@@ -38,7 +38,7 @@ _TIMESTAMP = re.compile(r"<t:(\d{1,12})(?::\w)?>")
 def member_named(typed: str, asking: discord.Member) -> int:
     """By mention, id, username or nickname. `me` is the one who asks."""
     guild = asking.guild
-    if typed.casefold() == "me":
+    if typed.casefold() in ("me", "나"):
         return asking.id
     if (number := _MEMBER.fullmatch(typed)) and guild.get_member(int(number[1] or number[2])):
         return int(number[1] or number[2])

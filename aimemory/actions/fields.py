@@ -74,4 +74,5 @@ async def set_field(
             and change.applied_to(earlier.text) != earlier.text
         ):
             entry = replace(entry, text=earlier.text, replaces=earlier.id)
-    return await writing.confirm(actor, replace(entry, text=change.applied_to(entry.text)))
+    confirmed = await writing.confirm(actor, replace(entry, text=change.applied_to(entry.text)))
+    return replace(confirmed, similar=())  # its words are no news

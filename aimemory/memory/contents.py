@@ -161,7 +161,7 @@ class Contents:
         named = replace(text, body=self.readable(text.body), title=self.readable(text.title))
         if named == text:
             return memory
-        return replace(memory, history=(replace(memory.written, text=named),))
+        return replace(memory, history=(replace(memory.written, text=named, at=memory.worded_at),))
 
     def track(self, before: Memory | None, after: Memory | None) -> None:
         """Follow a memory's change, once it is saved."""

@@ -10,6 +10,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import Literal
 
 from ..base.errors import Refusal
@@ -119,6 +120,12 @@ class Memory:
     def written(self) -> Revision:
         """The revision that gave it its present text."""
         return next(revision for revision in reversed(self.history) if revision.text)
+
+    @property
+    def worded_at(self) -> int:
+        """When it came to say what it says. A new field does not move its "this Friday"."""
+        texts = [(each.text.body, each.at) for each in self.history if each.text]
+        return list(takewhile(lambda each: each[0] == texts[-1][0], reversed(texts)))[-1][1]
 
     def text_of(self, version: int) -> Text:
         return [revision.text for revision in self.history if revision.text][version - 1]

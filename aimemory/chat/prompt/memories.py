@@ -32,7 +32,7 @@ class RecalledMemory:
 
 def details_of(memory: Memory, call: Call, zone: tzinfo) -> str:
     text = memory.text
-    details = [f"saved {datetime.fromtimestamp(memory.written.at, zone):%Y-%m-%d}"]
+    details = [f"saved {datetime.fromtimestamp(memory.worded_at, zone):%Y-%m-%d}"]
     if text.about == call.author.id:
         details.append(f"about {_name(call.author)}, the current speaker")
     elif text.about:

@@ -135,7 +135,7 @@ def _origin(cited: Cited, asker: Asker, most: int) -> str:
         ]
     elif found:
         parts += [
-            _("memory, saved {date}", date=f"<t:{found.written.at}:D>"),
+            _("memory, saved {date}", date=f"<t:{found.worded_at}:D>"),
             describe_fields(found.text, asker.guild, clock.now()),
         ]
     return shorten(" · ".join(filter(None, parts)), most)

@@ -1,6 +1,7 @@
 """Whom a memory is about and when it expires, by prefix, slash and button."""
 
 import json
+import re
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -21,6 +22,7 @@ async def test_set_reads_members_and_times_and_names_what_it_cannot_read(world):
         (str(twins[0].id), twins[0].id),
         ("@BOB", bob.id),
         ("star gazer", solo.id),
+        ("나", world.admin.id),
         ("OFF", None),
     ):
         assert "Updated memory #1" in (await world.manage(f"memory set 1 ABOUT {typed}")).text
@@ -44,7 +46,7 @@ async def test_set_reads_members_and_times_and_names_what_it_cannot_read(world):
         assert cause in (await world.manage(f"memory set 1 {typed}")).text
     history = (await opened(world, world.alice, "memory history 1")).text
     assert "About nobody → About **bob**" in history and "Never expires → Expires" in history
-    assert "Revisions: 7" in history
+    assert "Revisions: 8" in history
 
 
 async def test_an_expiry_is_read_as_people_write_it_and_a_repeat_says_how_to_renew(world):
@@ -60,6 +62,23 @@ async def test_an_expiry_is_read_as_people_write_it_and_a_repeat_says_how_to_ren
     await world.lab.env.advance_time(2 * 86_400)
     again = await world.manage("memory add The raid is on Friday")
     assert "has expired" in again.text and "`!memory set 1 expires 7d`" in again.text
+
+
+async def test_only_new_words_give_a_memory_a_new_date(world):
+    async def dates():
+        await world.mention(world.alice, "when is the raid?", "Soon")
+        return re.findall(r"\[saved ([\d-]+)", world.prompt)
+
+    raid = "The weekly raid of the guild is this Friday"
+    await world.manage("ai channel add read general", f"memory add {raid}")
+    await world.manage(f"memory add {raid}, says {world.bob.mention}")
+    at_first = await dates()
+    await world.lab.env.advance_time(21 * 86_400)
+    for id_ in (1, 2):
+        assert "Similar" not in (await world.manage(f"memory set {id_} audience here")).text
+    assert await dates() == at_first
+    await world.manage("memory edit 1 The raid is this Sunday")
+    assert (await dates())[0] > at_first[0]
 
 
 async def test_the_card_sets_each_field_and_renews_in_a_click(world):
