@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from datetime import datetime
+from datetime import datetime, tzinfo
 from functools import partial
 
 import discord
@@ -52,7 +52,8 @@ async def _summarise(seconds: int | None, asker: Asker) -> None:
 async def _screen(summary: Summary, page: int, asker: Asker) -> Screen:
     if not summary.points:
         return Screen(asker, COMMAND, card(_("Catching up"), _nothing(summary)), private=True)
-    pages = _pages([_line(point, asker) for point in summary.points])
+    zone = (await asker.settings()).zone
+    pages = _pages([_line(point, asker, zone) for point in summary.points])
     embed = card(_("Catching up"), pages[page])
     embed.add_field(name=_("What I read"), value=shorten(_extent(summary, asker), 1024))
     embed.set_footer(text=_("A model wrote this, so check what matters. Only you can see it."))
@@ -67,12 +68,13 @@ async def _screen(summary: Summary, page: int, asker: Asker) -> Screen:
     return screen
 
 
-def _line(point: Point, asker: Asker) -> str:
+def _line(point: Point, asker: Asker, zone: tzinfo) -> str:
     # The model's text must not hide an address behind words, as our own links do.
     text = discord.utils.escape_markdown(point.text.replace("](", "] ("))
     links = (
-        f"[\\[{number}\\]]({asker.channel.jump_url}/{id_})"
-        for number, id_ in enumerate(point.messages, 1)
+        f"[{discord.utils.snowflake_time(id_).astimezone(zone):%H:%M}]"
+        f"({asker.channel.jump_url}/{id_})"
+        for id_ in point.messages
     )
     return " ".join(["-", shorten(text, _PAGE - 400), *links])
 

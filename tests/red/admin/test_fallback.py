@@ -4,7 +4,7 @@ import asyncio
 import json
 
 import pytest
-from lab.provider import Reply
+from lab.provider import PNG, FakeProvider, Reply
 from lab.streams import delta, streamed
 from lab.world import world_with
 
@@ -89,7 +89,7 @@ async def test_it_gets_a_prompt_that_it_can_take(world, llm, second, monkeypatch
     assert len(second.chats) > 1
 
 
-async def test_what_is_taken_back_while_the_main_model_fails_stays_away(llm, second):
+async def test_it_answers_after_a_time_out_without_what_was_taken_back(llm, second):
     async with world_with(llm, realtime=True, settle_timeout=60) as world:
         await world.connect()
         await world.say(world.owner, f"!ai fallback endpoint {second.url} second-model", expect=1)
@@ -101,6 +101,22 @@ async def test_what_is_taken_back_while_the_main_model_fails_stays_away(llm, sec
         await world.mention(world.carol, "and now?", DOWN)
         await world.lab.until(lambda: "and now?" in str(second.chats))
         assert "my secret" in str(llm.chats[0]) and "my secret" not in str(second.chats)
+
+        await world.manage("ai set timeout 1")
+        await world.mention(world.carol, "still there?", Reply(hold=asyncio.Event()))
+        await world.lab.until(lambda: "still there?" in str(second.chats))
+
+
+async def test_a_main_model_that_is_never_reached_still_costs_the_member_a_call(fresh, second):
+    async with FakeProvider() as doomed:
+        await fresh.say(fresh.owner, f"!ai endpoint {doomed.url} m")
+    await fresh.say(fresh.owner, f"!ai fallback endpoint {second.url} second-model")
+    await fresh.manage("ai set membercalls 1", "ai set cooldown 0", "ai set images on")
+    second.script(Reply(status=400, body={"error": {"message": "image input is not supported"}}))
+    files = [("cat.png", PNG)]
+    assert (await fresh.mention(fresh.alice, "look", attachments=files)).text == "ok"
+    assert ["image_url" in str(each.json) for each in second.chats[1:]] == [True, False]
+    assert "daily cap" in (await fresh.mention(fresh.alice, "again")).text
 
 
 async def test_a_broken_stream_goes_on_only_if_its_text_is_taken_back(backed, llm, second):

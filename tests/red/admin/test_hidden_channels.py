@@ -92,7 +92,7 @@ async def test_no_other_setting_opens_a_hidden_channel(world, mod, staff, llm, s
 
     await world.manage(f"ai channel add chat {staff.id}", f"ai channel add spontaneous {staff.id}")
     assert await refused("set threads on")
-    for command in ("endpoint", "spontaneous endpoint"):
+    for command in ("endpoint", "spontaneous endpoint", "fallback endpoint"):
         assert await refused(f"{command} {second.url} second-model")
     form = await (await world.say(mod, "!ai setup")).choose("other")
     assert "only from somebody who can read" in (await form.submit(url=second.url)).text
