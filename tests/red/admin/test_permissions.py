@@ -9,6 +9,13 @@ FILE = ("facts.txt", b"Lunch is at noon.")
 MANAGERS = {
     **{f"ai {name}": {} for name in ("setup", "panel", "endpoint", "key", "usage")},
     **{f"ai spontaneous {name}": {} for name in ("endpoint", "key", "reset")},
+    **{f"ai fallback {name}": {} for name in ("endpoint", "key", "reset")},
+    **{name: {} for name in ("ai unanswered", "ai tool list", "memory source list")},
+    "ai tool set": {"name": "none", "mode": "off"},
+    "ai tool connect": {"name": "none", "url": "no:/url"},
+    "ai tool disconnect": {"name": "none"},
+    "memory source add": {},
+    **{f"memory source {name}": {"name": "none"} for name in ("show", "refresh", "remove")},
     **{
         f"ai {name}": {}
         for name in ("channel list", "persona show", "persona reset", "trigger list")
@@ -34,7 +41,8 @@ OWNERS["ai owner set"] = {"name": "dms"}
 ANYONE = {
     *(f"ai {name}" for name in ("why", "ask", "quick", "forget", "optout", "optin", "mydata")),
     *(f"memory {name}" for name in ("panel", "add", "edit", "search", "show", "history", "recall")),
-    *(f"memory {name}" for name in ("mine", "withdraw", "drafts", "extract", "exclude")),
+    *(f"memory {name}" for name in ("mine", "withdraw", "drafts", "extract", "exclude", "set")),
+    "ai catchup",
 }
 REFUSALS = ("Only managers can use", "Only the bot owner can use", "A permission rule keeps you")
 
@@ -235,5 +243,5 @@ async def test_the_slash_trees_fit_discord_and_describe_everything(fresh):
         choices = await fresh.admin.autocomplete(fresh.general, "ai set", option, typed, **filled)
         return [choice["value"] for choice in choices]
 
-    assert await offered("name", "daily") == ["dailycalls", "dailycost"]
+    assert await offered("name", "daily") == ["dailycalls", "dailyimages", "dailycost"]
     assert await offered("value", "seoul", name="timezone") == ["Asia/Seoul"]
