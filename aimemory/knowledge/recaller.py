@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ..core import Core
 from ..memory.recall import Match, Offer, Vectors, all_fit, select
 from ..memory.recall.relevance import JUDGED, any_relevant
 from ..memory.records import Memory
-from ..memory.view import IN_EVERY_AUDIENCE, Viewer
+from ..memory.view import Viewer
 from ..memory.workspace import Changed, Workspace
 from .meaning import Asking, Meaning
 from .passages import PassageFinder, PassageOffer
@@ -120,8 +120,7 @@ class Recaller:
         must_choose = not all_fit(view.active, least_room)
         meaning: Sequence[tuple[int, float]] = ()
         if count and question.by_meaning and (must_choose or (question.judge and view.active)):
-            nearest, shown = await self._meaning.nearest(space, asked), view.active
-            meaning = [each for each in nearest if each[0] in shown]
+            meaning = await self._meaning.nearest(space, asked)
         relevant = False
         if question.judge:
             matches = await view.rank(asked, (), JUDGED, explain=True)
@@ -168,9 +167,8 @@ class Recaller:
         self._meaning.outdate_all()
 
     def _embeddable(self, space: Workspace) -> _Embeddable:
-        """Of every audience: the embedder is the endpoint that answers in their channels."""
-        opted_out = self._core.people.opted_out()
-        viewer = replace(IN_EVERY_AUDIENCE, current_only=True, opted_out=opted_out)
+        """Only what is for everyone: a manager who is in no audience may have set the endpoint."""
+        viewer = Viewer(current_only=True, opted_out=self._core.people.opted_out())
         return _Embeddable(space.vectors, space.view(viewer).active)
 
     def _on_change(self, space: Workspace, changed: Changed) -> None:

@@ -65,25 +65,24 @@ async def test_what_is_withheld_reaches_neither_the_model_nor_the_embedder(world
         nearest = await space.vectors.nearest(model, llm.embed("dog"), 400)
         return {id_ for id_, _ in nearest if id_ > len(FILLER)}
 
-    assert "budget" in await ask(world, world.alice, "dog?", where=world.other)
-    assert "budget" not in await ask(world, world.alice, "dog?")
+    assert "budget" in await ask(world, world.alice, "puppy?", where=world.other)
     await world.mention(world.alice, "puppy?", "Doors open at the show\n[used 301]")
     await world.mention(world.alice, "puppy name?", "Bob has Biscuit\n[used 302]")
     await world.mention(world.alice, "puppy again?")
     assert "Doors open" in world.prompt and "Bob has" in world.prompt
-    assert "budget" not in world.prompt
-    assert await with_vectors() == {301, 302, 303}
+    assert "budget" not in world.prompt and "budget" not in str(embedded(llm, "first"))
+    assert await with_vectors() == {301, 302}
 
     await world.say(world.bob, "!ai optout")
     await world.mention(world.alice, "bob's puppy?")
     assert "Biscuit" not in world.prompt and "Doors open" in world.prompt
-    assert await with_vectors() == {301, 303}
+    assert await with_vectors() == {301}
     await world.lab.env.advance_time(601)
     await world.mention(world.alice, "puppy show?")
     assert "Friday" not in str(offered(world)) and "Doors open" not in world.prompt
-    assert await with_vectors() == {303}
+    assert await with_vectors() == set()
 
     await world.manage("ai set embeddingmodel second")
-    assert str(embedded(llm, "second")).count("puppy") == 1  # the budget
+    assert embedded(llm, "second") and "puppy" not in str(embedded(llm, "second"))
     await world.say(world.bob, "!ai optin")
     assert "Biscuit" in await ask(world, world.alice, "bob's puppy?")
