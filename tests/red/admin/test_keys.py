@@ -76,7 +76,7 @@ async def test_try_again_keeps_what_was_typed_for_the_same_host_alone(fresh, llm
     picker = await (await failed.click("Try again")).submit()
     assert keys_seen(llm) == {"Bearer first"}
 
-    llm.script(Reply(status=400))
+    llm.script(*[Reply(status=400)] * 2)  # as a stream, and then whole
     failed = await picker.choose("lab-model")
     lock(llm, "second")
     refused = await failed.click("Try again")
