@@ -46,7 +46,7 @@ class App:
         recaller, extractor = Recaller(core), Extractor(core)
         passages = recaller.passages
         toolbox = Toolbox(core, recaller)
-        responder = Responder(core, recaller, extractor, draw_card)
+        responder = Responder(core, recaller, extractor, toolbox, draw_card)
         listener = Listener(core, responder)
         return cls(core, recaller, passages, extractor, responder, listener, toolbox)
 

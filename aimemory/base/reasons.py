@@ -39,6 +39,7 @@ class Reason(Enum):
     DELETED = auto()
     LAPSED = auto()
     NOT_POSTED = auto()
+    ANSWER_DELETED = auto()
     # Along the way
     NO_HISTORY = auto()
     NO_CONNECT = auto()
@@ -53,6 +54,14 @@ class Reason(Enum):
     REACTION_NO_TARGET = auto()
     NO_MEANING = auto()
     EMPTY_AFTER_SEARCH = auto()
+    CUT_OFF = auto()
+    # Tools in a turn
+    TOOLS_REFUSED = auto()
+    NO_ROOM_FOR_TOOLS = auto()
+    TOOL_LIMIT = auto()
+    TOOL_FILE_LEFT_OUT = auto()
+    CANNOT_ATTACH = auto()
+    NOT_YOUR_CALL = auto()
     # Teaching in chat
     TEACHING_NOT_HERE = auto()
     TEACHING_NEEDS_DIRECTIVES = auto()
@@ -105,6 +114,15 @@ class SearchFailed(Refusal):
     """The web search ended in this error."""
 
     error: Refusal
+
+
+@dataclass
+class ToolsUsed(Refusal):
+    """A note for `ai why`: the names of the tools that the model called, by how that ended."""
+
+    ran: tuple[str, ...]
+    failed: tuple[str, ...]
+    declined: tuple[str, ...]
 
 
 @dataclass

@@ -15,19 +15,25 @@ from discord.abc import Messageable
 from ..base.reasons import Declined, Reason
 from ..base.tasks import Tasks
 from ..conversation.call import Call
-from ..conversation.channels import DISCORD_ERRORS
+from ..conversation.channels import DISCORD_ERRORS, Channel
 from ..memory.workflow import Entry
 from .answer import split_message
 from .limits import RateLimits
+from .parts import NO_PINGS as NO_PINGS
+from .parts import AnswerParts
 
-NO_PINGS = discord.AllowedMentions.none()
 # A faster answer needs no typing indicator, and saves the call.
 _TYPING_DELAY = 0.4
 # Discord shows it for ten seconds.
 TYPING_SECONDS = 8
 _EMOJI_NAME = re.compile(r"```.*?```|`[^`\n]*`|(?<![\w<]):(\w{2,32}):(?!\d)", re.DOTALL)
 _EMOJI_CATEGORIES = {"So", "Sk", "Sm", "Mn", "Me", "Cf", "Cn", "Po", "Pd"}
-_SEND_CAUSES = {50001: Reason.CANNOT_SEND, 50013: Reason.CANNOT_SEND, 160005: Reason.LOCKED}
+_SEND_CAUSES = {
+    10008: Reason.ANSWER_DELETED,
+    50001: Reason.CANNOT_SEND,
+    50013: Reason.CANNOT_SEND,
+    160005: Reason.LOCKED,
+}
 _REACTION_CAUSES = {
     10008: Reason.REACTION_NO_TARGET,
     10014: Reason.REACTION_UNKNOWN,
@@ -45,46 +51,68 @@ class Destination:
     text = ""
     has_answer = False
 
+    def __init__(self, guild: discord.Guild | None = None) -> None:
+        self.parts = AnswerParts(self._send)
+        self._guild = guild
+
     def working(self) -> contextlib.AbstractContextManager[None]:
         return contextlib.nullcontext()
 
     async def post(
-        self, text: str, link: discord.Message | None, buttons: discord.ui.View | None = None
+        self, text: str, link: discord.Message | None, **last: Any
     ) -> AsyncIterator[discord.Message]:
-        """The first part replies to `link`, and the last has the buttons."""
+        """Takes the place of what was posted before.
+
+        The first part replies to `link`, and the last is sent with `last`: a `view` or `files`.
+        """
         self.text = text
         return
         yield
 
     async def post_card(self, card: Card) -> discord.Message:
-        raise NotImplementedError  # another cog's turn is offered no teaching
+        return await self._send(None, **card)
 
     async def end_without_answer(self, why: str, *, notify: bool) -> None:
         pass
 
+    async def _send(self, link: discord.Message | None, /, **message: Any) -> discord.Message:
+        raise NotImplementedError  # another cog's turn has no cards
 
-class ToChannel(Destination):
+
+class _InDiscord(Destination):
+    async def post(
+        self, text: str, link: discord.Message | None, **last: Any
+    ) -> AsyncIterator[discord.Message]:
+        texts = split_message(_with_emoji(text, self._guild)) or ([""] if "files" in last else [])
+        async for message in self.parts.write(texts, link, **last):
+            yield message
+
+
+class ToChannel(_InDiscord):
     """Replies to a message in its channel."""
 
     def __init__(self, call: Call, limits: RateLimits, tasks: Tasks) -> None:
+        super().__init__(call.guild)
         self._call = call
         self._limits = limits
         self._tasks = tasks
-        self._typing: asyncio.Task[None] | None = None
+        self._typing: asyncio.TimerHandle | asyncio.Task[None] | None = None
 
     @contextlib.contextmanager
     def working(self) -> Iterator[None]:
-        timer = asyncio.get_running_loop().call_later(_TYPING_DELAY, self._start_typing)
+        self._typing = asyncio.get_running_loop().call_later(_TYPING_DELAY, self._start_typing)
         try:
             yield
         finally:
-            timer.cancel()
-            if self._typing:
-                self._typing.cancel()
+            self._stop_typing()
 
     def _start_typing(self) -> None:
         if not self._call.spontaneous:
             self._typing = self._tasks.spawn(self._keep_typing())
+
+    def _stop_typing(self) -> None:
+        if self._typing:
+            self._typing.cancel()
 
     async def _keep_typing(self) -> None:
         while True:
@@ -92,55 +120,38 @@ class ToChannel(Destination):
                 await self._call.channel.typing()
             await asyncio.sleep(TYPING_SECONDS)
 
-    async def post(
-        self, text: str, link: discord.Message | None, buttons: discord.ui.View | None = None
-    ) -> AsyncIterator[discord.Message]:
-        for number, (part, more) in enumerate(_parts(text, self._call.guild, buttons)):
-            yield await self._send(part, None if number else link, **more)
-
-    async def post_card(self, card: Card) -> discord.Message:
-        return await self._call.channel.send(allowed_mentions=NO_PINGS, **card)
-
     async def end_without_answer(self, why: str, *, notify: bool) -> None:
         call = self._call
         if notify and self._limits.allow_notice(call.channel.id, call.author.id, why):
             with contextlib.suppress(*DISCORD_ERRORS):
-                await self._send(why, call.messages[-1].message, suppress_embeds=True)
+                await self._send(call.messages[-1].message, content=why, suppress_embeds=True)
 
-    async def _send(self, text: str, link: discord.Message | None, **more: Any) -> discord.Message:
-        channel = self._call.channel
-        guild = channel.guild
+    async def _send(self, link: discord.Message | None, /, **message: Any) -> discord.Message:
+        self._stop_typing()  # no edit ends it, so it would outlast a streamed answer
+        channel, guild = self._call.channel, self._call.guild
         if link and (guild is None or channel.permissions_for(guild.me).read_message_history):
-            more["reference"] = link.to_reference(fail_if_not_exists=False)
-        return await channel.send(text, allowed_mentions=NO_PINGS, **more)
+            message["reference"] = link.to_reference(fail_if_not_exists=False)
+        return await channel.send(allowed_mentions=NO_PINGS, **message)
 
 
-class ToSlashCommand(Destination):
+class ToSlashCommand(_InDiscord):
     """Always responds to a slash command: in public with an answer, otherwise privately."""
 
     def __init__(self, interaction: discord.Interaction) -> None:
+        super().__init__(interaction.guild)
         self._interaction = interaction
         self._posted = False
 
-    async def post(
-        self, text: str, link: discord.Message | None, buttons: discord.ui.View | None = None
-    ) -> AsyncIterator[discord.Message]:
-        for part, more in _parts(text, self._interaction.guild, buttons):
-            yield await self._send(content=part, **more)
-
-    async def post_card(self, card: Card) -> discord.Message:
-        return await self._send(**card)
-
-    async def _send(self, **more: Any) -> discord.Message:
+    async def _send(self, link: discord.Message | None, /, **message: Any) -> discord.Message:
         interaction = self._interaction
-        message: discord.Message
+        sent: discord.Message
         # Its token lasts 15 minutes, and a long queue or cooldown can outlast that.
         if interaction.is_expired() and isinstance(interaction.channel, Messageable):
-            message = await interaction.channel.send(allowed_mentions=NO_PINGS, **more)
+            sent = await interaction.channel.send(allowed_mentions=NO_PINGS, **message)
         else:
-            message = await interaction.followup.send(allowed_mentions=NO_PINGS, wait=True, **more)
+            sent = await interaction.followup.send(allowed_mentions=NO_PINGS, wait=True, **message)
         self._posted = True
-        return message
+        return sent
 
     async def end_without_answer(self, why: str, *, notify: bool) -> None:
         interaction = self._interaction
@@ -157,13 +168,8 @@ class ToSlashCommand(Destination):
                 await interaction.delete_original_response()
 
 
-def _parts(
-    text: str, guild: discord.Guild | None, buttons: discord.ui.View | None
-) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each message's text, and what else it is sent with."""
-    parts = split_message(_with_emoji(text, guild))
-    for number, part in enumerate(parts, 1):
-        yield part, {"view": buttons} if buttons and number == len(parts) else {}
+def can_attach(channel: Channel) -> bool:
+    return channel.guild is None or channel.permissions_for(channel.guild.me).attach_files
 
 
 def _with_emoji(text: str, guild: discord.Guild | None) -> str:

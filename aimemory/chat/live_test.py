@@ -8,6 +8,7 @@ from functools import partial
 from ..conversation.transcript import Transcript, TranscriptLine
 from ..core import Core
 from ..llm.requests import Request
+from ..llm.thinking import begins_in_reasoning
 from ..net.failures import Cause, ServiceError
 from ..settings.store import Connection
 from ..usage.ledger import Bill
@@ -55,5 +56,7 @@ async def run_live_test(core: Core, guild_id: int | None, connection: Connection
     answer = await clean(completion, asked)
     only_directives = answer.silent or (answer.had_directive and not answer.text)
     empty = not answer.text and not answer.had_directive
-    found = replace(connection, directives=not only_directives, streams=completion.streamed)
+    # Until its end, unmarked reasoning looks like an answer, and a stream would show it.
+    streams = completion.streamed and not begins_in_reasoning(completion.text)
+    found = replace(connection, directives=not only_directives, streams=streams)
     return LiveTestResult(found, empty)

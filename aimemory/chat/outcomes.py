@@ -21,6 +21,7 @@ _NEVER_A_NOTICE = {
     Reason.DELETED,
     Reason.LAPSED,
     Reason.NOT_POSTED,
+    Reason.ANSWER_DELETED,
 }
 _NOTICE_IF_ASKED = {Reason.ROLES, Reason.DMS_OFF}
 _NOTICE_IF_ADDRESSED = {Reason.THREAD, Reason.ELSEWHERE, Reason.OPTED_OUT, Reason.NO_ENDPOINT}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 
 from cachetools import LRUCache
 
@@ -32,6 +32,7 @@ class TurnQueue:
         self._calls: Counter[Hashable] = Counter()
         self._waiting: dict[tuple[int, int, bool], Call] = {}
         self._last_turn: LRUCache[tuple[int | None, int], float] = LRUCache(5000)
+        self._places: dict[int, AsyncExitStack] = {}  # of the running calls, by their `id`
         self._naps: dict[asyncio.Task[None], int | None] = {}  # cooldowns, and their servers
 
     def settings_changed(self, guild_id: int | None) -> None:
@@ -60,7 +61,6 @@ class TurnQueue:
     async def turn(self, call: Call, cooldown: int, recheck: Recheck) -> AsyncIterator[bool]:
         """Waits out the cooldown, then for the channel. Yields True if either held the call up."""
         channel_id = call.channel.id
-        in_channel = ("channel", channel_id)
         with self._holding(_shares(call)):
             if call.messages and not call.spontaneous:
                 self._waiting[_burst(call)] = call
@@ -68,14 +68,33 @@ class TurnQueue:
                 cooled = await self._waited_out_cooldown(call, cooldown, recheck)
                 waited = cooled or self.is_busy(channel_id)
                 # Only now, or a few members' cooldowns would shut everyone else out.
-                with self._holding({in_channel: MAX_CALLS_PER_CHANNEL}):
-                    async with self._queue.setdefault(channel_id, asyncio.Lock()):
-                        self._stop_merging(call)
-                        yield waited
+                async with AsyncExitStack() as place:
+                    await place.enter_async_context(self._in(channel_id, MAX_CALLS_PER_CHANNEL))
+                    self._stop_merging(call)
+                    self._places[id(call)] = place
+                    yield waited
             finally:
                 self._stop_merging(call)
-                if in_channel not in self._calls:
-                    self._queue.pop(channel_id, None)
+                self._places.pop(id(call), None)
+
+    @asynccontextmanager
+    async def stepping_aside(self, call: Call) -> AsyncIterator[None]:
+        """Gives a running call's channel up during the block, and then waits for it again."""
+        place = self._places[id(call)]
+        await place.aclose()
+        yield
+        await place.enter_async_context(self._in(call.channel.id, MAX_CALLS))
+
+    @asynccontextmanager
+    async def _in(self, channel_id: int, most: int) -> AsyncIterator[None]:
+        share = ("channel", channel_id)
+        try:
+            with self._holding({share: most}):
+                async with self._queue.setdefault(channel_id, asyncio.Lock()):
+                    yield
+        finally:
+            if share not in self._calls:
+                self._queue.pop(channel_id, None)
 
     @contextmanager
     def _holding(self, shares: dict[Hashable, int]) -> Iterator[None]:

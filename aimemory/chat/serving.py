@@ -24,6 +24,7 @@ from ..knowledge.extraction.extractor import Extractor
 from ..knowledge.recaller import Recaller
 from ..memory import workflow
 from ..settings.declared import ServerSettings
+from ..toolbox import Toolbox
 from ..wording import explain
 from . import gate
 from .addressing import has_lapsed
@@ -42,7 +43,12 @@ class Responder:
     """Answers the calls that come by message, by slash command, or from another cog."""
 
     def __init__(
-        self, core: Core, recaller: Recaller, extractor: Extractor, draw_card: DrawCard
+        self,
+        core: Core,
+        recaller: Recaller,
+        extractor: Extractor,
+        toolbox: Toolbox,
+        draw_card: DrawCard,
     ) -> None:
         self.history = History()
         self.limits = RateLimits()
@@ -53,6 +59,7 @@ class Responder:
         self._core = core
         self._recaller = recaller
         self._extractor = extractor
+        self._toolbox = toolbox
         self._draw_card = draw_card
         self._queue = TurnQueue()
         core.settings.observers.append(self._queue.settings_changed)
@@ -184,6 +191,8 @@ class Responder:
                 Images(route.endpoint),
                 posts,
                 core.answers.changes,
+                self._toolbox,
+                partial(self._queue.stepping_aside, call),
             )
 
     async def _recheck(self, call: Call, before: ServerSettings) -> int:

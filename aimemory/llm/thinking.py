@@ -48,6 +48,14 @@ def is_mentioned(tag: re.Match[str]) -> bool:
     return bool((inside and _AFTER_WORD.match(text, end)) or is_bold or _NAMED.match(text, end))
 
 
+def begins_in_reasoning(text: str) -> bool:
+    """Whether only the end of its reasoning is marked, since the chat template opened it."""
+    first = _ANY_TAG.search(text)
+    return (
+        bool(first and _CLOSING_TAG.fullmatch(first[0])) and strip_reasoning(text) != text.strip()
+    )
+
+
 def strip_reasoning(text: str) -> str:
     """Drop `<think>`-style blocks, even with one tag missing. Tags inside code are kept."""
     if _EXPLAINS_BOTH.match(text):

@@ -63,6 +63,20 @@ REASONS = {
         "While the message waited, the setting that made me listen to it was removed."
     ),
     Reason.NOT_POSTED: N_("Discord did not take my message. AutoMod may have blocked it."),
+    Reason.ANSWER_DELETED: N_("My answer was deleted while I was writing it."),
+    Reason.CUT_OFF: N_("The model broke off, so I kept what had come and marked it as cut."),
+    Reason.TOOLS_REFUSED: N_("The model or its server refused the tools, so I asked without them."),
+    Reason.NO_ROOM_FOR_TOOLS: N_(
+        "The tools did not fit in the model's context, so none was offered. "
+        "Switch some off, or raise `contextsize`."
+    ),
+    Reason.TOOL_LIMIT: N_("The turn reached its limit on tool calls, time or room."),
+    Reason.TOOL_FILE_LEFT_OUT: N_("A tool's file was left out: too many, or too large."),
+    Reason.CANNOT_ATTACH: N_(
+        "I could not post a tool's file or its long arguments. "
+        "That needs the Attach Files permission."
+    ),
+    Reason.NOT_YOUR_CALL: N_("Only the person who asked me can decide this."),
     Reason.NO_HISTORY: N_(
         "I could not fetch earlier messages. That needs the Read Message History permission."
     ),
@@ -111,7 +125,7 @@ REASONS = {
     ),
     Reason.TEACHING_NOT_THIS_TURN: N_(
         "Teaching is not offered in a quick turn, when nobody called me, after a web search, or "
-        "once I have read a link or a document."
+        "once I have read a link, a document or a tool's output."
     ),
     Reason.LESSON_DROPPED: N_("A change to memory was dropped."),
     Reason.LESSON_NOT_OWN_WORDS: N_(

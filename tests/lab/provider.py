@@ -7,7 +7,7 @@ import base64
 import hashlib
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncIterable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -27,7 +27,7 @@ Fault = Literal["endless", "huge", "reset", "cut"]
 
 @dataclass(frozen=True)
 class Reply:
-    """One scripted answer. `body` (JSON value, str or bytes) replaces the whole response."""
+    """One scripted answer. `body` (JSON, str, bytes or a flow of bytes) replaces the response."""
 
     content: Any = "ok"
     status: int = 200
@@ -105,7 +105,7 @@ class FakeServer:
         if reply.fault:
             return await _misbehave(raw, reply)
         body = self.body_for(request, reply) if reply.body is None else reply.body
-        if isinstance(body, (str, bytes)):
+        if isinstance(body, (str, bytes, AsyncIterable)):
             return web.Response(body=body, status=reply.status, headers=reply.headers)
         return web.json_response(body, status=reply.status, headers=reply.headers)
 

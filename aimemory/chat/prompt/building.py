@@ -52,6 +52,7 @@ class Material:
     passages: Sequence[PassageOffer] = ()
     # Whether a memory or a passage is about the question. Only a server with a help desk asks.
     relevant: bool = False
+    reserved: int = 0  # tokens that are kept free for tools and their output
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ def _build(material: Material) -> Prompt:
     )
     blocks = ["\n".join([heading, *lines]) for heading, lines in sections if lines]
     system, user = instructions.text(), "\n\n".join(filter(None, [place, *blocks, question]))
-    tokens = prompt_budget(material.context) - chat.room
+    tokens = prompt_budget(material.context) - material.reserved - chat.room
     return Prompt(material, system, user, images, shown, ids, results, tokens, chat.gaps, cited)
 
 
@@ -213,6 +214,7 @@ def _room(material: Material) -> int:
     fixed = (
         estimate(instructions.text()) + estimate(_question(instructions, transcript)) + _OVERHEAD
     )
+    fixed += material.reserved
     if fixed > prompt_budget(context):
         raise Declined(Reason.TOO_LONG)
     return prompt_budget(context) - fixed

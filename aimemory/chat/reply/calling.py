@@ -1,4 +1,4 @@
-"""Calls the model, and again without an image that its server refuses."""
+"""Calls the model, and again without the images or tools that its server refuses."""
 
 from __future__ import annotations
 
@@ -14,38 +14,52 @@ from ...usage.ledger import Bill
 from .. import gate
 from ..prompt import Prompt, build_prompt
 from .refitting import refitted
+from .rounds import Rounds
+from .showing import LiveText
 from .turn import Turn
 
+# A server may refuse tools, or one tool's schema, without saying so.
+_MAYBE_THE_TOOLS = (Cause.TOOLS, Cause.REJECTED)
 
-async def call_model(turn: Turn, prompt: Prompt) -> tuple[Prompt, Completion]:
+
+async def call_model(
+    turn: Turn, prompt: Prompt, live: LiveText, rounds: Rounds
+) -> tuple[Prompt, Completion]:
     """Also gives the prompt that was answered, which lacks the images that were refused."""
-    images, stay = turn.images, None
+    images, notes = turn.images, turn.call.notes
     while True:
         try:
-            prompt, completion = await _complete(turn, prompt, stay)
+            prompt, completion = await _complete(turn, prompt, live, rounds)
             break
-        except BothFailed as error:
-            if not images.leave_out(prompt.images, error.second):
-                raise
-            stay = error.cause
         except ServiceError as error:
-            if not images.leave_out(prompt.images, error):
-                raise
+            if completion_so_far := await live.what_came():
+                notes += [Declined(Reason.CUT_OFF), error]
+                return prompt, completion_so_far
+            refused = error.second if isinstance(error, BothFailed) else error
+            if not images.leave_out(prompt.images, refused):
+                if not rounds.tools or refused.cause not in _MAYBE_THE_TOOLS:
+                    raise
+                notes.append(Declined(Reason.TOOLS_REFUSED))
+                rounds.tools, rounds.is_counted = (), True
+            if refused is not error:
+                rounds.stood_in, rounds.is_counted = error.cause, True
         await gate.check(turn.core, turn.call)
-        prompt = await build_prompt(
-            replace(prompt.material, images=images.loaded, refused=images.refused)
-        )
+        material = replace(prompt.material, images=images.loaded, refused=images.refused)
+        prompt = await build_prompt(replace(material, reserved=rounds.tokens))
+    rounds.stood_in, rounds.is_counted = completion.stood_in, True
     if completion.stood_in:
-        turn.call.notes.append(FallbackAnswered(completion.stood_in))
+        notes.append(FallbackAnswered(completion.stood_in))
     else:
         images.confirm(prompt.images)
     for reason in dict.fromkeys(reason for reason, _ in prompt.gaps):
         names = dict.fromkeys(name for each, name in prompt.gaps if each is reason and name)
-        turn.call.notes.append(Declined(reason, files=tuple(names)))
+        notes.append(Declined(reason, files=tuple(names)))
     return prompt, completion
 
 
-async def _complete(turn: Turn, prompt: Prompt, stay: Cause | None) -> tuple[Prompt, Completion]:
+async def _complete(
+    turn: Turn, prompt: Prompt, live: LiveText, rounds: Rounds
+) -> tuple[Prompt, Completion]:
     call, settings, route = turn.call, turn.settings, turn.route
     native = settings.search == "native" and not call.quick
     if native and not supports_native_search(route.endpoint):
@@ -55,29 +69,37 @@ async def _complete(turn: Turn, prompt: Prompt, stay: Cause | None) -> tuple[Pro
 
     def request_for(asked: Prompt) -> Request:
         authors.update(message.author.id for message in asked.shown.values())
-        return Request.of(
+        left = asked.material.context - asked.tokens - rounds.tokens
+        request = Request.of(
             asked.system,
             asked.user,
             images=[image.url for image in asked.images],
-            max_tokens=min(settings.maxtokens, asked.material.context - asked.tokens),
+            max_tokens=min(settings.maxtokens, left),
             native_search=native,
             temperature=settings.temperature,
         )
+        return rounds.added_to(request)
 
     async def refit(fallback: Route) -> Request:
         nonlocal for_fallback
-        for_fallback = await refitted(turn, prompt, fallback)
+        beside_rounds = replace(prompt.material, reserved=rounds.tokens)
+        for_fallback = await refitted(turn, replace(prompt, material=beside_rounds), fallback)
+        live.endpoint = fallback.endpoint
         return request_for(for_fallback)
 
     bill = Bill("reply", call.guild_id, call.author.id, settings, route.on_owner)
     if call.spontaneous:
         bill = replace(bill, purpose="spontaneous", user_id=None)
-    completion = await turn.core.meter.complete(
-        bill.again() if stay or call.counted else bill,
-        route.endpoint,
-        request_for(prompt),
-        authors=authors,
-        refit=refit,
-        stay_on_fallback=stay,
-    )
+    async with live.following(prompt):
+        completion = await turn.core.meter.complete(
+            bill.again() if rounds.is_counted or call.counted else bill,
+            route.endpoint,
+            request_for(prompt),
+            authors=authors,
+            on_text=live.add if live.is_on else None,
+            retract=live.retract,
+            refit=refit,
+            stay_on_fallback=rounds.stood_in,
+        )
+        live.finish(completion)
     return for_fallback if completion.stood_in else prompt, completion

@@ -3,25 +3,31 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Collection, Iterable
+import re
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 
+from ...base.code_spans import mask_code
+from ...base.i18n import _
 from ...llm.model import Citation, Completion
 from ...net.websearch import Result
-from ..answer import Answer, Shown, read_answer
+from ..answer import Answer, Cleaner, Shown
 from ..prompt import Prompt
 
+BROKEN = "broken"  # the finish reason of what a stream brought before it failed
+_LAST_ADDRESS = re.compile(r"https?://[!-~]{0,500}\Z")
 _MAX_SOURCES = 3
 # Up to here, reading is not worth the trip to a thread.
 _SHORT = 2000
 
 
 async def clean(completion: Completion, prompt: Prompt, own_names: Collection[str] = ()) -> Answer:
-    raw, shown = completion.text, _shown_in(prompt, own_names)
-    if len(raw) <= _SHORT:
-        answer = read_answer(raw, shown)
+    if completion.finish_reason == BROKEN:
+        answer = await clean_so_far(completion.text, prompt, own_names)
+        text = f"{answer.text}\n-# {_('The answer was cut off here.')}"
+        answer = replace(answer, text=text, search=None, lessons=())
     else:
-        answer = await asyncio.to_thread(read_answer, raw, shown)
+        answer = await _read(completion.text, prompt, own_names, Cleaner.finish)
     cut_short = completion.truncated and answer.text and not answer.text.endswith("```")
     # A model may drop a passage's letter.
     named = [*answer.passages, *(id_ for id_ in answer.used if id_ not in prompt.memories)]
@@ -32,6 +38,24 @@ async def clean(completion: Completion, prompt: Prompt, own_names: Collection[st
         passages=tuple(id_ for id_ in dict.fromkeys(named) if id_ in prompt.passages),
         cites_the_web=bool(completion.citations),
     )
+
+
+async def clean_so_far(raw: str, prompt: Prompt, own_names: Collection[str]) -> Answer:
+    """What can be shown of a text that is not complete."""
+    answer = await _read(raw, prompt, own_names, Cleaner.so_far)
+    # Discord would preview half an address, and give away half a spoiler.
+    text = answer.text if raw[-1].isspace() else _LAST_ADDRESS.sub("", answer.text).rstrip()
+    if mask_code(text).count("||") % 2:
+        text = text.removesuffix("||").rstrip() if text.endswith("||") else f"{text}||"
+    return replace(answer, text=text)
+
+
+async def _read(
+    raw: str, prompt: Prompt, own_names: Collection[str], how: Callable[[Cleaner], Answer]
+) -> Answer:
+    cleaner = Cleaner(_shown_in(prompt, own_names))
+    cleaner.feed(raw)
+    return how(cleaner) if len(raw) <= _SHORT else await asyncio.to_thread(how, cleaner)
 
 
 def _shown_in(prompt: Prompt, own_names: Collection[str]) -> Shown:

@@ -44,7 +44,7 @@ async def decide(turn: Turn, prompt: Prompt, answer: Answer) -> Reply:
     return Reply(
         "" if silent else _with_refused_images(turn, prompt.material.transcript, answer.text),
         Reason.SILENT if silent else Reason.ONLY_DIRECTIVES if by_choice else Reason.EMPTY,
-        _replied_to(turn, prompt, answer.reply_to if "reply" in allowed else None),
+        replied_to(turn, prompt, answer),
         _reactions(turn, prompt, answer),
         answer.used if "used" in allowed else (),
         prompt.memories,
@@ -64,7 +64,8 @@ def _with_refused_images(turn: Turn, transcript: Transcript, text: str) -> str:
     return f"{text}\n-# {explain(Declined(Reason.IMAGE_REFUSED, files=names))}"
 
 
-def _replied_to(turn: Turn, prompt: Prompt, label: int | None) -> discord.Message | None:
+def replied_to(turn: Turn, prompt: Prompt, answer: Answer) -> discord.Message | None:
+    label = answer.reply_to if "reply" in prompt.material.instructions.directives else None
     chosen = prompt.shown.get(label) if label else None
     # A thread's starter lies in another channel, where a reply cannot point.
     here = chosen and chosen.channel.id == turn.call.channel.id

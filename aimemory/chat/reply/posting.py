@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import io
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import discord
 
 from ...base.reasons import Declined, Reason
 from ...conversation.channels import DISCORD_ERRORS
 from ...provenance.citations import PassagesOffered
-from ..delivery import Destination, react, why_not_posted
+from ...toolbox import ToolFile
+from ..delivery import Destination, can_attach, react, why_not_posted
 from .citing import sources_button
 from .deciding import Reply
 from .grounding import grounds_of
@@ -26,8 +29,10 @@ class Delivered:
     used: Sequence[int]
 
 
-async def deliver(turn: Turn, reply: Reply, destination: Destination) -> Delivered:
-    posted = await _post(turn, reply, destination)
+async def deliver(
+    turn: Turn, reply: Reply, files: Sequence[ToolFile], destination: Destination
+) -> Delivered:
+    posted = await post_text(turn, reply, destination, files)
     destination.has_answer = True
     cards = await _post_cards(turn, reply, destination)
     if reply.passages:
@@ -48,23 +53,42 @@ async def deliver(turn: Turn, reply: Reply, destination: Destination) -> Deliver
     return Delivered(ending, posted + cards, reply.used)
 
 
-async def _post(turn: Turn, reply: Reply, destination: Destination) -> list[discord.Message]:
+async def post_text(
+    turn: Turn, reply: Reply, destination: Destination, files: Sequence[ToolFile] = ()
+) -> list[discord.Message]:
+    """Takes the place of what a stream has shown."""
     call, grounds = turn.call, await grounds_of(turn, reply)
-    button = sources_button(turn.settings, reply.drawn_on)
+    last, streamed = _with_last_part(turn, reply, files), destination.parts.ids
     posted: list[discord.Message] = []
     try:
-        async for message in destination.post(reply.text, reply.replies_to, button):
+        async for message in destination.post(reply.text, reply.replies_to, **last):
             posted.append(message)
             if grounds:
                 space, memories, documents = grounds
                 turn.core.answers.add(space, message.id, memories, documents, since=turn.since)
-            turn.history.note(message)  # the next turn may start before the gateway echoes it
+            # The next turn may start before the gateway echoes it.
+            (turn.history.edited if message.id in streamed else turn.history.note)(message)
     except DISCORD_ERRORS as error:
+        await destination.parts.keep(len(posted))
         failure = Declined(why_not_posted(error))
         if not posted:
             raise failure from error
         call.notes.append(failure)
+    finally:
+        if withdrawn := streamed - destination.parts.ids:
+            turn.history.deleted(call.channel.id, withdrawn)
     return posted
+
+
+def _with_last_part(turn: Turn, reply: Reply, files: Sequence[ToolFile]) -> dict[str, Any]:
+    last: dict[str, Any] = {}
+    if button := sources_button(turn.settings, reply.drawn_on):
+        last["view"] = button
+    if files and not can_attach(turn.call.channel):
+        turn.call.notes.append(Declined(Reason.CANNOT_ATTACH))
+    elif files:
+        last["files"] = [discord.File(io.BytesIO(each.data), each.name) for each in files]
+    return last
 
 
 async def _post_cards(turn: Turn, reply: Reply, destination: Destination) -> list[discord.Message]:

@@ -11,11 +11,13 @@ from .. import gate
 from ..answer import Answer
 from ..prompt import Prompt, build_prompt
 from .calling import call_model
-from .cleaning import clean, with_sources
+from .cleaning import BROKEN, clean, with_sources
+from .rounds import Rounds
+from .showing import LiveText
 from .turn import Turn
 
 
-async def answer_after_search(turn: Turn, prompt: Prompt, first: Answer) -> Answer:
+async def answer_after_search(turn: Turn, prompt: Prompt, first: Answer, live: LiveText) -> Answer:
     """Whatever goes wrong, the first answer stands, and only `ai why` hears of it."""
     instructions, notes = prompt.material.instructions, turn.call.notes
     offered = instructions.directives
@@ -27,17 +29,20 @@ async def answer_after_search(turn: Turn, prompt: Prompt, first: Answer) -> Answ
     # Having read the web, the model may word its answer, but no longer act.
     instructions = instructions.without(*offered - {"used"})
     prompt = await build_prompt(
-        replace(prompt.material, instructions=instructions, results=results)
+        replace(prompt.material, instructions=instructions, results=results, reserved=0)
     )
     if not prompt.results:
         notes.append(Declined(Reason.NO_ROOM_FOR_RESULTS))
         return first
     try:
-        prompt, completion = await call_model(turn, prompt)
+        prompt, completion = await call_model(turn, prompt, live, Rounds())
     except Refusal as error:
         if not first.text:
             raise
         notes.append(error)
+        return first
+    if completion.finish_reason == BROKEN and first.text:
+        notes.remove(Declined(Reason.CUT_OFF))
         return first
     second = await clean(completion, prompt, turn.own_names)
     if second.lessons:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 
 import discord
@@ -13,6 +15,7 @@ from ...core import Core
 from ...knowledge.recaller import Recaller
 from ...settings.declared import ServerSettings
 from ...settings.store import Route
+from ...toolbox import Toolbox
 from ..delivery import DrawCard
 from ..limits import RateLimits
 
@@ -32,6 +35,9 @@ class Turn:
     images: Images
     posts: bool  # False if the text goes to another cog, so nothing can be done in the channel
     since: int  # `AnswerLog.changes` as the turn began
+    toolbox: Toolbox
+    # Lets the channel's other turns go first during a block.
+    stepping_aside: Callable[[], AbstractAsyncContextManager[None]]
 
     @property
     def own_names(self) -> tuple[str, str]:

@@ -92,14 +92,14 @@ async def test_long_answers_split_cleanly_and_never_ping(world, stage):
 
 
 async def test_a_runaway_answer_is_bounded_and_read_off_the_loop(world, monkeypatch):
-    reader, threads = world.module("chat.reply.cleaning"), []
-    read_answer = reader.read_answer
+    cleaner, threads = world.module("chat.answer").Cleaner, []
+    finish = cleaner.finish
 
     def watched(*args, **more):
         threads.append(threading.current_thread())
-        return read_answer(*args, **more)
+        return finish(*args, **more)
 
-    monkeypatch.setattr(reader, "read_answer", watched)
+    monkeypatch.setattr(cleaner, "finish", watched)
     await world.mention(world.alice, "short", "Hi")
     shown = await world.mention(world.alice, "long", "```\n" + "again and again\n" * 20_000)
     assert [each is threading.main_thread() for each in threads] == [True, False]
@@ -136,7 +136,7 @@ async def test_only_allowed_directives_are_offered_or_obeyed(world, stage):
         f"ai channel add react {here}", f"ai channel add read {here}", "memory add T"
     )
     question = await stage.call(world.alice, "hi", "[react 👍] [used N]")
-    assert offered() == ["silent", "reply", "react", "used"]
+    assert offered() == ["silent", "reply", "react", "used", "unknown"]
     assert stage.reactions(question) == ["👍"] and not stage.answers(question)
 
     await world.mention(world.alice, "hi", "[silent] [used 1]")

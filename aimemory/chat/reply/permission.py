@@ -1,0 +1,101 @@
+"""Asks the caller whether a tool may run, and waits for their click."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import io
+from typing import Any
+
+import discord
+
+from ...base.i18n import _, use_locale_of
+from ...base.reasons import Declined, Reason
+from ...conversation.channels import DISCORD_ERRORS
+from ...toolbox import ToolRequest
+from ...wording import explain
+from ...wording.markup import code, person
+from ..delivery import NO_PINGS, Card, Destination, can_attach, why_not_posted
+from .turn import Turn
+
+CLICK_SECONDS = 120
+_LONGEST_SHOWN = 1500  # longer arguments go in a file
+_CLOSING_SECONDS = 2
+
+
+async def ask_caller(
+    turn: Turn, destination: Destination, request: ToolRequest, seconds: float
+) -> bool | None:
+    """None if no click came within `seconds`. Other turns in the channel go on meanwhile."""
+    call = turn.call
+    card = _card(request)
+    if "file" in card and not can_attach(call.channel):  # nobody can allow what they cannot read
+        call.notes.append(Declined(Reason.CANNOT_ATTACH))
+        return None
+    buttons = _Buttons(turn, card["content"])
+    try:
+        # Without embeds it is a notice, which stays out of later context.
+        message = await destination.post_card({**card, "view": buttons, "suppress_embeds": True})
+    except DISCORD_ERRORS as error:
+        call.notes.append(Declined(why_not_posted(error)))
+        return None
+    async with turn.stepping_aside():
+        try:
+            await asyncio.wait([buttons.choice], timeout=min(seconds, CLICK_SECONDS))
+        finally:
+            buttons.stop()
+            if buttons.choice.cancel():
+                await _close(message, f"{card['content']}\n-# {_('Not answered, so not run.')}")
+    return None if buttons.choice.cancelled() else buttons.choice.result()
+
+
+def _card(request: ToolRequest) -> Card:
+    call = request.call
+    question = _(
+        "{person}, may I run the tool {tool} with these arguments?",
+        person=person(call.author.id, call.guild),
+        tool=code(request.name),
+    )
+    # In JSON this is the same text, and it cannot close the code block.
+    arguments = request.shown_arguments.replace("`", "\\u0060")
+    if len(arguments) <= _LONGEST_SHOWN:
+        return {"content": f"{question}\n```json\n{arguments}\n```"}
+    data = io.BytesIO(request.shown_arguments.encode())
+    return {"content": question, "file": discord.File(data, "arguments.json")}
+
+
+async def _close(message: discord.Message, text: str) -> None:
+    # An ordinary edit would lift the flag that marks a notice.
+    flag: dict[str, Any] = {} if isinstance(message, discord.WebhookMessage) else {"suppress": True}
+    with contextlib.suppress(asyncio.TimeoutError, *DISCORD_ERRORS):
+        edit = message.edit(content=text, view=None, allowed_mentions=NO_PINGS, **flag)
+        await asyncio.wait_for(edit, _CLOSING_SECONDS)
+
+
+class _Buttons(discord.ui.View):
+    def __init__(self, turn: Turn, question: str) -> None:
+        super().__init__(timeout=None)
+        self.choice: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
+        self._turn, self._question = turn, question
+        self._add(_("Allow"), discord.ButtonStyle.primary, True, _("Allowed."))
+        self._add(_("Refuse"), discord.ButtonStyle.secondary, False, _("Refused."))
+
+    def _add(self, label: str, style: discord.ButtonStyle, choice: bool, outcome: str) -> None:
+        async def clicked(interaction: discord.Interaction) -> None:
+            is_caller = interaction.user.id == self._turn.call.author.id
+            with contextlib.suppress(*DISCORD_ERRORS):
+                if is_caller and not self.choice.done():
+                    self.choice.set_result(choice)
+                    await interaction.response.edit_message(
+                        content=f"{self._question}\n-# {outcome}",
+                        view=None,
+                        allowed_mentions=NO_PINGS,
+                    )
+                    return
+                await use_locale_of(self._turn.core.bot, interaction.guild)
+                why = Declined(Reason.EXPIRED if is_caller else Reason.NOT_YOUR_CALL)
+                await interaction.response.send_message(explain(why), ephemeral=True)
+
+        button = discord.ui.Button[_Buttons](label=label, style=style)
+        button.callback = clicked  # type: ignore[method-assign]
+        self.add_item(button)
