@@ -34,7 +34,7 @@ from .memory.workflow import Entry
 from .ui import screen, teaching
 from .ui.memory import writing
 from .ui.memory.announcer import Announcer, ReplaceButton, ReviewButton
-from .ui.memory.cited import SourcesButton
+from .ui.memory.cited import SourcesButton, draw_sources
 from .wording import explain
 
 Requester = Literal["discord_deleted_user", "owner", "user", "user_strict"]
@@ -65,7 +65,7 @@ class AIMemory(
 
     async def cog_load(self) -> None:
         try:
-            self.app = await App.load(self.bot, self._draw_teaching_card)
+            self.app = await App.load(self.bot, self._draw_teaching_card, draw_sources)
         except Refusal as unreadable:
             raise CogLoadError(explain(unreadable)) from unreadable
         self.api = Api(self.app)

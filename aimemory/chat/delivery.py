@@ -17,6 +17,7 @@ from ..base.tasks import Tasks
 from ..conversation.call import Call
 from ..conversation.channels import DISCORD_ERRORS, Channel
 from ..memory.workflow import Entry
+from ..provenance.citations import DrawnOn
 from .answer import split_message
 from .limits import RateLimits
 from .parts import NO_PINGS as NO_PINGS
@@ -43,6 +44,7 @@ _REACTION_CAUSES = {
 
 Card = dict[str, Any]  # the arguments of `send`
 DrawCard = Callable[[Call, Entry], Awaitable[Card]]
+DrawSources = Callable[[DrawnOn], Card]
 
 
 class Destination:

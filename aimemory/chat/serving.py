@@ -28,7 +28,7 @@ from ..toolbox import Toolbox
 from ..wording import explain
 from . import gate
 from .addressing import has_lapsed
-from .delivery import Destination, DrawCard, ToChannel, ToSlashCommand
+from .delivery import Destination, DrawCard, DrawSources, ToChannel, ToSlashCommand
 from .limits import RateLimits
 from .outcomes import Outcomes, is_worth_a_notice
 from .queue import TurnQueue
@@ -49,6 +49,7 @@ class Responder:
         extractor: Extractor,
         toolbox: Toolbox,
         draw_card: DrawCard,
+        draw_sources: DrawSources,
     ) -> None:
         self.history = History()
         self.limits = RateLimits()
@@ -61,6 +62,7 @@ class Responder:
         self._extractor = extractor
         self._toolbox = toolbox
         self._draw_card = draw_card
+        self._draw_sources = draw_sources
         self._queue = TurnQueue()
         core.settings.observers.append(self._queue.settings_changed)
 
@@ -185,6 +187,7 @@ class Responder:
                 self._recaller,
                 self.limits,
                 self._draw_card,
+                self._draw_sources,
                 call,
                 await core.settings.of(call.guild_id),
                 route,

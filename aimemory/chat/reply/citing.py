@@ -1,12 +1,7 @@
-"""Tells which passages and memories an answer drew on, and makes its Sources button."""
+"""Tells which passages and memories an answer drew on, and whether it gets a button."""
 
 from __future__ import annotations
 
-from dataclasses import replace
-
-import discord
-
-from ...base.i18n import _
 from ...memory.records import Base
 from ...provenance.citations import DrawnOn
 from ...settings.declared import ServerSettings
@@ -25,12 +20,8 @@ def drawn_on(prompt: Prompt, answer: Answer) -> DrawnOn:
     )
 
 
-def sources_button(settings: ServerSettings, drawn: DrawnOn) -> discord.ui.View | None:
-    """Memories alone earn a button only under `all`. Beside a passage they are always listed."""
-    earning = drawn if settings.sources == "all" else replace(drawn, memories=())
-    if settings.sources == "off" or not earning:
-        return None
-    view = discord.ui.View(timeout=None)
-    view.add_item(discord.ui.Button(label=_("Sources"), custom_id=drawn.button_id()))
-    view.stop()  # a dynamic item answers the click, so nothing is kept for this message
-    return view
+def earns_button(settings: ServerSettings, drawn: DrawnOn) -> bool:
+    """Memories alone earn one only under `all`. Beside a passage they are always listed."""
+    if settings.sources == "all":
+        return bool(drawn)
+    return settings.sources == "documents" and bool(drawn.passages)

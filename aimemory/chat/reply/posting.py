@@ -14,7 +14,7 @@ from ...conversation.channels import DISCORD_ERRORS
 from ...provenance.citations import PassagesOffered
 from ...toolbox import ToolFile
 from ..delivery import Destination, can_attach, react, why_not_posted
-from .citing import sources_button
+from .citing import earns_button
 from .deciding import Reply
 from .grounding import grounds_of
 from .turn import Turn
@@ -82,8 +82,8 @@ async def post_text(
 
 def _with_last_part(turn: Turn, reply: Reply, files: Sequence[ToolFile]) -> dict[str, Any]:
     last: dict[str, Any] = {}
-    if button := sources_button(turn.settings, reply.drawn_on):
-        last["view"] = button
+    if earns_button(turn.settings, reply.drawn_on):
+        last |= turn.draw_sources(reply.drawn_on)
     if files and not can_attach(turn.call.channel):
         turn.call.notes.append(Declined(Reason.CANNOT_ATTACH))
     elif files:

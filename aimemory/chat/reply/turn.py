@@ -16,7 +16,7 @@ from ...knowledge.recaller import Recaller
 from ...settings.declared import ServerSettings
 from ...settings.store import Route
 from ...toolbox import Toolbox
-from ..delivery import DrawCard
+from ..delivery import DrawCard, DrawSources
 from ..limits import RateLimits
 
 
@@ -29,6 +29,7 @@ class Turn:
     recaller: Recaller
     limits: RateLimits
     draw_card: DrawCard
+    draw_sources: DrawSources
     call: Call
     settings: ServerSettings
     route: Route

@@ -14,6 +14,7 @@ from ...actions.citations import READ, REPORT, Cited
 from ...base import clock
 from ...base.code_spans import close_fence
 from ...base.i18n import _
+from ...chat.delivery import Card
 from ...memory.records import Base, Memory
 from ...memory.sources import Citation
 from ...memory.workflow import MAX_NOTE
@@ -50,6 +51,13 @@ class SourcesButton(discord.ui.DynamicItem[discord.ui.Button[Any]], template=BUT
 
     async def callback(self, interaction: discord.Interaction[Any]) -> None:
         await handle(interaction, READ, opens(partial(_sources, self._drawn)))
+
+
+def draw_sources(drawn: DrawnOn) -> Card:
+    view = discord.ui.View(timeout=None)
+    view.add_item(SourcesButton(drawn))
+    view.stop()  # so that it is not stored: the registered class answers the clicks
+    return {"view": view}
 
 
 async def _sources(drawn: DrawnOn, asker: Asker, /, *, page: int = 0) -> Screen:
