@@ -9,7 +9,7 @@ import discord
 from redbot.core.bot import Red
 
 from .chat.catchup import CatchUps
-from .chat.delivery import DrawCard, DrawSources
+from .chat.delivery import Drawers
 from .chat.hearing import Listener
 from .chat.serving import Responder
 from .core import COG_NAME, Core
@@ -41,12 +41,12 @@ class App:
     live: dict[str, _Listening] = field(default_factory=dict)
 
     @classmethod
-    async def load(cls, bot: Red, draw_card: DrawCard, draw_sources: DrawSources) -> App:
+    async def load(cls, bot: Red, draw: Drawers) -> App:
         core = await Core.load(bot)
         recaller, extractor = Recaller(core), Extractor(core)
         passages = recaller.passages
         toolbox = Toolbox(core, recaller)
-        responder = Responder(core, recaller, extractor, toolbox, draw_card, draw_sources)
+        responder = Responder(core, recaller, extractor, toolbox, draw)
         listener = Listener(core, responder)
         return cls(core, recaller, passages, extractor, responder, listener, toolbox)
 

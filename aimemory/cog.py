@@ -18,7 +18,7 @@ from .api import Api
 from .app import App
 from .base.errors import Refusal
 from .base.i18n import translator
-from .chat.delivery import Card
+from .chat.delivery import Card, Drawers
 from .commands import errors
 from .commands.configuring import ConfiguringCommands
 from .commands.connecting import ConnectingCommands
@@ -35,6 +35,7 @@ from .ui import screen, teaching
 from .ui.memory import writing
 from .ui.memory.announcer import Announcer, ReplaceButton, ReviewButton
 from .ui.memory.cited import SourcesButton, draw_sources
+from .ui.tool_choice import draw_choice
 from .wording import explain
 
 Requester = Literal["discord_deleted_user", "owner", "user", "user_strict"]
@@ -64,8 +65,9 @@ class AIMemory(
         self._menu = app_commands.ContextMenu(name=MENU_NAME, callback=self._remember)
 
     async def cog_load(self) -> None:
+        draw = Drawers(self._draw_teaching_card, draw_sources, draw_choice)
         try:
-            self.app = await App.load(self.bot, self._draw_teaching_card, draw_sources)
+            self.app = await App.load(self.bot, draw)
         except Refusal as unreadable:
             raise CogLoadError(explain(unreadable)) from unreadable
         self.api = Api(self.app)

@@ -7,6 +7,7 @@ import contextlib
 import re
 import unicodedata
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import discord
@@ -43,8 +44,15 @@ _REACTION_CAUSES = {
 }
 
 Card = dict[str, Any]  # the arguments of `send`
-DrawCard = Callable[[Call, Entry], Awaitable[Card]]
-DrawSources = Callable[[DrawnOn], Card]
+
+
+@dataclass(frozen=True)
+class Drawers:
+    """The UI's functions that draw a reply's controls."""
+
+    teaching: Callable[[Call, Entry], Awaitable[Card]]
+    sources: Callable[[DrawnOn], Card]
+    choice: Callable[[int, str, asyncio.Future[bool]], Card]  # for whom, under what, the outcome
 
 
 class Destination:

@@ -28,7 +28,7 @@ from ..toolbox import Toolbox
 from ..wording import explain
 from . import gate
 from .addressing import has_lapsed
-from .delivery import Destination, DrawCard, DrawSources, ToChannel, ToSlashCommand
+from .delivery import Destination, Drawers, ToChannel, ToSlashCommand
 from .limits import RateLimits
 from .outcomes import Outcomes, is_worth_a_notice
 from .queue import TurnQueue
@@ -48,8 +48,7 @@ class Responder:
         recaller: Recaller,
         extractor: Extractor,
         toolbox: Toolbox,
-        draw_card: DrawCard,
-        draw_sources: DrawSources,
+        draw: Drawers,
     ) -> None:
         self.history = History()
         self.limits = RateLimits()
@@ -61,8 +60,7 @@ class Responder:
         self._recaller = recaller
         self._extractor = extractor
         self._toolbox = toolbox
-        self._draw_card = draw_card
-        self._draw_sources = draw_sources
+        self._draw = draw
         self._queue = TurnQueue()
         core.settings.observers.append(self._queue.settings_changed)
 
@@ -186,8 +184,7 @@ class Responder:
                 self.history,
                 self._recaller,
                 self.limits,
-                self._draw_card,
-                self._draw_sources,
+                self._draw,
                 call,
                 await core.settings.of(call.guild_id),
                 route,

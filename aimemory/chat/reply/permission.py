@@ -9,11 +9,10 @@ from typing import Any
 
 import discord
 
-from ...base.i18n import _, use_locale_of
+from ...base.i18n import _
 from ...base.reasons import Declined, Reason
 from ...conversation.channels import DISCORD_ERRORS
 from ...toolbox import ToolRequest
-from ...wording import explain
 from ...wording.markup import code, person
 from ..delivery import NO_PINGS, Card, Destination, can_attach, why_not_posted
 from .turn import Turn
@@ -32,21 +31,22 @@ async def ask_caller(
     if "file" in card and not can_attach(call.channel):  # nobody can allow what they cannot read
         call.notes.append(Declined(Reason.CANNOT_ATTACH))
         return None
-    buttons = _Buttons(turn, card["content"])
+    choice: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
+    buttons = turn.draw.choice(call.author.id, card["content"], choice)
     try:
         # Without embeds it is a notice, which stays out of later context.
-        message = await destination.post_card({**card, "view": buttons, "suppress_embeds": True})
+        message = await destination.post_card({**card, **buttons, "suppress_embeds": True})
     except DISCORD_ERRORS as error:
+        choice.cancel()
         call.notes.append(Declined(why_not_posted(error)))
         return None
     async with turn.stepping_aside():
         try:
-            await asyncio.wait([buttons.choice], timeout=min(seconds, CLICK_SECONDS))
+            await asyncio.wait([choice], timeout=min(seconds, CLICK_SECONDS))
         finally:
-            buttons.stop()
-            if buttons.choice.cancel():
+            if choice.cancel():
                 await _close(message, f"{card['content']}\n-# {_('Not answered, so not run.')}")
-    return None if buttons.choice.cancelled() else buttons.choice.result()
+    return None if choice.cancelled() else choice.result()
 
 
 def _card(request: ToolRequest) -> Card:
@@ -70,32 +70,3 @@ async def _close(message: discord.Message, text: str) -> None:
     with contextlib.suppress(asyncio.TimeoutError, *DISCORD_ERRORS):
         edit = message.edit(content=text, view=None, allowed_mentions=NO_PINGS, **flag)
         await asyncio.wait_for(edit, _CLOSING_SECONDS)
-
-
-class _Buttons(discord.ui.View):
-    def __init__(self, turn: Turn, question: str) -> None:
-        super().__init__(timeout=None)
-        self.choice: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
-        self._turn, self._question = turn, question
-        self._add(_("Allow"), discord.ButtonStyle.primary, True, _("Allowed."))
-        self._add(_("Refuse"), discord.ButtonStyle.secondary, False, _("Refused."))
-
-    def _add(self, label: str, style: discord.ButtonStyle, choice: bool, outcome: str) -> None:
-        async def clicked(interaction: discord.Interaction) -> None:
-            is_caller = interaction.user.id == self._turn.call.author.id
-            with contextlib.suppress(*DISCORD_ERRORS):
-                if is_caller and not self.choice.done():
-                    self.choice.set_result(choice)
-                    await interaction.response.edit_message(
-                        content=f"{self._question}\n-# {outcome}",
-                        view=None,
-                        allowed_mentions=NO_PINGS,
-                    )
-                    return
-                await use_locale_of(self._turn.core.bot, interaction.guild)
-                why = Declined(Reason.EXPIRED if is_caller else Reason.NOT_YOUR_CALL)
-                await interaction.response.send_message(explain(why), ephemeral=True)
-
-        button = discord.ui.Button[_Buttons](label=label, style=style)
-        button.callback = clicked  # type: ignore[method-assign]
-        self.add_item(button)

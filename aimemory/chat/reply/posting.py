@@ -57,11 +57,13 @@ async def post_text(
     turn: Turn, reply: Reply, destination: Destination, files: Sequence[ToolFile] = ()
 ) -> list[discord.Message]:
     """Takes the place of what a stream has shown."""
-    call, grounds = turn.call, await grounds_of(turn, reply)
+    call, grounds = turn.call, None
     last, streamed = _with_last_part(turn, reply, files), destination.parts.ids
     posted: list[discord.Message] = []
     try:
         async for message in destination.post(reply.text, reply.replies_to, **last):
+            if not posted:  # only now, so that the first part does not wait for it
+                grounds = await grounds_of(turn, reply)
             posted.append(message)
             if grounds:
                 space, memories, documents = grounds
@@ -83,7 +85,7 @@ async def post_text(
 def _with_last_part(turn: Turn, reply: Reply, files: Sequence[ToolFile]) -> dict[str, Any]:
     last: dict[str, Any] = {}
     if earns_button(turn.settings, reply.drawn_on):
-        last |= turn.draw_sources(reply.drawn_on)
+        last |= turn.draw.sources(reply.drawn_on)
     if files and not can_attach(turn.call.channel):
         turn.call.notes.append(Declined(Reason.CANNOT_ATTACH))
     elif files:
@@ -95,7 +97,7 @@ async def _post_cards(turn: Turn, reply: Reply, destination: Destination) -> lis
     """Apart from the answer, since a card stays out of later context and an answer does not."""
     cards = []
     for change in reply.changes:
-        card = await turn.draw_card(turn.call, change)
+        card = await turn.draw.teaching(turn.call, change)
         try:
             cards.append(await destination.post_card(card))
         except DISCORD_ERRORS as error:

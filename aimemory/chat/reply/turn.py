@@ -16,7 +16,7 @@ from ...knowledge.recaller import Recaller
 from ...settings.declared import ServerSettings
 from ...settings.store import Route
 from ...toolbox import Toolbox
-from ..delivery import DrawCard, DrawSources
+from ..delivery import Drawers
 from ..limits import RateLimits
 
 
@@ -28,8 +28,7 @@ class Turn:
     history: History
     recaller: Recaller
     limits: RateLimits
-    draw_card: DrawCard
-    draw_sources: DrawSources
+    draw: Drawers
     call: Call
     settings: ServerSettings
     route: Route
