@@ -1,5 +1,7 @@
 """Adding, editing, pinning, deleting and purging."""
 
+import re
+
 from red.memory.doings import (
     bodies,
     data_folder,
@@ -215,7 +217,7 @@ async def test_a_memory_that_mentions_somebody_is_found_and_read_by_name(world):
     await world.manage("ai channel add read", f"memory add {world.bob.mention} handles invoices")
     await fill(world, [f"Shelf {number} holds box {number * 7}" for number in range(300)])
     await world.mention(world.alice, f"what does {world.bob.mention} do?")
-    assert "(memory 1) @bob handles invoices" in world.prompt
+    assert re.search(r"\(memory 1\) \[.*about bob.*\] @bob handles invoices", world.prompt)
     assert "handles invoices" in (await world.manage("memory search bob")).text
 
 
