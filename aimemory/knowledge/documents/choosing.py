@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ...memory.recall.excerpt import excerpt, size
-from ...memory.recall.reranking import CANDIDATES, rerank
-from ...memory.sources.holdings import Holdings, stand_ins
-from ...memory.sources.records import Passage
+from ...memory.sources import Passage, UnstoredPassages
 
 GAP = "(…)"
 _MOST_SEARCHED = 3_000  # passages; indexing more would keep the asker waiting
@@ -18,8 +16,7 @@ class ReadDocument:
     """A page or file that came with a question."""
 
     def __init__(self, passages: Sequence[Passage]) -> None:
-        self._passages = passages
-        self._holdings: Holdings | None = None
+        self._searched = UnstoredPassages(passages[:_MOST_SEARCHED])
         self._texts = [_written(passage) for passage in passages]
         self._costs = [_cost(text) for text in self._texts]
         self.size = sum(self._costs)  # in tokens
@@ -29,7 +26,7 @@ class ReadDocument:
         if self.size <= room:
             return "\n".join(self._texts)
         chosen: dict[int, str] = {}
-        matches = await self._matches(question)
+        matches = await self._searched.matches(question)
         for number in dict.fromkeys([*matches, *range(len(self._texts))]):
             if room < _SHORTEST_EXCERPT:
                 break
@@ -42,14 +39,6 @@ class ReadDocument:
         for number in sorted(chosen):
             lines += [GAP] * (number > 0 and number - 1 not in chosen) + [chosen[number]]
         return "\n".join(lines + [GAP] * (len(self._texts) - 1 not in chosen))
-
-    async def _matches(self, question: str) -> list[int]:
-        if self._holdings is None:
-            searched = dict(enumerate(self._passages[:_MOST_SEARCHED]))
-            self._holdings = Holdings()
-            self._holdings.hold(0, searched, stand_ins(searched))
-        ranked = (await self._holdings.index()).rank(question, (), CANDIDATES)
-        return [match.id for match in rerank(question, ranked, self._holdings.stand_ins)]
 
 
 def _written(passage: Passage) -> str:

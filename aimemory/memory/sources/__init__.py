@@ -3,6 +3,7 @@
 from .records import Citation, Difference, Passage, Source, Upload, passage_id, passage_label
 from .refusals import SourceRefusal
 from .shelf import Sources
+from .unstored import UnstoredPassages
 from .view import SourceView
 
 __all__ = [
@@ -13,6 +14,7 @@ __all__ = [
     "SourceRefusal",
     "SourceView",
     "Sources",
+    "UnstoredPassages",
     "Upload",
     "passage_id",
     "passage_label",
