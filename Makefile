@@ -2,6 +2,9 @@
 PYTHON ?= python3.11
 ARGS ?=
 
+# Every test through Red imports the cog anew, which takes twice as long without cached bytecode.
+unexport PYTHONDONTWRITEBYTECODE
+
 DEV := .venv
 PY310 := .venv-py310
 PLAYGROUND := .venv-playground

@@ -89,7 +89,9 @@ def _bad_argument(ctx: commands.Context, error: commands.CommandError) -> str | 
             b=bounds.max,
         )
     if isinstance(error, commands.TooManyArguments):
-        return _("That takes one id at a time. Nothing changed.")
+        if ctx.command and "id" in ctx.command.clean_params:
+            return _("That takes one id at a time. Nothing changed.")
+        return _("That is more words than the command takes. Nothing changed.")
     if isinstance(error, MissingRequiredAttachment):
         return _("Attach the file to the message with the command.")
     return error.args[0] if type(error) is commands.BadArgument and error.args else None

@@ -57,6 +57,7 @@ class Query:
         # In short texts rarity is weak evidence, but without stop words it has their job too.
         self._rarity_power = 0.5
         self._counted: set[str] = set()
+        self._holders: dict[str, int] = {}  # a question asks for most terms more than once
         self._found_by: dict[str, int] = {}
 
     def words_finding(self, slot: int) -> tuple[str, ...]:
@@ -167,8 +168,10 @@ class Query:
         return holders
 
     def _holding(self, term: str) -> int:
-        holders = self._postings.holding(term)
-        return holders & ~self._hidden if self._hidden else holders
+        if (holders := self._holders.get(term)) is None:
+            holders = self._postings.holding(term)
+            holders = self._holders[term] = holders & ~self._hidden if self._hidden else holders
+        return holders
 
     def _points(self, holders: int, share: float) -> int:
         rarity = self._idf(holders.bit_count()) / self._highest_idf

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain, pairwise
-from operator import add
+from operator import add, attrgetter
 from typing import NamedTuple
 
 from . import english, korean, scripts
@@ -48,6 +48,7 @@ _UNSPACED_STOP_WORDS = """
 った てい いま いる ある あり りま ない こと ので んで っけ だっ はい はど はな つで こで
 """
 _UNSPACED_STOPS = frozenset(_UNSPACED_STOP_WORDS.split())
+_KEYS = attrgetter("keys")
 _START_LENGTH = 4
 _PIECE_LENGTH = 4
 _END_LENGTH = 300
@@ -113,7 +114,7 @@ def pairs(words: Iterable[Word]) -> list[str]:
 
 def keys_of(text: str) -> list[str]:
     """In order of appearance, each once."""
-    return list(dict.fromkeys(key for word in words_of(text) for key in analyse(word).keys))
+    return list(dict.fromkeys(chain.from_iterable(map(_KEYS, map(analyse, words_of(text))))))
 
 
 def indexed_terms(title: str, body: str) -> tuple[set[str], int]:

@@ -89,11 +89,10 @@ async def test_a_reviewer_decides_in_every_way_and_a_member_in_none(world):
     assert "Approved" in (await world.slash(bob, "memory approve", id=2)).text
     assert "Rejected" in (await world.say(bob, "!memory reject 3 no")).text
     assert "Rejected" in (await world.slash(bob, "memory reject", id=4)).text
-    queue = await (await (await opened(world, bob, "memory review")).choose("5")).click("Approve")
-    assert queue.options() == ["#6 Fact 6", "#7 Fact 7"]
+    card = await (await (await opened(world, bob, "memory review")).choose("5")).click("Approve")
+    assert "Proposal #6" in card.text and "Fact 6" in card.text  # the next one opens
     assert "Approved proposal #7" in (await cards.click("Approve", by=bob)).text
 
-    card = await queue.choose("6")
     await take_role(world, bob, world.reviewers)
     assert REFUSED in (await card.click("Approve")).text
     assert await bodies(world) == ["Fact 1", "Fact 2", "Fact 5", "Fact 7"]
