@@ -34,7 +34,6 @@ from .sdk import Client
 from .streams import StreamedAnswer
 
 __all__ = [
-    "Citation",
     "Completion",
     "Embeddings",
     "Endpoint",
@@ -264,6 +263,3 @@ def _retry_wait(complaint: Complaint, retry_after: str) -> float | None:
     except ValueError:
         return None
     return wait if 0 <= wait <= LONGEST_RETRY_WAIT else None
-
-
-Citation = WebCitation

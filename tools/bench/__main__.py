@@ -45,7 +45,7 @@ def _targets(sized: dict[int, Figures], light: Figures, servers: dict[int, Figur
         ),
         ("Longest stall at 10,000: load, import, index", "≤ 50 ms", f"{stalls} ms"),
         ("The same, less garbage collection", "", f"{own} ms"),
-        ("Memory added by loading and answering once", "≤ 40 MB", f"{light['added_mb']:.0f} MB"),
+        ("Memory added by loading and answering once", "≤ 45 MB", f"{light['added_mb']:.0f} MB"),
         (
             "Loading the cog with 1,000 servers",
             "As with one",

@@ -173,10 +173,8 @@ class _Chat:
             transcript.talk,
             key=lambda line: (line.label not in subjects, line.label not in first, -line.label),
         ):
-            parts = self._parts(line)
             room = min(most, self.room // 2) if line.label in first else most
-            share = fair_share([part.size for part in parts], room - overhead(parts))
-            text, gaps = write(parts, self._share if line.label in subjects else share)
+            text, gaps = self._written(line, room, asked_about=line.label in subjects)
             # Priced with its quote, since the line that it answers may not fit.
             if self._take(self._talk_line(line, text, ())):
                 texts[line.label] = text
@@ -192,6 +190,16 @@ class _Chat:
             self.gaps.append((Reason.MESSAGES_LEFT_OUT, ""))
             lines.insert(0, "(some earlier messages are left out)")
         return lines
+
+    def _written(
+        self, line: TranscriptLine, room: int, *, asked_about: bool
+    ) -> tuple[str, list[Gap]]:
+        is_plain = not (asked_about or line.files or line.extras)
+        if is_plain and estimate(text := quoted(line.said)) <= room // 2:  # as most lines are
+            return text, []
+        parts = self._parts(line)
+        share = fair_share([part.size for part in parts], room - overhead(parts))
+        return write(parts, self._share if asked_about else share)
 
     def _talk_line(self, line: TranscriptLine, text: str, shown: Collection[int]) -> str:
         opens = "(the opening message) " if line.label == self._transcript.opener else ""

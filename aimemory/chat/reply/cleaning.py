@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from ...base.code_spans import mask_code
 from ...base.i18n import _
-from ...llm.model import Citation, Completion
+from ...llm.model import Completion, WebCitation
 from ...net.websearch import Result
 from ..answer import Answer, Cleaner, Shown
 from ..prompt import Prompt
@@ -72,7 +72,7 @@ def _shown_in(prompt: Prompt, own_names: Collection[str]) -> Shown:
     )
 
 
-def with_sources(text: str, sources: Iterable[Citation | Result]) -> str:
+def with_sources(text: str, sources: Iterable[WebCitation | Result]) -> str:
     uncited = {each.url: each.title for each in sources if each.url not in text}
     links = [_link_to(url, title) for url, title in list(uncited.items())[:_MAX_SOURCES]]
     return f"{text}\n-# {' · '.join(links)}" if text and links else text

@@ -71,6 +71,8 @@ class _Echo:
         self._room -= len(text)
         if self._room < 0:
             return True
+        if not self._keys and text.isascii():  # an answer such as "ok" has no word to share
+            return False
         keys = keys_of(text)
         return not self._keys.isdisjoint(keys) or _is_latin(keys) != _is_latin(self._keys)
 
