@@ -66,3 +66,11 @@ async def test_a_missing_key_is_named() -> None:
         status, printed = await check(provider)
     assert status == 1
     assert "Set AIMEMORY_KEY." in printed
+
+
+async def test_a_slow_live_test_is_waited_for() -> None:
+    async with FakeProvider() as provider:
+        provider.script(Reply("Paris.", delay=2.5), Reply("They use Korea Standard Time."))
+        status, printed = await check(provider)
+    assert status == 0, printed
+    assert "They use Korea Standard Time." in printed

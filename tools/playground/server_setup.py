@@ -9,7 +9,7 @@ import discord
 from lab.redlab import Lab, text_of
 
 COG = Path(__file__).resolve().parents[2] / "aimemory"
-CONNECTED, NEEDS_KEY = "Connected to", "needs a key"  # in the bot's answers
+CONNECTED, NEEDS_KEY, TESTING = "Connected to", "needs a key", "Testing…"  # in the bot's answers
 CHANNEL_LISTS = ("read", "write", "react")
 # A model on a small CPU writes a few words a second.
 LOCAL_TIMEOUT_SECONDS = 300
@@ -63,14 +63,21 @@ async def _enter_key(lab: Lab, key: str) -> str:
     latest = max(lab.env.backend.messages[lab.other.id])
     form = await lab.owner.slash(lab.other, "ai key")
     await lab.owner.submit_modal(form, {"secret-key": key})
-
-    def said() -> str:  # empty while the bot is "thinking"
-        return "".join(map(text_of, lab.sent_after(latest)))
-
-    await lab.until(said)
-    return said()
+    return await _answer_after(lab, latest)
 
 
 async def _type(lab: Lab, command: str) -> str:
     """In another channel, so that #general, and the model's context, start empty."""
-    return "\n".join(map(text_of, await lab.say(lab.owner, lab.other, command, expect=1)))
+    typed = await lab.owner.send(lab.other, command)
+    return await _answer_after(lab, typed.id)
+
+
+async def _answer_after(lab: Lab, message_id: int) -> str:
+    """Waits past the bot's "thinking", which has no text, and the notice of a slow live test."""
+
+    def said() -> str:
+        texts = map(text_of, lab.sent_after(message_id))
+        return "\n".join(text for text in texts if text and not text.startswith(TESTING))
+
+    await lab.until(said)
+    return said()
