@@ -65,6 +65,7 @@ TOOL_CALLS = [
     '<tool_call name="look">{"q": 1}</tool_call>',
     '<xai:function_call name="look"><parameter name="q">x</parameter></xai:function_call>',
     '<tool_call>{"name": "look"}</tool_call>\n<tool_response>\n{"a": 1}\n</tool_response>',
+    "<tool_response>\nIt is sunny in Seoul.\n</tool_response>",
     '<tool_code>print(look("x"))</tool_code>',
     '<|action_start|><|plugin|>{"name": "look"}<|action_end|>',
     '<|START_ACTION|>[{"tool_name": "look"}]<|END_ACTION|>',

@@ -13,6 +13,9 @@ _TOOL_CALL = re.compile(
     r"|[\w.-]+\s*(?:<arg_key|</)"
     r"|(?<=[>\n])[\w.-]+[({]).*?(?:</(?P=tag)>|\Z)"
     r"|(?:^|(?<=[.!?] )|(?<=[.!?]))<(?:\w+:)?(?:tool|function)_calls?>\s*[\w.-]*\s*\Z"
+    # A result that the model made up may be plain words.
+    r"|(?:^|(?<=[.!?>] )|(?<=[.!?>]))<(?P<result>(?:tool|function)_?(?:response|result|output)s?)>"
+    r"(?-i:(?= ?[\nA-Z0-9\"]|[a-z])).*?(?:</(?P=result)>|\Z)"
     r"|<(?P<bare>function(?==\w+>\s*[{<])|(?:[|｜ ]+DSML[|｜ ]+)?invoke(?= name=\"))"
     r".*?(?:</(?P=bare)>|\Z)"
     r"|<[|｜]tool[_▁](?P<kind>calls?[_▁](?:section_)?)(?:begin|start)[|｜]>(?! [a-z]+ )"
