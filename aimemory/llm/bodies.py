@@ -41,6 +41,7 @@ class Quirk(Enum):
     NO_TEMPERATURE = auto()
     NO_STREAM_OPTIONS = auto()
     NO_STREAM = auto()
+    TOOLS_WITHOUT_REASONING = auto()
 
 
 _BY_FIELD = {
@@ -82,6 +83,8 @@ def chat_body(
     if request.tools:
         functions = [{"type": "function", "function": vars(tool)} for tool in request.tools]
         body["tools"] = [*body.get("tools", ()), *functions]
+        if Quirk.TOOLS_WITHOUT_REASONING in quirks:
+            body["reasoning_effort"] = "none"
     if request.schema is not None and Quirk.NO_SCHEMA not in quirks:
         schema = {"name": "answer", "strict": True, "schema": request.schema}
         body["response_format"] = {"type": "json_schema", "json_schema": schema}
@@ -92,6 +95,8 @@ def chat_body(
 
 def quirk_behind(complaint: Complaint, body: Mapping[str, Any]) -> Quirk | None:
     """What to change in `body`, if the server turned it away for its form."""
+    if "tools" in body and complaint.status == 400 and "reasoning_effort" in complaint.words:
+        return Quirk.TOOLS_WITHOUT_REASONING
     if complaint.cause not in (Cause.REJECTED, Cause.SERVER, Cause.MODEL):
         return None
     for name, quirk in _BY_FIELD.items():

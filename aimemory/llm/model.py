@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
-from cachetools import LRUCache
+from cachetools import LRUCache, TTLCache
 
 from ..net.addresses import origin_of, parse_url
 from ..net.connections import Connections, Response
@@ -48,6 +48,8 @@ LONGEST_RETRY_WAIT = 3.0
 DOWNLOAD_SECONDS = 30.0
 MOST_CLIENTS = 128
 MOST_REMEMBERED_MODELS = 1024
+# Not for good: the server may be restarted with tools enabled.
+TOOLS_REFUSED_SECONDS = 600
 
 _T = TypeVar("_T")
 
@@ -67,6 +69,10 @@ class Models:
         self._clients: LRUCache[Endpoint, Client] = LRUCache(MOST_CLIENTS)
         self._building = asyncio.Lock()
         self._quirks: LRUCache[Endpoint, frozenset[Quirk]] = LRUCache(MOST_REMEMBERED_MODELS)
+        # By the set of tools too, since one tool's schema may be what was refused.
+        self._refused_tools: TTLCache[tuple[Endpoint, int], None] = TTLCache(
+            MOST_REMEMBERED_MODELS, TOOLS_REFUSED_SECONDS
+        )
 
     async def complete(
         self,
@@ -81,6 +87,9 @@ class Models:
         Passing `on_text` streams. It gets each new piece of text, and the pieces add up to the
         completion's text, even from a server that does not stream. A call can fail after some.
         """
+        with_these_tools = (endpoint, hash(repr(request.tools)))
+        if with_these_tools in self._refused_tools:
+            raise ServiceError(Cause.TOOLS, sent=False)
         searches = request.native_search and supports_native_search(endpoint)
         call = _Call(await self._client(endpoint), endpoint, timeout, may_retry=not searches)
         read = partial(read_completion, endpoint=endpoint)
@@ -94,6 +103,8 @@ class Models:
             outcome = replace(outcome, had_images=any(each.images for each in request.messages))
             quirk = None if stream.length else quirk_behind(outcome, body)
             if quirk is None or quirk in tried:
+                if request.tools and outcome.cause is Cause.TOOLS:
+                    self._refused_tools[with_these_tools] = None
                 raise call.failure(outcome)
             tried.add(quirk)
             quirks ^= {quirk}

@@ -36,13 +36,16 @@ async def call_model(
                 notes += [Declined(Reason.CUT_OFF), error]
                 return prompt, completion_so_far
             refused = error.second if isinstance(error, BothFailed) else error
-            if not images.leave_out(prompt.images, refused):
-                if not rounds.tools or refused.cause not in _MAYBE_THE_TOOLS:
-                    raise
+            # Tools go first, since an image that is blamed stays out of later turns too.
+            if rounds.tools and refused.cause in _MAYBE_THE_TOOLS:
                 notes.append(Declined(Reason.TOOLS_REFUSED))
-                rounds.tools, rounds.is_counted = (), True
+                rounds.tools = ()
+                rounds.is_counted |= error.sent
+            elif not images.leave_out(prompt.images, refused):
+                raise
             if refused is not error:
-                rounds.stood_in, rounds.is_counted = error.cause, True
+                rounds.stood_in = error.cause
+                rounds.is_counted |= error.sent
         await gate.check(turn.core, turn.call)
         material = replace(prompt.material, images=images.loaded, refused=images.refused)
         prompt = await build_prompt(replace(material, reserved=rounds.tokens))

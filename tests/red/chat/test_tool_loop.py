@@ -134,6 +134,7 @@ async def test_a_model_that_refuses_tools_still_answers(world, stage, kit):
         (400, '"auto" tool choice requires --enable-auto-tool-choice'),
         (400, "Invalid JSON payload received."),
     ):
+        world.cog.app.core.meter.models._refused_tools.clear()
         refusal = Reply(status=status, body={"error": {"message": words}})
         assert (await world.mention(world.alice, "go", refusal, "Plain.")).text == "Plain."
         assert "tools" not in world.llm.chats[-1].json

@@ -145,3 +145,12 @@ async def test_only_streams_fail_if_the_sdk_moves_its_decoder(llm, ask, monkeypa
     with pytest.raises(ServiceError) as failed:
         await ask(on_text=[].append)
     assert failed.value.cause is Cause.INTERRUPTED
+
+
+async def test_reasoning_is_switched_off_only_where_tools_need_that(llm, ask):
+    words = "Function tools with reasoning_effort are not supported for gpt-5.6."
+    with_tools = replace(HI, tools=[Tool("look", "Looks", {})])
+    llm.script(Reply(status=400, body={"error": {"message": words}}))
+    for request in (with_tools, with_tools, HI):
+        await ask(request)
+    assert [each.json.get("reasoning_effort") for each in llm.chats] == [None, "none", "none", None]
