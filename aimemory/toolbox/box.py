@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from discord.ext import commands
 
@@ -68,9 +69,14 @@ class Toolbox:
         return ToolOffer(call, safe_names(tools), asking)
 
     async def run(
-        self, request: ToolRequest, *, seconds: float = SECONDS, room: int = ROOM
+        self,
+        request: ToolRequest,
+        *,
+        seconds: float = SECONDS,
+        room: int = ROOM,
+        defuse: Callable[[str], str] = str,
     ) -> ToolResult:
-        """Whatever goes wrong is told in the result."""
+        """Whatever goes wrong is told in the result. `defuse` gets the text before it is quoted."""
         # A task of its own, so that a tool which ignores being cancelled holds up nobody.
         work = self._core.tasks.spawn(self._run(request, room))
         try:
@@ -79,7 +85,8 @@ class Toolbox:
             late = work.cancel()
         if late or work.cancelled():
             return for_model(failure("It did not finish in time, but may have had effect."), room)
-        return for_model(work.result(), room)
+        result = work.result()
+        return for_model(replace(result, text=defuse(result.text[: room + 1])), room)
 
     async def close(self) -> None:
         await self._connections.close()

@@ -27,7 +27,7 @@ async def reply(turn: Turn, destination: Destination) -> Delivered:
             material = await with_links_and_documents(turn, material)
             prompt, completion, files = await answer_with_tools(turn, material, live)
             answer = await clean(completion, prompt, turn.own_names)
-            answer = await answer_after_search(turn, prompt, answer, live)
+            answer = await answer_after_search(turn, prompt, answer, live, completion.stood_in)
             answer = await settle_unknown(turn, material, answer)
             allowed = await decide(turn, prompt, answer)
         return await deliver(turn, allowed, files, destination)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ...base.errors import Refusal
 from ...base.reasons import Declined, Reason, SearchFailed
+from ...net.failures import Cause
 from ...net.websearch import Result
 from .. import gate
 from ..answer import Answer
@@ -17,7 +18,9 @@ from .showing import LiveText
 from .turn import Turn
 
 
-async def answer_after_search(turn: Turn, prompt: Prompt, first: Answer, live: LiveText) -> Answer:
+async def answer_after_search(
+    turn: Turn, prompt: Prompt, first: Answer, live: LiveText, stood_in: Cause | None
+) -> Answer:
     """Whatever goes wrong, the first answer stands, and only `ai why` hears of it."""
     instructions, notes = prompt.material.instructions, turn.call.notes
     offered = instructions.directives
@@ -35,7 +38,7 @@ async def answer_after_search(turn: Turn, prompt: Prompt, first: Answer, live: L
         notes.append(Declined(Reason.NO_ROOM_FOR_RESULTS))
         return first
     try:
-        prompt, completion = await call_model(turn, prompt, live, Rounds())
+        prompt, completion = await call_model(turn, prompt, live, Rounds(stood_in=stood_in))
     except Refusal as error:
         if not first.text:
             raise

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from ...base.reasons import Declined, Reason, ToolsUsed
 from ...base.tokens import clip, estimate, prompt_budget
+from ...conversation import consent
 from ...llm.requests import Completion, Message, ToolCall
 from ...net.failures import ServiceError
 from ...toolbox import ToolFile, ToolOffer, ToolResult
@@ -77,7 +78,7 @@ class _ToolLoop:
         while completion.tool_calls and rounds.tools:
             number += 1
             await self._answer_calls(prompt, completion)
-            await gate.check(turn.core, turn.call)  # the caller may have opted out meanwhile
+            await self._check_consent(prompt)
             prompt = self._after_output(prompt)
             if number == MOST_ROUNDS or self._is_spent(prompt):
                 turn.call.notes.append(Declined(Reason.TOOL_LIMIT))
@@ -104,7 +105,7 @@ class _ToolLoop:
         for index, wish in enumerate(wishes):
             share = self._room(prompt) // (len(wishes) - index) - _BETWEEN_RESULTS
             tokens = max(share, _LEAST_ROOM)
-            result = await self._result_of(wish, tokens)
+            result = await self._result_of(prompt, wish, tokens)
             text = defuse(result.text)
             if estimate(text) > tokens:  # the toolbox counts characters, which differ in cost
                 text = clip(text, tokens - estimate(_CUT)) + _CUT
@@ -112,7 +113,7 @@ class _ToolLoop:
             self._results.append(result)
             self._keep_files(result.files)
 
-    async def _result_of(self, wish: ToolCall, tokens: int) -> ToolResult:
+    async def _result_of(self, prompt: Prompt, wish: ToolCall, tokens: int) -> ToolResult:
         turn, request = self._turn, self._offer.request(wish)
         if (seconds := self._deadline - self._now()) <= 0:
             return failure("There is no time left for tools.")
@@ -125,14 +126,28 @@ class _ToolLoop:
                     self._deadline = self._now()
                     return failure("The person could not be asked, or did not answer in time.")
                 return request.declined()
-        await gate.check(turn.core, turn.call)
+        await self._check_consent(prompt)
         draws = request.tool is not None and request.tool.only_makes_files
         seconds = max(SECONDS, turn.settings.timeout) if draws else SECONDS
-        result = await turn.toolbox.run(request, seconds=seconds, room=min(tokens * 3, ROOM))
+        room = min(tokens * 3, ROOM)
+        result = await turn.toolbox.run(request, seconds=seconds, room=room, defuse=defuse)
         self._names["failed" if result.failed else "ran"].append(request.name)
         if result.refusal:
             turn.call.notes.append(result.refusal)
         return result
+
+    async def _check_consent(self, prompt: Prompt) -> None:
+        """A tool or a click can take minutes, in which anybody may opt out or be forgotten."""
+        core, call = self._turn.core, self._turn.call
+        await gate.check(core, call)
+        gone = core.people.opted_out()
+        # Not the bot's own answers, which a tool that changes a memory would outdate.
+        written = (each for each in prompt.shown.values() if each.author != core.bot.user)
+        offered = (each.memory for each in prompt.material.memories)
+        if any(consent.withholds(core, each, call.author.id) for each in written) or any(
+            each.text.about in gone for each in offered
+        ):
+            raise Declined(Reason.BUSY)
 
     def _keep_files(self, files: Sequence[ToolFile]) -> None:
         for file in files:
