@@ -51,7 +51,7 @@ def _who(command: commands.Command) -> str:
     if command.requires.privilege_level is commands.PrivilegeLevel.BOT_OWNER:
         return "bot owner"
     names = [check.__name__.removeprefix("is_") for check in command.requires.checks]
-    return names[0] if names else "anyone"
+    return names[0].replace("_", " ") if names else "anyone"
 
 
 def _commands(root: str) -> str:

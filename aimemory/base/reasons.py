@@ -25,6 +25,7 @@ class Reason(Enum):
     NO_ENDPOINT = auto()
     NO_QUESTION = auto()
     BUSY = auto()
+    WITHDRAWN = auto()
     TOO_LONG = auto()
     # How a turn ended
     WAITING = auto()

@@ -140,7 +140,7 @@ class _Run:
                     self._parts.insert(0, await self._next_part(unread, watcher))
                 except _Overtaken:
                     if (restarts := restarts + 1) > _MOST_RESTARTS:
-                        raise Declined(Reason.BUSY) from None
+                        raise Declined(Reason.WITHDRAWN) from None
                 unread = self._before_the_parts(unread)
                 unread = unread and await self._unread()
             except Refusal as refusal:

@@ -31,5 +31,5 @@ async def refitted(turn: Turn, prompt: Prompt, route: Route) -> Prompt:
         material = replace(material, memories=material.memories[: sum(end <= room for end in ends)])
     prompt = await build_prompt(material)
     if any(consent.withholds(core, each, call.author.id) for each in prompt.shown.values()):
-        raise Declined(Reason.BUSY)
+        raise Declined(Reason.WITHDRAWN)
     return prompt

@@ -147,7 +147,7 @@ class _ToolLoop:
         if any(consent.withholds(core, each, call.author.id) for each in written) or any(
             each.text.about in gone for each in offered
         ):
-            raise Declined(Reason.BUSY)
+            raise Declined(Reason.WITHDRAWN)
 
     def _keep_files(self, files: Sequence[ToolFile]) -> None:
         for file in files:

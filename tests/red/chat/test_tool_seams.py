@@ -86,6 +86,7 @@ async def test_a_click_runs_nothing_after_a_forget_an_opt_out_or_a_switch_off(li
 
     await allowed_after(world.bob, "!ai forget", world.general)
     assert not world.llm.chats
+    assert "withdrew a message" in (await world.say(world.alice, "!ai why")).text
     await allowed_after(world.admin, "!ai tool set echo off", world.other)
     assert "not available" in results(world)[0]
     await world.manage("ai tool set echo ask")
