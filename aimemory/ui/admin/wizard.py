@@ -1,4 +1,4 @@
-"""`ai setup`: provider, key, model, live test, channels, and what memory may do."""
+"""`ai setup`: provider, key, model, live test, a starting point, channels and memory."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from ...settings.store import Slot
 from .. import paging
 from ..asker import Asker, card
 from ..screen import Builder, Field, Form, Handler, Screen, Style, opens, show
-from . import changing, connecting, controls
+from . import changing, connecting, controls, starting_points
 from .waiting import testing
 
 COMMANDS: dict[Slot, str] = {
@@ -29,7 +29,7 @@ COMMANDS: dict[Slot, str] = {
     "fallback": "ai fallback endpoint",
     "owner": "ai owner endpoint",
 }
-_STEPS = 5
+_STEPS = 6
 
 
 def _step(asker: Asker, slot: Slot, number: int, title: str, text: str) -> Screen:
@@ -57,7 +57,7 @@ async def providers(slot: Slot, asker: Asker) -> Screen:
         lambda asker, values: _address_form(slot, values[0]).open(asker),
     )
     if working and slot == "main":
-        screen.button(_("Keep this model"), opens(_channels))
+        screen.button(_("Keep this model"), opens(_starting_point))
     return screen
 
 
@@ -119,7 +119,7 @@ async def list_models(asker: Asker, slot: Slot, wanted: Wanted) -> None:
 
 async def _connect(asker: Asker, slot: Slot, wanted: Wanted) -> None:
     done = await connecting.connect(asker, slot, wanted)
-    await (show(asker, _channels, done) if slot == "main" else asker.say(done))
+    await (show(asker, _starting_point, done) if slot == "main" else asker.say(done))
 
 
 async def _models(
@@ -193,18 +193,27 @@ async def _with_selects(
     return screen
 
 
+async def _starting_point(asker: Asker) -> Screen:
+    text = _("I can answer now. What am I for here? You will see what a choice sets first.")
+    screen = _step(asker, "main", 3, _("Starting point"), text)
+    starting_points.add_choices(screen, _starting_point, _channels)
+    screen.button(_("Back"), opens(partial(providers, "main")), row=1)
+    screen.button(_("Choose each setting myself"), opens(_channels), row=1)
+    return screen
+
+
 async def _channels(asker: Asker) -> Screen:
     screen = await _with_selects(
-        asker, 3, _("Channels"), ("chat", "react", "spontaneous", "always"), _channels
+        asker, 4, _("Channels"), ("chat", "react", "spontaneous", "always"), _channels
     )
-    screen.button(_("Back"), opens(partial(providers, "main")))
+    screen.button(_("Back"), opens(_starting_point))
     screen.button(_("Next"), opens(_memory), style=Style.primary)
     return screen
 
 
 async def _memory(asker: Asker) -> Screen:
     screen = await _with_selects(
-        asker, 4, _("Memory"), ("read", "write", "reviewchannel", "autoextract"), _memory
+        asker, 5, _("Memory"), ("read", "write", "reviewchannel", "autoextract"), _memory
     )
     automatic = await changing.value_of(asker, SERVER_SETTINGS["autoextract"])
     screen.button(
@@ -220,7 +229,7 @@ async def _memory(asker: Asker) -> Screen:
 
 async def _extras(asker: Asker) -> Screen:
     screen = await _with_selects(
-        asker, 5, _("Persona, search and cost"), ("persona", "search", "dailycalls"), _extras
+        asker, 6, _("Persona, search and cost"), ("persona", "search", "dailycalls"), _extras
     )
     for label, name in ((_("Write a persona"), "persona"), (_("Cap the calls"), "dailycalls")):
         screen.button(

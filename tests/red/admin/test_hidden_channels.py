@@ -123,3 +123,12 @@ async def test_no_other_server_of_a_managers_gets_a_hidden_channel(world, mod, s
     }
     assert [each for each, text in answers.items() if "who can read" not in text] == [], answers
     assert "who can read" not in await told(world, world.admin, "spontaneous reset")
+
+
+async def test_a_starting_point_that_would_open_a_hidden_channel_sets_nothing(world, mod, staff):
+    await world.manage(f"ai channel add always {staff.id}")
+    before = await world.cog.app.core.settings.stored(world.lab.guild.id)
+    step = await (await world.say(mod, "!ai setup")).click("Keep this model")
+    refused = await (await step.click("A team's memory")).click("Apply")
+    assert "`threads`" in refused.text and "can read every channel" in refused.text
+    assert await world.cog.app.core.settings.stored(world.lab.guild.id) == before

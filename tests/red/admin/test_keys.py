@@ -82,7 +82,7 @@ async def test_try_again_keeps_what_was_typed_for_the_same_host_alone(fresh, llm
     refused = await failed.click("Try again")
     assert "refused the key" in refused.text
     done = await (await refused.click("Try again")).submit(key="second")
-    assert "Connected to `lab-model`" in done.text and "Setup 3 of 5" in done.text
+    assert "Connected to `lab-model`" in done.text and "Setup 3 of 6" in done.text
 
 
 async def test_a_slow_test_shows_a_sign_of_life_until_it_ends(llm):

@@ -19,10 +19,11 @@ async def test_every_step_from_nothing_to_an_answer(
     refused = await form.submit(key="sk-wrong")
     assert "refused the key" in refused.text and "sk-wrong" not in refused.text
     step = await (await refused.click("Try again")).submit(key="sk-right")
-    assert "Setup 2 of 5" in step.text
+    assert "Setup 2 of 6" in step.text
 
     step = await step.choose("lab-model")
-    assert "Connected" in step.text and "Setup 3 of 5" in step.text
+    assert "Connected" in step.text and "Setup 3 of 6" in step.text
+    step = await step.click("Choose each setting myself")
     for nth in range(4):
         step = await step.choose(fresh.general, nth=nth)
     step = await step.click("Next")
@@ -43,7 +44,7 @@ async def test_every_step_from_nothing_to_an_answer(
     assert (await fresh.mention(fresh.alice, "hi", "Arr")).text == "Arr"
     assert "You are a pirate." in fresh.prompt
     kept = await (await fresh.manage("ai setup")).click("Keep this model")
-    assert "Setup 3 of 5" in kept.text
+    assert "Setup 3 of 6" in kept.text
 
 
 async def test_any_of_300_models_can_be_picked(fresh, llm):
@@ -104,3 +105,43 @@ async def test_a_bad_url_or_model_can_be_tried_again(fresh, llm):
     assert "does not know that model" in refused.text
     assert "No model is connected" in (await fresh.manage("ai endpoint")).text
     assert "Connected" in (await (await refused.click("Try again")).submit(model="lab-model")).text
+
+
+async def starting_point(world, name, who=None):
+    step = await (await world.say(who or world.admin, "!ai setup")).click("Keep this model")
+    return await step.click(name)
+
+
+async def test_a_starting_point_says_what_it_sets_and_keeps_what_was_chosen(world):
+    async def settings():
+        return await world.cog.app.core.settings.of(world.lab.guild.id)
+
+    general, other = world.general.id, world.other.id
+    await world.manage(
+        "ai set followup 5m", "ai channel add read other", "ai channel add chat other"
+    )
+    before = await settings()
+    preview = await starting_point(world, "A companion")
+    assert "**autoextract** `off` → `on`" in preview.text and "a further call" in preview.text
+    assert "**followup** stays `5m`, instead of `1m`" in preview.text
+    assert await settings() == before
+
+    done = await preview.click("Apply")
+    assert "All set" in done.text and f"**spontaneous** {world.general.mention}" in done.text
+    now = await settings()
+    assert (now.chat, now.read, now.write) == ((other, general), (other, general), (general,))
+    assert (now.react, now.autoextract, now.followup) == ((general,), True, 300)
+    assert "Setup 4 of 6" in (await done.click("Adjust it")).text
+    assert (await world.mention(world.alice, "hi", "Hello")).text == "Hello"
+    assert "Nothing needs to change" in (await starting_point(world, "A companion")).text
+
+    forum = world.lab.guild.create_forum_channel("support")
+    await world.lab.env.settle()
+    preview = await (await starting_point(world, "A help desk")).choose(forum)
+    assert "without a mention" in (await preview.click("Apply, and replace those")).text
+    now = await settings()
+    assert (now.helpdesk, now.read) == ((forum.id,), (other, general))
+    assert (now.followup, now.sources) == (120, "all")
+
+    done = await (await starting_point(world, "A team's memory")).click("Apply")
+    assert "cannot see its parent channel" in done.text and (await settings()).threads
