@@ -53,7 +53,7 @@ class Core:
     async def load(cls, bot: Red) -> Core:
         tasks = Tasks()
         directory = await load_directory()
-        settings = await Settings.load(bot, directory)
+        settings = await Settings.load(bot, directory, tasks)
         people = await People.load()
         library = Library(
             directory,

@@ -93,9 +93,10 @@ async def erase(app: App, user_id: int, *, keep_opt_out: bool) -> None:
                 if core.library.exists(owner_id, personal=personal):
                     space = await core.library.open(owner_id, personal=personal, briefly=True)
                     await erase_person(space, user_id)
-    for guild_id in core.settings.configured_servers():
-        with noting_failure():
-            await core.settings.change(guild_id, lambda server: _unnamed_in(server, user_id))
+    with noting_failure():
+        for guild_id in await core.settings.configured_servers():
+            with noting_failure():
+                await core.settings.change(guild_id, lambda server: _unnamed_in(server, user_id))
     with noting_failure():
         for guild_id in await core.unanswered.servers():
             with noting_failure():

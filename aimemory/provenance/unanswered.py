@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pydantic import TypeAdapter, with_config
 
 from ..base import clock
-from ..storage import KNOWN_FIELDS, MAIN, Cached, Document, stored_names
+from ..storage import KNOWN_FIELDS, MAIN, Cached, Document, stored_ids
 
 DAYS = 30
 MOST_QUESTIONS = 200  # in one server
@@ -52,8 +52,7 @@ class UnansweredLog:
         await (await self._of(guild_id)).update(lambda old: _kept(old, message_ids))
 
     async def servers(self) -> list[int]:
-        ends = (name.removeprefix(_PREFIX) for name in await stored_names())
-        return sorted({*self._stored, *map(int, filter(str.isdecimal, ends))})
+        return sorted({*await stored_ids(_PREFIX), *self._stored})
 
     async def by(self, guild_id: int, user_id: int) -> list[QuestionMark]:
         return [mark for mark in (await self._of(guild_id)).value if mark.author_id == user_id]

@@ -9,21 +9,14 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter, with_config
 from redbot.core.bot import Red
 
+from ..base.tasks import Tasks
 from ..llm.model import Endpoint
 from ..net.addresses import host_entries
 from ..net.presets import PRESETS, preset_for
 from ..net.websearch import SearchService
-from ..storage import (
-    KNOWN_FIELDS,
-    MAIN,
-    Cached,
-    Damaged,
-    Document,
-    open_config,
-    unchanged,
-    uninterrupted,
-)
+from ..storage import KNOWN_FIELDS, MAIN, Cached, Damaged, Document, unchanged, uninterrupted
 from ..storage.directory import Directory
+from ..storage.servers import ServerDocuments
 from .attempts import Attempts
 from .connection import Connection as Connection
 from .connection import Slot as Slot
@@ -77,31 +70,32 @@ _SERVER_SETTINGS = TypeAdapter(ServerSettings)
 _OWNER_SETTINGS = TypeAdapter(OwnerSettings)
 _UNCONFIGURED = Server()
 _UPGRADES = (unchanged,)
+_OWNER = f"{MAIN}-owner"
 
 
 class Settings:
     """Reads and saves settings. A guild id of None stands for DMs, which have the defaults."""
 
-    def __init__(self, bot: Red, directory: Cached[Directory], owner: Cached[Owner]) -> None:
+    def __init__(self, bot: Red, documents: ServerDocuments[Server], owner: Cached[Owner]) -> None:
         self._bot = bot
-        self._directory = directory
+        self._documents = documents
         self._owner = owner
-        self._config = open_config(MAIN)  # held, or each server's first use would read the file
         self._servers: dict[int, Cached[Server]] = {}
         self._effective: dict[int | None, ServerSettings] = {}
-        self.owner = _validated(_OWNER_SETTINGS, owner.value.chosen)
+        self.owner = _validated(_OWNER_SETTINGS, owner.value.chosen, _OWNER)
         # Each is called after a change is saved, with the server's id, or None for the owner's.
         self.observers: list[Callable[[int | None], None]] = []
         self.attempts = Attempts()
 
     @classmethod
-    async def load(cls, bot: Red, directory: Cached[Directory]) -> Settings:
-        document = Document(f"{MAIN}-owner", TypeAdapter(Owner), upgrades=_UPGRADES)
+    async def load(cls, bot: Red, directory: Cached[Directory], tasks: Tasks) -> Settings:
+        document = Document(_OWNER, TypeAdapter(Owner), upgrades=_UPGRADES)
         owner = await Cached.load(document, Owner())
-        return cls(bot, directory, owner)
+        return cls(bot, ServerDocuments(_SERVER, _UPGRADES, directory, tasks), owner)
 
     async def of(self, guild_id: int | None) -> ServerSettings:
-        await self.stored(guild_id)
+        if guild_id not in self._effective:
+            await self.stored(guild_id)
         return self.loaded(guild_id)
 
     def loaded(self, guild_id: int | None) -> ServerSettings:
@@ -109,7 +103,9 @@ class Settings:
         if guild_id not in self._effective:
             server = _UNCONFIGURED if guild_id is None else self._servers[guild_id].value
             found = _found_by_test(server.main or self._default_for(guild_id))
-            self._effective[guild_id] = _validated(_SERVER_SETTINGS, {**found, **server.chosen})
+            values = {**found, **server.chosen}
+            name = self._documents.name_of(guild_id) if guild_id else _OWNER
+            self._effective[guild_id] = _validated(_SERVER_SETTINGS, values, name)
         return self._effective[guild_id]
 
     async def stored(self, guild_id: int | None) -> Server:
@@ -119,14 +115,11 @@ class Settings:
     def default_connection(self) -> Connection | None:
         return self._owner.value.main
 
-    def configured_servers(self) -> frozenset[int]:
-        return self._directory.value.configured
+    async def configured_servers(self) -> set[int]:
+        return await self._documents.servers()
 
     @uninterrupted
     async def change(self, guild_id: int, change: Callable[[Server], Server]) -> None:
-        await self._directory.update(
-            lambda old: replace(old, configured=old.configured | {guild_id})
-        )
         await (await self._cached(guild_id)).update(change)
         self._effective.pop(guild_id, None)
         self._announce(guild_id)
@@ -149,7 +142,7 @@ class Settings:
     @uninterrupted
     async def change_owner(self, change: Callable[[Owner], Owner]) -> None:
         await self._owner.update(change)
-        self.owner = _validated(_OWNER_SETTINGS, self._owner.value.chosen)
+        self.owner = _validated(_OWNER_SETTINGS, self._owner.value.chosen, _OWNER)
         self._effective.clear()
         self._announce(None)
 
@@ -266,8 +259,7 @@ class Settings:
 
     async def _cached(self, guild_id: int) -> Cached[Server]:
         if guild_id not in self._servers:
-            loaded = await Cached.load(Document(MAIN, _SERVER, guild_id, _UPGRADES), _UNCONFIGURED)
-            self._servers.setdefault(guild_id, loaded)
+            self._servers.setdefault(guild_id, await self._documents.load(guild_id, _UNCONFIGURED))
         return self._servers[guild_id]
 
 
@@ -283,8 +275,8 @@ def _without(values: Mapping[str, Any], name: str) -> dict[str, Any]:
     return {key: value for key, value in values.items() if key != name}
 
 
-def _validated(shape: TypeAdapter[T], values: Mapping[str, Any]) -> T:
+def _validated(shape: TypeAdapter[T], values: Mapping[str, Any], name: str) -> T:
     try:
         return shape.validate_python(values)
     except ValueError as error:
-        raise Damaged(MAIN) from error
+        raise Damaged(name) from error

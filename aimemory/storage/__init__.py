@@ -15,6 +15,7 @@ from .documents import (
     destroy,
     open_config,
     reporting_failure,
+    stored_ids,
     stored_names,
     unchanged,
 )
@@ -38,6 +39,7 @@ __all__ = [
     "lacks_file",
     "open_config",
     "reporting_failure",
+    "stored_ids",
     "stored_names",
     "unattended",
     "unchanged",

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import TypeAdapter, with_config
 
 from .. import storage
-from . import KNOWN_FIELDS, MAIN, Cached, Damaged, Document, NewerFormat, Ownerless
+from . import KNOWN_FIELDS, MAIN, Cached, Damaged, Document, NewerFormat, Ownerless, unchanged
 
 
 @with_config(KNOWN_FIELDS)
@@ -18,7 +18,7 @@ from . import KNOWN_FIELDS, MAIN, Cached, Damaged, Document, NewerFormat, Ownerl
 class Directory:
     """The stored list of the servers and people that have documents."""
 
-    configured: frozenset[int] = frozenset()  # servers with settings
+    configured: frozenset[int] = frozenset()  # servers whose settings are in the shared Config
     metered: frozenset[int] = frozenset()  # servers with a usage ledger
     shared: frozenset[int] = frozenset()  # servers with a workspace
     # A personal workspace is named by a random id, so that erasure leaves no user id in a path.
@@ -27,6 +27,7 @@ class Directory:
     busy: frozenset[str] = frozenset()
     # Personal workspaces that belong to nobody any more, until their documents are gone.
     erasing: frozenset[str] = frozenset()
+    apart: bool = False  # a server's settings may be in a document of their own
 
 
 _NAME = f"{MAIN}-directory"
@@ -36,7 +37,7 @@ _ANYTHING: TypeAdapter[Any] = TypeAdapter(Any)
 async def load_directory() -> Cached[Directory]:
     """The first thing that a cog loads."""
     storage.allow()
-    document = Document(_NAME, TypeAdapter(Directory), traced=False)
+    document = Document(_NAME, TypeAdapter(Directory), upgrades=(unchanged,), traced=False)
     directory = await document.read() or await _rebuilt()
     if storage.lacks_file(MAIN):  # it is made at every start, so it was lost with its servers
         for guild_id in directory.configured:
@@ -62,7 +63,7 @@ async def _rebuilt() -> Directory:
         settings = await storage.open_config(MAIN).all_guilds() if MAIN in names else {}
     shared = servers(r"g(\d+)(-\w+-\d+)?")
     return Directory(
-        configured=frozenset(settings) | servers(r"server-(\d+)"),
+        configured=frozenset(settings),
         metered=servers(r"usage-(\d+)"),
         shared=shared,
         busy=frozenset(f"g{guild_id}" for guild_id in shared),

@@ -10,7 +10,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar, cast
 from weakref import WeakValueDictionary
@@ -109,7 +109,7 @@ class Document(Generic[T]):
 
     name: str
     shape: TypeAdapter[T]
-    guild_id: int | None = None
+    guild_id: int | None = None  # only in the Config that servers once shared
     upgrades: Sequence[Upgrade] = ()
     traced: bool = True  # False where the caller can itself tell that it is lost
 
@@ -126,7 +126,7 @@ class Document(Generic[T]):
 
     async def read_with_format(self) -> tuple[T | None, int]:
         """The value, upgraded in memory only, and the format that it has on disk."""
-        async with self._lock():
+        async with self.lock():
             refuse_if_closed()  # or we might tidy away the file that our successor is saving
             with reporting_failure(self.name):
                 stored = None if files.lacks_file(self.name) else await self._stored(self._group())
@@ -164,7 +164,7 @@ class Document(Generic[T]):
 
         After `SaveFailed` it holds the old value or, if even the rollback failed, either one.
         """
-        async with self._lock():
+        async with self.lock():
             refuse_if_closed()
             stored = None
             if value is not None:
@@ -192,8 +192,8 @@ class Document(Generic[T]):
         finally:
             files.remove_leftovers(self.name)
 
-    def _lock(self) -> asyncio.Lock:
-        # Servers share the settings' Config, whose table PostgreSQL cannot create twice at once.
+    def lock(self) -> asyncio.Lock:
+        """One for each Config, whose table PostgreSQL cannot create twice at once."""
         return _locks.setdefault(self.name, asyncio.Lock())
 
     def _group(self) -> Group:
@@ -238,14 +238,27 @@ async def stored_names() -> set[str]:
             names = await asyncio.to_thread(files.names_with_files, MAIN)
         else:  # Config has no public way to list them
             names = {name async for name, _ in open_config(MAIN)._driver.aiter_cogs()}
-        return {name for name in names if name.startswith(MAIN)} | traces.labels()
+        labels = await asyncio.to_thread(traces.labels)
+        return {name for name in names if name.startswith(MAIN)} | labels
+
+
+async def stored_ids(prefix: str) -> set[int]:
+    """The numbers that follow `prefix` in `stored_names`."""
+    ends = (name.removeprefix(prefix) for name in await stored_names())
+    return set(map(int, filter(str.isdecimal, ends)))
 
 
 class Cached(Generic[T]):
     """A small document held in memory. `value` changes only after a save has worked."""
 
-    def __init__(self, document: Document[T], value: T) -> None:
+    def __init__(
+        self,
+        document: Document[T],
+        value: T,
+        before_write: Callable[[], Awaitable[None]] | None = None,
+    ) -> None:
         self._document = document
+        self._before_write = before_write
         self._lock = asyncio.Lock()
         self._in_doubt = False  # a failed save may have reached the disk all the same
         self.value = value
@@ -260,6 +273,8 @@ class Cached(Generic[T]):
         async with self._lock:
             changed = change(self.value)
             if changed != self.value or self._in_doubt:
+                if self._before_write:
+                    await self._before_write()
                 self._in_doubt = True
                 await self._document.write(changed)
                 self.value, self._in_doubt = changed, False

@@ -21,6 +21,7 @@ from pydantic_core import to_jsonable_python
 
 FORMAT_1 = Path(__file__).resolve().parents[1] / "fixtures" / "format1"
 FORMAT_2 = FORMAT_1.with_name("format2")
+FORMAT_3 = FORMAT_1.with_name("format3")
 STORED_TYPES = {
     "storage.directory": ["Directory"],
     "settings.people": ["Person", "_Everyone"],

@@ -19,8 +19,7 @@ from aimemory.storage import Damaged, NewerFormat, SaveFailed
 def edited(change):
     def damage(path):
         content = json.loads(path.read_text())
-        scope = content["7041"].get("GLOBAL") or next(iter(content["7041"]["GUILD"].values()))
-        change(scope["document"])
+        change(content["7041"]["GLOBAL"]["document"])
         path.write_text(json.dumps(content))
 
     return damage
@@ -179,7 +178,9 @@ async def test_red_names_an_unreadable_workspace_and_goes_on(llm, tmp_path, part
 
 
 @pytest.mark.parametrize("damage", ["cut short", "wrong type", "newer"])
-@pytest.mark.parametrize("part", ["", "-directory", "-people", "-owner", "-usage-{guild}"])
+@pytest.mark.parametrize(
+    "part", ["-server-{guild}", "-directory", "-people", "-owner", "-usage-{guild}"]
+)
 async def test_red_never_overwrites_other_unreadable_data(llm, tmp_path, part, damage):
     name = "AIMemory" + part.format(guild=await lived_in(llm, tmp_path))
     path = file_of(tmp_path, name)

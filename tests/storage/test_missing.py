@@ -126,7 +126,8 @@ async def test_red_names_each_missing_file_of_format_1_and_its_way_out(llm, tmp_
     shutil.rmtree(tmp_path / "cogs" / "AIMemory-written")  # as a format 1 install has none
     for name in ("-directory", "-people", "-owner"):
         file_of(tmp_path, f"AIMemory{name}").unlink()
-    shutil.rmtree(tmp_path / "cogs" / "AIMemory")
+    for name in ("AIMemory", f"AIMemory-server-{guild}"):
+        shutil.rmtree(tmp_path / "cogs" / name)
     directory = {"format": 1, "data": {"configured": [guild]}}
     async with red_lab(tmp_path, check_errors=False) as lab:
         world = World(lab, llm)
@@ -153,7 +154,7 @@ async def test_red_names_each_missing_file_of_format_1_and_its_way_out(llm, tmp_
 
 async def test_erasure_goes_on_past_every_unreadable_part_and_names_each(llm, tmp_path, caplog):
     guild = await lived_in(llm, tmp_path)
-    DAMAGE["wrong type"](file_of(tmp_path, "AIMemory"))
+    DAMAGE["wrong type"](file_of(tmp_path, f"AIMemory-server-{guild}"))
     DAMAGE["missing"](file_of(tmp_path, f"AIMemory-g{guild}-memories-0"))
     DAMAGE["missing"](file_of(tmp_path, f"AIMemory-usage-{guild}"))
     async with world_with(llm, tmp_path) as world:
@@ -162,7 +163,7 @@ async def test_erasure_goes_on_past_every_unreadable_part_and_names_each(llm, tm
         data = file.read().decode()
         assert "I like tea" in data and f"`AIMemory-g{guild}-memories-0`" in data
         assert (await forget_user(world, world.alice)).failed_cogs == ["AIMemory"]
-    for name in ("", f"-g{guild}-memories-0", f"-usage-{guild}"):
+    for name in (f"-server-{guild}", f"-g{guild}-memories-0", f"-usage-{guild}"):
         assert f"`AIMemory{name}`" in caplog.text
     left = b"".join(data for _, data in files(tmp_path))
     assert b"I like tea" not in left and str(world.alice.id).encode() not in left
