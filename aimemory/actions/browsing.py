@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import cast
+
+import discord
 
 from ..base.tokens import memory_budget
 from ..conversation.audiences import model_in
-from ..conversation.channels import is_listed
-from ..knowledge.names import named_in
+from ..conversation.channels import Channel, is_listed
 from ..knowledge.passages import PassageOffer
 from ..memory.recall import Found, Offer
 from ..memory.records import Memory
+from ..memory.refusals import UnreadableChannel
+from ..memory.view import View
+from ..settings.kinds import can_read
 from .actor import Actor
-from .selection import Selection, selected
+from .selection import Selection, in_order, passing, selected
 
 MAX_RESULTS = 200
 
@@ -45,6 +50,7 @@ class Recalled:
     passages: Sequence[PassageOffer]
     archived: bool
     used_here: bool
+    lacks_meaning: bool = False  # a reply would also search by meaning
 
 
 async def browse(actor: Actor, selection: Selection, *, public: bool = False) -> Listing:
@@ -68,16 +74,39 @@ async def deleted(actor: Actor) -> Listing:
 
 async def search(actor: Actor, words: str, *, public: bool = False) -> Results:
     await actor.require("memory search")
-    view = await actor.view(public=public)
-    found = await view.find(words, MAX_RESULTS)
-    people = view.people()
-    if not (named := named_in(words, actor.guild, people)):
+    return await _search(actor, await actor.view(public=public), words)
+
+
+async def search_among(actor: Actor, words: str, selection: Selection, *, ranked: bool) -> Results:
+    """The best among those that pass the filters: best first, or in the selection's order."""
+    await actor.require("memory search")
+    view, now = await actor.view(), (await actor.workspace()).now()
+    among, resembles = None, dict[int, int]()
+    if "duplicates" in selection.traits:
+        _, resembles = await selected(view, selection, now)
+        among = set(resembles)
+    elif selection != Selection(order=selection.order):
+        among = await passing(view, selection, now)
+    results = await _search(actor, view, words, among)
+    ids = results.listing.ids
+    ids = ids if ranked else await in_order(view, set(ids), selection.order)
+    return replace(results, listing=Listing(ids, view.active, resembles))
+
+
+async def _search(actor: Actor, view: View, words: str, among: set[int] | None = None) -> Results:
+    async def named_in(text: str) -> list[int]:
+        people = await actor.app.recaller.rosters.named_in(await actor.workspace(), text)
+        return list(filter(view.concerning, people))
+
+    found = await view.find(words, MAX_RESULTS, among)
+    if not (named := await named_in(words)):
         return Results(Listing(found.ids, view.active), found)
-    about = set[int]().union(*map(view.about, named))
     theirs = set[int]().union(*map(view.concerning, named))
+    theirs = theirs if among is None else theirs & among
+    about = theirs & set[int]().union(*map(view.about, named))
     newest = sorted(about, reverse=True) + sorted(theirs - about, reverse=True)
     complete, parts = found.ids[: found.complete], words.split()
-    if any(named_in(" ".join(rest), actor.guild, people) for rest in (parts[1:], parts[:-1])):
+    if await named_in(" ".join(parts[1:])) or await named_in(" ".join(parts[:-1])):
         # It holds more than a name, so the other words decide what comes first.
         ids = [*filter(theirs.__contains__, found.ids), *complete, *newest, *found.ids]
     else:
@@ -87,15 +116,42 @@ async def search(actor: Actor, words: str, *, public: bool = False) -> Results:
 
 async def recall(actor: Actor, question: str) -> Recalled:
     await actor.require("memory recall")
+    by_meaning = not actor.core.people[actor.user.id].opted_out
+    return await _recall(actor, actor.channel, question, by_meaning=by_meaning)
+
+
+async def recall_in(actor: Actor, channel_id: int | None, question: str) -> Recalled:
+    """In a channel that they can read, or else here. By words alone, so no model is called."""
+    await actor.require("memory recall")
+    channel = actor.channel
+    if channel_id not in (None, channel.id):
+        readable = {each.id: each for each in channels_to_ask_in(actor)}
+        if channel_id not in readable:
+            raise UnreadableChannel
+        channel = cast(Channel, readable[channel_id])  # a forum stands for its posts
+    return await _recall(actor, channel, question, by_meaning=False)
+
+
+def channels_to_ask_in(actor: Actor) -> list[discord.abc.GuildChannel]:
+    """In the order of Discord's channel list."""
+    if not isinstance(member := actor.user, discord.Member):
+        return []
+    channels = (each for _, inside in member.guild.by_category() for each in inside)
+    return [each for each in channels if can_read(member, each)]
+
+
+async def _recall(actor: Actor, channel: Channel, question: str, *, by_meaning: bool) -> Recalled:
     space, settings = await actor.workspace(), await actor.settings()
     offered = await actor.app.recaller.recall(
         space,
-        model_in(actor.core, actor.channel, actor.user.id),
+        model_in(actor.core, channel, actor.user.id),
         question,
         (),
         memory_budget(settings.contextsize),
-        by_meaning=not actor.core.people[actor.user.id].opted_out,
+        by_meaning=by_meaning,
         explain=True,
     )
-    used_here = is_listed(settings, "read", actor.channel)
-    return Recalled(offered.memories, offered.passages, space.archived, used_here)
+    used_here = is_listed(settings, "read", channel) or channel.id in settings.helpdesk
+    has_embedder = bool(await actor.core.settings.embedding_route(actor.guild_id))
+    lacks_meaning = has_embedder and not by_meaning
+    return Recalled(offered.memories, offered.passages, space.archived, used_here, lacks_meaning)

@@ -60,6 +60,11 @@ async def delete(actor: Actor, seen: Seen) -> BulkResult:
     return await _each(seen, one)
 
 
+async def pin(actor: Actor, ids: Iterable[int], pinned: bool) -> BulkResult:
+    await actor.require("memory pin" if pinned else "memory unpin")
+    return await _each(ids, lambda id_: keeping.pin(actor, id_, pinned))
+
+
 async def restore(actor: Actor, ids: Iterable[int]) -> BulkResult:
     await actor.require("memory restore")
     return await _each(ids, lambda id_: keeping.restore(actor, id_))

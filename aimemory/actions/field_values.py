@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 import re
 from collections.abc import Iterable
@@ -18,6 +19,7 @@ from ..settings.kinds import Channels, Unfit
 # What one of Discord's menus can hold.
 MAX_PLACES = 25
 _MAX_YEARS = 100
+_SLICE = 2_000
 _MEMBER = re.compile(r"<@!?(\d{1,20})>|(\d{15,20})")
 _DATE = re.compile(r"(\d{4})[-./년] ?(\d{1,2})[-./월] ?(\d{1,2})[.일]?(?:[ T](\d\d?):(\d\d))?")
 _AROUND_LENGTH = re.compile(r"^in +| *(?:후에?|뒤에?)$", re.IGNORECASE)
@@ -35,7 +37,7 @@ _KOREAN_UNIT = re.compile("|".join(_KOREAN_UNITS))
 _TIMESTAMP = re.compile(r"<t:(\d{1,12})(?::\w)?>")
 
 
-def member_named(typed: str, asking: discord.Member) -> int:
+async def member_named(typed: str, asking: discord.Member) -> int:
     """By mention, id, username or nickname. `me` is the one who asks."""
     guild = asking.guild
     if typed.casefold() in ("me", "나"):
@@ -43,15 +45,30 @@ def member_named(typed: str, asking: discord.Member) -> int:
     if (number := _MEMBER.fullmatch(typed)) and guild.get_member(int(number[1] or number[2])):
         return int(number[1] or number[2])
     name = typed.removeprefix("@").casefold()
-    found = [each for each in guild.members if name in (each.name.casefold(), str(each).casefold())]
+    alike = await members_like(name.partition("#")[0] or name, guild)
+    found = [each for each in alike if name in (each.name.casefold(), str(each).casefold())]
     found = found or [
         each
-        for each in guild.members
+        for each in alike
         if name in (each.display_name.casefold(), (each.global_name or each.name).casefold())
     ]
     if len(found) != 1:
         raise BadField("about", "ambiguous" if found else "unknown")
     return found[0].id
+
+
+async def members_like(start: str, guild: discord.Guild) -> list[discord.Member]:
+    """Those with a name that starts so. A large server is read a slice at a time."""
+    members, sought = list(guild.members), f"\n{start.casefold()}"
+    found: list[discord.Member] = []
+    for at in range(0, len(members), _SLICE):
+        found += [
+            each
+            for each in members[at : at + _SLICE]
+            if sought in f"\n{each.name}\n{each.nick or ''}\n{each.global_name or ''}".casefold()
+        ]
+        await asyncio.sleep(0)
+    return found
 
 
 class _Places(Channels):

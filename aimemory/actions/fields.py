@@ -41,7 +41,7 @@ async def parse(actor: Actor, name: FieldName, value: str) -> FieldChange:
     if not isinstance(member, discord.Member):
         raise BadField(name, "personal")
     if name == "about":
-        about = field_values.member_named(typed, member)
+        about = await field_values.member_named(typed, member)
         return FieldChange(name, lambda text: replace(text, about=about))
     if typed.casefold() in ("here", "여기"):
         typed = str(place_of(actor.channel))

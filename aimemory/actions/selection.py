@@ -3,28 +3,18 @@
 from __future__ import annotations
 
 import asyncio
-import math
-from collections.abc import Callable
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from ..memory.recall.lookalikes import lookalikes
-from ..memory.records import Memory, Use
+from ..memory.records import Memory
 from ..memory.view import View
 
 Trait = Literal["pinned", "expired", "unused", "duplicates", "restricted", "unrestricted"]
 Order = Literal["newest", "oldest", "changed", "most_used", "last_used", "expiring"]
 
-_SLICE = 500
-# Lowest first. Equals stay newest first.
-_SORT_KEYS: dict[Order, Callable[[Memory, Use | None], float]] = {
-    "newest": lambda memory, use: not memory.pinned,
-    "oldest": lambda memory, use: memory.id,
-    "changed": lambda memory, use: -memory.written.at,
-    "most_used": lambda memory, use: -use.count if use else 0,
-    "last_used": lambda memory, use: -use.last if use else 0,
-    "expiring": lambda memory, use: memory.text.expires or math.inf,
-}
+_SLICE = 2_000
 
 
 @dataclass(frozen=True)
@@ -39,34 +29,68 @@ class Selection:
 
 async def selected(view: View, selection: Selection, now: int) -> tuple[list[int], dict[int, int]]:
     """The ids in order and, among likely duplicates, the memory that each resembles."""
-    if selection == Selection():
-        pinned = view.pinned
-        return sorted(pinned, reverse=True) + sorted(set(view.active) - pinned, reverse=True), {}
-    ids = sorted(view.concerning(selection.about) if selection.about else view.active, reverse=True)
-    memories, keys, sort_key = [], {}, _SORT_KEYS[selection.order]
-    for start in range(0, len(ids), _SLICE):
-        for memory in filter(None, map(view.active.get, ids[start : start + _SLICE])):
-            if _passes(memory, use := view.use_of(memory.id), selection, now):
-                memories.append(memory)
-                keys[memory.id] = sort_key(memory, use)
-        await asyncio.sleep(0)
+    ids = await passing(view, selection, now)
     if "duplicates" not in selection.traits:
-        return sorted(keys, key=keys.__getitem__), {}
-    groups = await lookalikes(memories, view.as_read)
-    groups.sort(key=lambda group: keys[group[0]])
+        return await in_order(view, ids, selection.order), {}
+    groups = await _lookalikes(view, sorted(ids, reverse=True))
+    by_first = {group[0]: group for group in groups}
+    groups = [by_first[id_] for id_ in await in_order(view, set(by_first), selection.order)]
     twins = {id_: group[id_ == group[0]] for group in groups for id_ in group}
     return list(twins), twins
 
 
-def _passes(memory: Memory, use: Use | None, selection: Selection, now: int) -> bool:
-    text = memory.text
-    if selection.places and not any(place in text.audience for place in selection.places):
-        return False
-    has = {
-        "pinned": memory.pinned,
-        "expired": text.has_expired(now),
-        "unused": use is None,
-        "restricted": bool(text.audience),
-        "unrestricted": not text.audience,
-    }
-    return all(has.get(trait, True) for trait in selection.traits)
+async def passing(view: View, selection: Selection, now: int) -> set[int]:
+    """By every filter but `duplicates`. It reads the view's groups, and no memory."""
+    ids = view.concerning(selection.about) if selection.about else set(view.active)
+    for trait in selection.traits:
+        await asyncio.sleep(0)
+        match trait:
+            case "pinned":
+                ids &= view.pinned
+            case "expired":
+                ids &= {id_ for id_, moment in view.expiries().items() if moment <= now}
+            case "unused":
+                ids -= {use.id for use in view.uses()}
+            case "restricted":
+                ids &= view.restricted()
+            case "unrestricted":
+                ids -= view.restricted()
+    return ids & view.restricted(selection.places) if selection.places else ids
+
+
+async def in_order(view: View, ids: set[int], order: Order) -> list[int]:
+    """Equals stay newest first."""
+    newest = sorted(ids, reverse=True)
+    if order == "oldest":
+        return newest[::-1]
+    await asyncio.sleep(0)
+    keys = await _sort_keys(view, newest, order)
+    await asyncio.sleep(0)
+    first = sorted(filter(keys.__contains__, newest), key=keys.__getitem__, reverse=True)
+    return first + [id_ for id_ in newest if id_ not in keys]
+
+
+async def _sort_keys(view: View, ids: Sequence[int], order: Order) -> Mapping[int, int]:
+    """The highest comes first, and a memory without one last."""
+    match order:
+        case "most_used":
+            return {use.id: use.count for use in view.uses()}
+        case "last_used":
+            return {use.id: use.last for use in view.uses()}
+        case "expiring":
+            return {id_: -moment for id_, moment in view.expiries().items()}
+        case "changed":
+            moments: dict[int, int] = {}
+            for start in range(0, len(ids), _SLICE):
+                moments |= view.written_at(ids[start : start + _SLICE])
+                await asyncio.sleep(0)
+            return moments
+    return dict.fromkeys(view.pinned, 1)
+
+
+async def _lookalikes(view: View, ids: Sequence[int]) -> list[list[int]]:
+    memories: list[Memory] = []
+    for start in range(0, len(ids), _SLICE):
+        memories += filter(None, map(view.active.get, ids[start : start + _SLICE]))
+        await asyncio.sleep(0)
+    return await lookalikes(memories, view.as_read)

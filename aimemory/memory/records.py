@@ -114,11 +114,13 @@ class Memory:
 
     @property
     def text(self) -> Text:
-        return next(revision.text for revision in reversed(self.history) if revision.text)
+        return self.history[-1].text or self.text_of(self.version)
 
     @property
     def written(self) -> Revision:
         """The revision that gave it its present text."""
+        if (last := self.history[-1]).text:  # the usual case, and lists ask it of every memory
+            return last
         return next(revision for revision in reversed(self.history) if revision.text)
 
     @property

@@ -102,6 +102,10 @@ class BadField(Refusal):
     suggestion: str | None = None
 
 
+class UnreadableChannel(Refusal):
+    """There is no such channel, or the person who asks cannot read it."""
+
+
 class Archived(Refusal):
     """The workspace is frozen."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import dropwhile
@@ -96,6 +96,28 @@ class View:
         use = store.uses.get(id_)
         return use if use and self.admits(store.memories[id_].text) else None
 
+    def uses(self) -> list[Use]:
+        """Of the active memories."""
+        active, hidden = self._contents.active, self._exclusion().ids
+        uses = self._contents.store.uses.items()
+        return [use for id_, use in uses if id_ in active and id_ not in hidden]
+
+    def expiries(self) -> dict[int, int]:
+        """By id, for the active memories that have one."""
+        hidden, groups = self._exclusion().ids, self._contents.by_expiry.items()
+        return {id_: moment for moment, ids in groups for id_ in ids if id_ not in hidden}
+
+    def written_at(self, ids: Iterable[int]) -> dict[int, int]:
+        """By id, when those of these that are active got their present text."""
+        active, hidden = self._contents.active, self._exclusion().ids
+        return {id_: active[id_].written.at for id_ in ids if id_ in active and id_ not in hidden}
+
+    def restricted(self, places: Collection[int] = ()) -> set[int]:
+        """Those that have an audience or, given `places`, one of these in it."""
+        groups = self._contents.by_audience.items()
+        fitting = (ids for each, ids in groups if not places or set(each).intersection(places))
+        return set[int]().union(*fitting) - self._exclusion().ids
+
     def about(self, user_id: int) -> set[int]:
         return self._contents.by_about.get(user_id, set()) - self._exclusion().ids
 
@@ -116,9 +138,11 @@ class View:
 
     # Finding
 
-    async def find(self, words: str, limit: int) -> Found:
+    async def find(self, words: str, limit: int, among: Set[int] | None = None) -> Found:
         """By terms. Failing that by letters, for an emoji or a part of a word."""
         index, hidden = await self._index()
+        if among is not None:
+            hidden |= index.slots_of(self._contents.active.keys() - among)
         if (found := index.find(self._contents.readable(words), limit, hidden)).total:
             return found
         letters, memories = words.strip().casefold(), list(self._contents.active.values())
@@ -128,6 +152,7 @@ class View:
             return [id_ for id_, text in texts if letters in text.casefold()]
 
         ids = await asyncio.to_thread(containing) if letters else []
+        ids = [id_ for id_ in ids if among is None or id_ in among]
         ids = list(filter(self.active.__contains__, ids))
         return Found(ids[:limit], len(ids), len(ids))
 

@@ -155,6 +155,8 @@ def explain_memory(refusal: Refusal) -> str:
                 "This workspace is archived, so nothing in it can change. A manager can run "
                 "`[p]memory archive off`."
             )
+        case refusals.UnreadableChannel():
+            return _("Choose a channel that you can read.")
         case refusals.JobRunning():
             return _("This conversation is already being extracted. Wait for that to finish.")
     return _(REASONS[Reason.UNEXPECTED])

@@ -1,0 +1,84 @@
+"""A memory's words and fields as one form holds them, and who a half-typed name could be."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import datetime
+from heapq import nsmallest
+
+import discord
+
+from ..conversation.audiences import can_view_one
+from ..memory.entries import reworded
+from ..memory.records import Text
+from ..memory.refusals import FieldName
+from . import field_values, fields
+from .actor import Actor
+
+_FIELDS: tuple[FieldName, ...] = ("about", "audience", "expires")
+
+
+@dataclass(frozen=True)
+class TypedText:
+    """Each part as a person would type it. A field that is empty is not set."""
+
+    body: str = ""
+    title: str = ""
+    about: str = ""
+    audience: str = ""  # the ids of channels and categories, in order, with spaces between
+    expires: str = ""
+
+
+async def as_typed(actor: Actor, text: Text) -> TypedText:
+    """It names no channel that the actor cannot view."""
+    guild, can_view = actor.guild, can_view_one(actor.user)
+    member = guild.get_member(text.about) if guild and text.about else None
+    # A username that `about` would read as something else is given as an id.
+    by_name = member and member.name not in ("me", fields.OFF) and not member.name.isdecimal()
+    places = [id_ for id_ in text.audience if guild and guild.get_channel(id_) and can_view((id_,))]
+    expires = ""
+    if text.expires:
+        moment = datetime.fromtimestamp(text.expires, (await actor.settings()).zone)
+        expires = f"{moment:%Y-%m-%d %H:%M}".removesuffix(" 23:59")
+    about = str(member if by_name else text.about or "")
+    return TypedText(text.body, text.title, about, " ".join(map(str, places)), expires)
+
+
+async def read(actor: Actor, start: Text, typed: TypedText) -> Text:
+    """What was left as `as_typed` gave it stays, even an expiry that has passed."""
+    shown, text = await as_typed(actor, start), start
+    if not start.body or (typed.body.splitlines(), typed.title) != (
+        start.body.splitlines(),
+        start.title,
+    ):
+        text = reworded(start, typed.body, typed.title)
+    for name in _FIELDS:
+        if (value := getattr(typed, name).strip()) != getattr(shown, name):
+            text = (await fields.parse(actor, name, value or fields.OFF)).applied_to(text)
+    return text
+
+
+def places(actor: Actor) -> list[discord.abc.GuildChannel]:
+    """The categories and channels that they can put in an audience, in Discord's order."""
+    can_view = can_view_one(actor.user)
+    groups = actor.guild.by_category() if actor.guild else []
+    listed = (each for category, inside in groups for each in (category, *inside) if each)
+    return [each for each in listed if can_view((each.id,))]
+
+
+async def members(actor: Actor, start: str, most: int) -> list[discord.Member]:
+    await actor.require("memory search")
+    if actor.guild is None or not (start := start.strip().removeprefix("@")):
+        return []
+    found = await field_values.members_like(start, actor.guild)
+    return nsmallest(most, found, key=lambda each: len(each.name))
+
+
+async def member(actor: Actor, typed: str) -> int | None:
+    """Whom a list is filtered by. An id also stands for somebody who has left."""
+    await actor.require("memory search")
+    if not (typed := typed.strip()) or not isinstance(actor.user, discord.Member):
+        return None
+    if typed.isdecimal() and 15 <= len(typed) <= 20:
+        return int(typed)
+    return await field_values.member_named(typed, actor.user)
