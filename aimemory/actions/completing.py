@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from ..memory.records import Text
+from ..memory.submission import Submission
 from ..memory.view import View
 from .actor import Actor
-from .submissions import Submission, describe
+from .submissions import describe
 
 _MAX_SEARCHED = 200
 

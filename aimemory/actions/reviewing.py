@@ -5,8 +5,9 @@ from __future__ import annotations
 from ..memory import workflow
 from ..memory.records import Base, Memory, Proposal
 from ..memory.refusals import AlreadyDecided, NotYours
+from ..memory.submission import Submission
 from .actor import Actor
-from .submissions import Submission, describe, with_similar
+from .submissions import describe, with_similar
 
 
 async def queue(actor: Actor, *, public: bool = False) -> list[Submission]:

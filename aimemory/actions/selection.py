@@ -9,9 +9,8 @@ from typing import Literal
 
 from ..memory.recall.lookalikes import lookalikes
 from ..memory.records import Memory
-from ..memory.view import View
+from ..memory.view import Trait, View
 
-Trait = Literal["pinned", "expired", "unused", "duplicates", "restricted", "unrestricted"]
 Order = Literal["newest", "oldest", "changed", "most_used", "last_used", "expiring"]
 
 _SLICE = 2_000

@@ -1,37 +1,15 @@
-"""A proposal together with what a reader needs to judge it."""
+"""Gathers what a reader needs to judge a proposal."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from ..memory.records import Memory, Proposal, Text
+from ..memory.records import Proposal, Text
+from ..memory.submission import Submission
 from ..memory.view import View
 from .similar import similar_to
 
 _FIELDS = ("about", "audience", "expires")
-
-
-@dataclass(frozen=True)
-class Submission:
-    """A proposal as one view shows it."""
-
-    proposal: Proposal
-    conflict: bool
-    before: Text | None  # what it changes: the text it began at or, in a conflict, the latest
-    deleted: int | None  # its memory, if that is deleted: the proposal would give its text away
-    only_fields: tuple[str, ...] = ()  # those that it changes, if it leaves the words alone
-    similar: tuple[Memory, ...] = ()
-
-    @property
-    def may_be_resubmitted(self) -> bool:
-        proposal = self.proposal
-        if proposal.reports or (proposal.deletes and self.deleted):
-            return False
-        return (
-            self.conflict
-            or proposal.state in ("rejected", "withdrawn")
-            or proposal.closed_as == "duplicate"
-        )
 
 
 def memory_of(proposal: Proposal) -> int | None:

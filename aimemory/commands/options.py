@@ -21,8 +21,8 @@ from ..base.i18n import _, use_locale_of
 from ..settings.declared import LISTS, OWNER_SETTINGS, SERVER_SETTINGS, Setting
 from ..ui.admin.controls import CHANNEL_TYPES
 from ..ui.asker import Asker
-from ..ui.memory.review_card import shown_text
 from ..wording.markup import code, one_line
+from ..wording.proposals import shown_text
 
 _MAX_CHOICES = 25
 _AUTOCOMPLETE_SECONDS = 2

@@ -7,11 +7,16 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import dropwhile
+from typing import Literal
 
 from .contents import Contents, Exclusion
 from .recall import Found, Index, Match
 from .records import Audience, Draft, Memory, Proposal, Text, Use
 from .refusals import IsDeleted, Unknown
+
+# What a list of memories can be filtered by.
+Trait = Literal["pinned", "expired", "unused", "duplicates", "restricted", "unrestricted"]
+
 
 # In place of an earlier text whose audience the viewer is not in.
 CONCEALED = Text("")

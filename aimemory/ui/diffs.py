@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 import discord
-from rapidfuzz.distance import Indel, LCSseq, Prefix
+from rapidfuzz.distance import Indel, Prefix
 
 from ..base import clock
 from ..base.i18n import _
@@ -17,7 +17,6 @@ from ..wording.memories import describe_fields
 FIELD_LENGTH = 900
 
 _SENTENCE_END = re.compile(r"\n+|(?<=[.!?])\s+|(?<=[。！？])")
-_MIN_LOSS_LENGTH = 40
 _CONTEXT = 60
 _FENCE = "```diff\n{}\n```"
 
@@ -95,21 +94,6 @@ def _first(lines: list[str], room: int) -> list[str]:
 
 def _size(lines: list[str]) -> int:
     return sum(len(line) + 1 for line in lines)
-
-
-def loss_warning(old: Text, new: Text) -> str:
-    """An edit that drops most of a memory looks harmless if one only reads the new text."""
-    before = old.body.split()
-    lost = 1 - LCSseq.similarity(before, new.body.split()) / len(before)
-    lost = max(lost if len(before) > 3 else 0, 1 - len(new.body) / len(old.body))
-    if lost < 0.5 or len(old.body) < _MIN_LOSS_LENGTH:
-        return ""
-    return _(
-        "⚠️ This removes {percent}% of the memory: {old:,} characters become {new:,}.",
-        percent=int(lost * 100),
-        old=len(old.body),
-        new=len(new.body),
-    )
 
 
 def _sentences(text: Text) -> list[str]:

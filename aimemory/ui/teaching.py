@@ -11,10 +11,11 @@ from ..base.i18n import _
 from ..base.reasons import Declined, Reason
 from ..chat.delivery import NO_PINGS, Card
 from ..memory.entries import Entry
+from ..wording.changes import loss_warning
 from ..wording.markup import shorten
 from ..wording.memories import describe_fields
 from .asker import Asker, card
-from .diffs import FIELD_LENGTH, diff, loss_warning
+from .diffs import FIELD_LENGTH, diff
 from .memory.common import titled
 from .memory.receipts import announce, wider_than_here
 from .screen import Screen, Style

@@ -15,7 +15,7 @@ import discord
 from cachetools import LRUCache
 
 from ...actions import review_cards
-from ...actions.submissions import Submission, describe, memory_of, with_similar
+from ...actions.submissions import describe, memory_of, with_similar
 from ...app import App
 from ...base.errors import Refusal
 from ...base.i18n import _, use_locale_of
@@ -23,13 +23,15 @@ from ...chat.delivery import NO_PINGS
 from ...conversation.channels import Channel
 from ...memory.records import Base, Job, JobResult, Place, Proposal
 from ...memory.refusals import Unknown
+from ...memory.submission import Submission
 from ...memory.workspace import Changed, Workspace
 from ...wording.memories import STATES, why_closed
+from ...wording.proposals import kind_of
 from ..asker import Asker
 from ..screen import Style, handle, show
 from . import proposals
 from .common import job_report
-from .review_card import kind_of, replaceable, review_card
+from .review_card import replaceable, review_card
 
 _REMEMBERED_CARDS = 5000
 

@@ -7,16 +7,17 @@ from collections.abc import Mapping
 from functools import partial
 
 from ...actions import browsing, citations
-from ...actions.browsing import Listing, Results
+from ...actions.browsing import Listing
 from ...actions.bulk import MAX_AT_ONCE
 from ...actions.selection import Selection
-from ...base.i18n import N_, _
+from ...base.i18n import _
 from ...base.mentions import with_names
 from ...knowledge.passages import PassageOffer
-from ...memory.recall import Found, Match, Offer
+from ...memory.recall import Offer
 from ...memory.sources import passage_id
 from ...memory.workspace import Workspace
-from ...wording.markup import code, one_line, person
+from ...wording.finding import search_advice, why_offered
+from ...wording.markup import one_line
 from .. import paging
 from ..asker import Asker, card
 from ..paging import Pages, Row, Several
@@ -31,11 +32,6 @@ from .several import memory_row
 
 _EVERYTHING = Selection()
 _MEMBER = re.compile(r"<@!?\d+>")
-_REASONS = {
-    "pinned": N_("pinned"),
-    "speaker": N_("about you"),
-    "named": N_("about a named member"),
-}
 
 
 async def active_list(
@@ -80,7 +76,7 @@ async def results(words: str, asker: Asker, /, *, page: int = 0) -> Screen:
     space = await asker.workspace()
     searched = await asker.patiently(browsing.search(asker, words, public=public))
     embed = card(_("Search: {words}", words=_in_title(words, asker)), _("No memory matches that."))
-    if advice := _people(searched, asker) if searched.named else _advice(searched.found):
+    if advice := search_advice(searched.found, searched.named, searched.concerning, asker.guild):
         embed.add_field(name=_("Matches"), value=advice)
     screen = Screen(asker, "memory search", embed, private=not public, shared=True)
     total = 0 if searched.named else searched.found.total
@@ -96,30 +92,6 @@ async def results(words: str, asker: Asker, /, *, page: int = 0) -> Screen:
 def _in_title(typed: str, asker: Asker) -> str:
     """A card's title shows a mention as its number."""
     return one_line(_MEMBER.sub(lambda found: with_names(found[0], asker.guild), typed), 80)
-
-
-def _people(searched: Results, asker: Asker) -> str:
-    who = ", ".join(person(id_, asker.guild) for id_ in searched.named[:5])
-    text = _("About or mentioning {who}: {count:,}.", who=who, count=searched.concerning)
-    if len(searched.found.ids) < searched.found.complete:
-        text += " " + _("Add a word, and those that hold it too come first.")
-    return text
-
-
-def _advice(found: Found) -> str:
-    lines = []
-    if found.complete < found.total:
-        text = _(
-            "With every word: {complete:,}, listed first. With only some: {partial:,}.",
-            complete=found.complete,
-            partial=found.total - found.complete,
-        )
-        lines.append(text)
-    if len(found.ids) < found.total:
-        lines.append(_("The best {most} are listed.", most=len(found.ids)))
-    if len(found.ids) < found.complete:
-        lines.append(_("Add a word, and those that hold it too come first."))
-    return " ".join(lines)
 
 
 def search_form() -> Form:
@@ -159,21 +131,13 @@ async def recalled(question: str, asker: Asker, /, *, page: int = 0) -> Screen:
 
 def _offer_row(asker: Asker, now: int, offer: Offer | PassageOffer) -> Row:
     if isinstance(offer, PassageOffer):
-        return passage_row(offer.citation, _why([], offer.match, excerpt=offer.excerpt))
+        return passage_row(
+            offer.citation, f"*{why_offered('relevant', offer.match, excerpt=offer.excerpt)}*"
+        )
     if offer.reason == "all":
         return memory_row(offer.memory, asker, now)
-    reasons = [_(_REASONS[offer.reason])] if offer.reason in _REASONS else []
-    return memory_row(offer.memory, asker, now, _why(reasons, offer.match, excerpt=offer.excerpt))
-
-
-def _why(reasons: list[str], match: Match | None, *, excerpt: bool) -> str:
-    if match and match.words:
-        reasons.append(_("shares {words}", words=code(", ".join(match.words[:5]))))
-    if match and match.by_meaning:
-        reasons.append(_("close in meaning"))
-    if excerpt:
-        reasons.append(_("as an excerpt"))
-    return f"*{' · '.join(reasons) or _('relevant')}*"
+    why = why_offered(offer.reason, offer.match, excerpt=offer.excerpt)
+    return memory_row(offer.memory, asker, now, f"*{why}*")
 
 
 def _list(

@@ -10,17 +10,18 @@ import discord
 from discord.utils import escape_markdown
 
 from ...actions import bulk, reviewing
-from ...actions.submissions import Submission
 from ...base.i18n import N_, _
+from ...memory.submission import Submission
 from ...memory.workflow import MAX_NOTE
+from ...wording.changes import loss_warning
 from ...wording.markup import excerpt, one_line, person
 from ...wording.memories import describe_fields
+from ...wording.proposals import kind_of, shown_text
 from ..asker import Asker, card
-from ..diffs import FIELD_LENGTH, diff, loss_warning
+from ..diffs import FIELD_LENGTH, diff
 from ..screen import Builder, Field, Form, Screen, Style, opens, show
 from . import receipts
 from .exposure import reviews_in_public
-from .review_card import kind_of, shown_text
 from .several import report
 
 _PROPOSALS = 10

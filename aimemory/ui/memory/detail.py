@@ -13,6 +13,7 @@ from ...base.i18n import _
 from ...memory.entries import days_to_renew
 from ...memory.records import Memory
 from ...memory.refusals import FieldName
+from ...wording.changes import describe_revision
 from ...wording.markup import excerpt, when
 from ...wording.memories import posted_messages_stay
 from ..asker import Asker, card
@@ -28,7 +29,7 @@ from .common import (
     or_newer,
     titled,
 )
-from .history import history, summary
+from .history import history
 
 
 async def detail(id_: int, asker: Asker, *, back: Builder | None = None) -> Screen:
@@ -79,7 +80,9 @@ async def _card(asker: Asker, memory: Memory) -> discord.Embed:
     add_fields(embed, memory.text, asker.guild)
     ends = dict.fromkeys((memory.history[0], memory.history[-1]))
     embed.add_field(
-        name=_("History"), value="\n".join(summary(each, asker) for each in ends), inline=False
+        name=_("History"),
+        value="\n".join(describe_revision(each, asker.guild) for each in ends),
+        inline=False,
     )
     use = (await asker.view()).use_of(memory.id)
     used = (

@@ -8,8 +8,10 @@ from functools import partial
 
 import discord
 
-from ...actions.selection import Order, Selection, Trait
+from ...actions.selection import Order, Selection
 from ...base.i18n import N_, _
+from ...memory.view import Trait
+from ...wording.finding import TRAITS
 from ...wording.markup import person
 from ..asker import Asker, card
 from ..screen import Builder, Screen, opens, show
@@ -17,14 +19,6 @@ from .exposure import seen_by_others
 
 Lists = Callable[[Selection], Builder]
 
-_TRAITS: dict[Trait, str] = {
-    "pinned": N_("Pinned"),
-    "expired": N_("Expired"),
-    "unused": N_("Never used"),
-    "duplicates": N_("Likely duplicates"),
-    "restricted": N_("Only for some channels"),
-    "unrestricted": N_("For everyone"),
-}
 _AUDIENCE_TRAITS: frozenset[Trait] = frozenset({"restricted", "unrestricted"})
 _ORDERS: dict[Order, str] = {
     "newest": N_("Sort: pinned, then newest"),
@@ -45,7 +39,7 @@ _PLACES = [
 
 
 def describe(selection: Selection, guild: discord.Guild | None) -> str:
-    parts = [_(label) for trait, label in _TRAITS.items() if trait in selection.traits]
+    parts = [_(label) for trait, label in TRAITS.items() if trait in selection.traits]
     if selection.about:
         parts.append(_("About {who}", who=person(selection.about, guild)))
     if selection.places:
@@ -67,7 +61,7 @@ def add_filter(screen: Screen, asker: Asker, selection: Selection, lists: Lists,
         labels["pick"] = _("About a member, or for a channel…")
     labels |= {
         trait: _(label)
-        for trait, label in _TRAITS.items()
+        for trait, label in TRAITS.items()
         if asker.guild or trait not in _AUDIENCE_TRAITS
     }
     labels |= {str(order): _(label) for order, label in _ORDERS.items()}
@@ -83,7 +77,7 @@ def add_filter(screen: Screen, asker: Asker, selection: Selection, lists: Lists,
 def _changed(selection: Selection, value: str) -> Selection:
     if value in _ORDERS:
         return replace(selection, order=value)
-    if value not in _TRAITS:
+    if value not in TRAITS:
         return Selection()
     traits = selection.traits ^ {value}
     if value in _AUDIENCE_TRAITS:

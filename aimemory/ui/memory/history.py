@@ -5,24 +5,15 @@ from __future__ import annotations
 from functools import partial
 
 from ...actions import keeping
-from ...base.i18n import N_, _
-from ...memory.records import Action, Memory, Revision
+from ...base.i18n import _
+from ...memory.records import Memory
 from ...memory.view import CONCEALED
-from ...wording.markup import person, when
+from ...wording.changes import describe_revision
 from ..asker import Asker, card
 from ..diffs import diff
 from ..screen import Builder, Screen, opens
 from .common import is_public
 
-_ACTIONS: dict[Action, str] = {
-    "add": N_("Added by {who} {when}"),
-    "import": N_("Imported by {who} {when}"),
-    "edit": N_("Edited by {who} {when}"),
-    "pin": N_("Pinned by {who} {when}"),
-    "unpin": N_("Unpinned by {who} {when}"),
-    "delete": N_("Deleted by {who} {when}"),
-    "restore": N_("Restored by {who} {when}"),
-}
 _PAGE_LENGTH = 4000
 
 
@@ -53,7 +44,7 @@ async def history(id_: int, skip: int, asker: Asker, *, back: Builder) -> Screen
 
 def _entry(memory: Memory, position: int, asker: Asker) -> str:
     revision = memory.history[position]
-    heading = f"**{position + 1}.** {summary(revision, asker)}"
+    heading = f"**{position + 1}.** {describe_revision(revision, asker.guild)}"
     if revision.text is None:
         return heading
     if revision.text == CONCEALED:
@@ -61,12 +52,3 @@ def _entry(memory: Memory, position: int, asker: Asker) -> str:
     before = next((each.text for each in reversed(memory.history[:position]) if each.text), None)
     known = None if before == CONCEALED else before
     return f"{heading}\n{diff(known, revision.text, _PAGE_LENGTH - len(heading), asker.guild)}"
-
-
-def summary(revision: Revision, asker: Asker) -> str:
-    text = _(
-        _ACTIONS[revision.action], who=person(revision.by, asker.guild), when=when(revision.at)
-    )
-    if revision.reviewer is None:
-        return text
-    return _("{change}, approved by {who}", change=text, who=person(revision.reviewer, asker.guild))

@@ -8,14 +8,15 @@ from functools import partial
 
 from ...actions import reviewing
 from ...actions import writing as writing_actions
-from ...actions.submissions import Submission
 from ...base.errors import Refusal
 from ...base.i18n import _
 from ...memory.records import Base, Memory
+from ...memory.submission import Submission
 from ...memory.workflow import MAX_NOTE, Entry
 from ...wording import explain
 from ...wording.markup import excerpt, person
-from ...wording.memories import posted_messages_stay, why_closed
+from ...wording.memories import why_closed
+from ...wording.proposals import describe_approval, kind_of, target_deleted
 from .. import paging
 from ..asker import Asker, card
 from ..diffs import FIELD_LENGTH, diff
@@ -23,7 +24,7 @@ from ..screen import Builder, Field, Form, Screen, Style, opens, present, show
 from . import bulk_review, receipts, reports, writing
 from .common import Then, add_way_back, back_to, or_newer, say_privately, titled
 from .exposure import offer_private, reviews_in_public
-from .review_card import kind_of, proposal_row, replaceable, review_card, target_deleted
+from .review_card import proposal_row, replaceable, review_card
 
 _PAGE = 7
 
@@ -51,16 +52,9 @@ async def approve(asker: Asker, id_: int, similar: Base | None = None) -> str:
         if similar
         else reviewing.approve(asker, id_)
     )
-    if proposal.closed_as:
-        return why_closed(proposal)
-    if proposal.deletes:
-        done = _(
-            "Approved proposal #{id}. Memory #{memory} is deleted.", id=id_, memory=proposal.result
-        )
-        return f"{done} {posted_messages_stay()}"
-    done = _("Approved proposal #{id}. It is now memory #{memory}.", id=id_, memory=proposal.result)
-    if proposal.base:
-        done += " " + posted_messages_stay()
+    done = describe_approval(proposal)
+    if proposal.closed_as or proposal.deletes:
+        return done
     return "\n".join([done, *await receipts.unread_note(asker)])
 
 

@@ -16,8 +16,9 @@ from ...base.i18n import _
 from ...conversation.audiences import private_place
 from ...memory.records import Base, Memory, Text
 from ...memory.refusals import FieldName
+from ...wording.changes import describe_saving, unread_warning
 from ...wording.markup import shorten
-from ...wording.memories import describe_fields, posted_messages_stay
+from ...wording.memories import describe_fields
 from ..asker import Asker
 from ..screen import Screen, Style, offer, present
 from . import fields
@@ -49,15 +50,7 @@ async def announce(asker: Asker, confirmed: Confirmed, then: Then = Asker.say) -
 
 
 async def unread_note(asker: Asker) -> list[str]:
-    settings = await asker.settings()
-    if asker.guild is None or settings.read or settings.helpdesk:
-        return []
-    note = _(
-        "No reply will use it yet: a manager must first pick a channel with "
-        "`[p]ai channel add read {channel}`.",
-        channel=f"#{getattr(asker.channel, 'parent', asker.channel)}",
-    )
-    return [note]
+    return unread_warning(await asker.settings(), asker.channel) if asker.guild else []
 
 
 def wider_than_here(actor: Actor, text: Text) -> str:
@@ -76,27 +69,7 @@ def wider_than_here(actor: Actor, text: Text) -> str:
 
 
 def _headline(confirmed: Confirmed) -> str:
-    entry, result = confirmed.entry, confirmed.result
-    if isinstance(result, Memory):
-        if entry.base is None:
-            return _("Saved as memory #{id}.", id=result.id)
-        done = [_("Updated memory #{id}.", id=result.id)]
-        if entry.deletes:
-            done = [_("Deleted memory #{id}. A manager can restore it.", id=result.id)]
-        if entry.supersedes:
-            done.append(_("It takes the place of #{id}.", id=entry.supersedes.memory))
-        return " ".join([*done, posted_messages_stay()])
-    if entry.deletes or entry.text.audience:
-        return _(
-            "Submitted as proposal #{id}, for a manager to review. "
-            "`[p]memory mine` shows its state.",
-            id=result.id,
-        )
-    return _(
-        "Submitted as proposal #{id}. Once a manager approves it, every member can read it. "
-        "`[p]memory mine` shows its state.",
-        id=result.id,
-    )
+    return describe_saving(confirmed.entry, confirmed.result)
 
 
 async def _outcome(asker: Asker, confirmed: Confirmed) -> str:

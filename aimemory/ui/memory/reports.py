@@ -15,12 +15,12 @@ from ...memory.refusals import AlreadyDecided
 from ...memory.sources import Citation
 from ...provenance.citations import DrawnOn
 from ...wording.markup import person, shorten
+from ...wording.proposals import shown_text
 from ..asker import Asker
 from ..screen import Builder, Form, Handler, Screen, Style, opens, show
 from . import detail, receipts, writing
 from .cited import cited_card
 from .common import Then, or_newer
-from .review_card import shown_text
 
 
 async def under_review(id_: int, reject: Handler, onward: Builder, asker: Asker) -> Screen:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from ...actions import browsing, bulk
@@ -10,7 +10,7 @@ from ...actions.bulk import BulkResult
 from ...base.i18n import N_, _
 from ...memory.records import Memory
 from ...memory.refusals import FieldName
-from ...wording import explain
+from ...wording.changes import describe_several, numbers
 from ...wording.markup import shorten
 from ...wording.memories import describe_fields, posted_messages_stay
 from ..asker import Asker, card
@@ -21,7 +21,6 @@ from .common import row
 from .exposure import in_public
 
 _ROWS = 10
-_REASONS = 5
 _ROW_LENGTH = 390
 
 
@@ -32,24 +31,7 @@ def memory_row(memory: Memory, asker: Asker, now: int, *details: str) -> Row:
 
 
 def report(result: BulkResult, done: str) -> str:
-    """`done` is a sentence marked with `N_`, with room for the `ids`."""
-    lines = [_(done, ids=_numbers(result.done))] if result.done else []
-    if result.proposed:
-        text = _(
-            "Sent to review: {ids}. `[p]memory mine` shows their state.",
-            ids=_numbers(result.proposed),
-        )
-        lines.append(text)
-    reasons: dict[str, list[int]] = {}
-    for id_, refusal in result.refused.items():
-        reasons.setdefault(explain(refusal), []).append(id_)
-    if result.refused:
-        lines.append(_("Not done: {ids}.", ids=_numbers(result.refused)))
-    return shorten("\n".join([*lines, *list(reasons)[:_REASONS]]), 1800)
-
-
-def _numbers(ids: Iterable[int]) -> str:
-    return ", ".join(f"#{id_}" for id_ in ids)
+    return shorten(describe_several(done, result.done, result.proposed, result.refused), 1800)
 
 
 async def restore(back: Builder, asker: Asker, ids: Sequence[int]) -> None:
@@ -79,7 +61,7 @@ async def _chosen(ids: Sequence[int], back: Builder, asker: Asker) -> Screen:
     lines = [shorten(memory_row(each, asker, now).line, _ROW_LENGTH) for each in memories[:_ROWS]]
     embed = card(_("Chosen memories: {count}", count=len(memories)), "\n".join(lines))
     if rest := memories[_ROWS:]:
-        embed.add_field(name=_("And these"), value=_numbers(each.id for each in rest))
+        embed.add_field(name=_("And these"), value=numbers(each.id for each in rest))
     if not await asker.applies_at_once():
         embed.set_footer(text=_("Your changes go to review first."))
     screen = Screen(asker, "memory search", embed, private=not public)
