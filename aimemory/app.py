@@ -16,6 +16,8 @@ from .core import COG_NAME, Core
 from .knowledge.extraction.extractor import Extractor
 from .knowledge.passages import PassageFinder
 from .knowledge.recaller import Recaller
+from .settings.sign_ins import SignIns
+from .settings.web_address import WebPort
 from .toolbox import Toolbox
 
 
@@ -35,6 +37,8 @@ class App:
     listener: Listener
     toolbox: Toolbox
     catch_ups: CatchUps = field(default_factory=CatchUps)
+    sign_ins: SignIns = field(default_factory=SignIns)
+    web_port: WebPort = field(default_factory=WebPort)
     # Servers whose SearXNG waits for its URL.
     awaiting_search_url: set[int] = field(default_factory=set)
     # Screens and forms that still listen, by the token in their components' ids.

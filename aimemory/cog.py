@@ -12,7 +12,7 @@ from redbot.core.bot import Red
 from redbot.core.errors import CogLoadError
 from redbot.core.i18n import cog_i18n
 
-from .actions import privacy
+from .actions import privacy, web_sessions
 from .actions.actor import Actor
 from .api import Api
 from .app import App
@@ -29,6 +29,7 @@ from .commands.remembering import RememberingCommands
 from .commands.sources import SourceCommands
 from .commands.talking import TalkingCommands
 from .commands.tools import ToolCommands
+from .commands.web_link import WebCommands
 from .conversation.call import Call
 from .memory.workflow import Entry
 from .ui import screen, teaching
@@ -36,6 +37,7 @@ from .ui.memory import writing
 from .ui.memory.announcer import Announcer, ReplaceButton, ReviewButton
 from .ui.memory.cited import SourcesButton, draw_sources
 from .ui.tool_choice import draw_choice
+from .web.hosting import Hosting
 from .wording import explain
 
 Requester = Literal["discord_deleted_user", "owner", "user", "user_strict"]
@@ -51,6 +53,7 @@ class AIMemory(
     SourceCommands,
     HelpDeskCommands,
     ToolCommands,
+    WebCommands,
     Groups,
     commands.Cog,
 ):
@@ -79,8 +82,11 @@ class AIMemory(
         self.app.core.tasks.spawn(self.app.extractor.resume())
         for cog in self.bot.cogs.values():
             self.app.toolbox.cog_added(cog)
+        self._web = Hosting(self.app)
+        await self._web.start()
 
     async def cog_unload(self) -> None:
+        await self._web.close()
         self.bot.tree.remove_command(self._menu.name, type=self._menu.type)
         self.bot.remove_dynamic_items(ReviewButton, ReplaceButton, SourcesButton)
         if isinstance(self.bot.tree.translator, SlashTranslator):
@@ -139,6 +145,10 @@ class AIMemory(
     @commands.Cog.listener()
     async def on_member_join(self, member: discord.Member) -> None:
         self.app.recaller.rosters.renamed(member.id)
+
+    @commands.Cog.listener()
+    async def on_raw_member_remove(self, event: discord.RawMemberRemoveEvent) -> None:
+        web_sessions.left(self.app, event.user.id, event.guild_id)
 
     @commands.Cog.listener()
     async def on_guild_available(self, guild: discord.Guild) -> None:

@@ -12,6 +12,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+import jinja2
 from babel.messages import Catalog
 from babel.messages.pofile import read_po, write_po
 
@@ -32,7 +33,19 @@ def texts() -> dict[str, str]:
     for path in sorted(PACKAGE.rglob("*.py")):
         for text in _texts_in(ast.parse(path.read_text(encoding="utf-8"))):
             found.setdefault(text, path.relative_to(PACKAGE).as_posix())
+    for path in sorted(PACKAGE.rglob("*.html")):
+        for text in _texts_in_template(path.read_text(encoding="utf-8")):
+            found.setdefault(text, path.relative_to(PACKAGE).as_posix())
     return found
+
+
+def _texts_in_template(source: str) -> Iterator[str]:
+    for call in jinja2.Environment().parse(source).find_all(jinja2.nodes.Call):
+        match call:
+            case jinja2.nodes.Call(
+                node=jinja2.nodes.Name(name="_"), args=[jinja2.nodes.Const(value=str(text))]
+            ):
+                yield text
 
 
 def _texts_in(tree: ast.AST) -> Iterator[str]:

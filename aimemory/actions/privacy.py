@@ -51,6 +51,7 @@ async def collect(app: App, user_id: int) -> bytes:
         "calls": await core.ledger.calls_of(user_id),
         "reposts": core.reposts.by(user_id),
         "unanswered": await _unanswered_of(app, user_id),
+        "web": app.sign_ins.places_of(user_id),
         "workspaces": workspaces,
     }
     text = await asyncio.to_thread(json.dumps, data, default=asdict, ensure_ascii=False, indent=1)
@@ -84,6 +85,7 @@ async def erase(app: App, user_id: int, *, keep_opt_out: bool) -> None:
     with noting_failure():
         await app.extractor.cancel_for(user_id)
     app.responder.erase_person(user_id)
+    app.sign_ins.end(lambda each: each.user_id == user_id)
     with noting_failure():
         await core.library.erase_personal(user_id)
     # Other people's personal memories can mention them too.

@@ -19,14 +19,14 @@ from ..settings.declared import (
     means_default,
 )
 from ..usage.ledger import Bill
-from . import websearch
+from . import web_sessions, websearch
 from ._managing import member_of, require_to_change, require_to_read
 from .actor import Actor
 from .advice import Advice, follow_up_value
 from .websearch import NeedsSetup, SearchChanged
 
 # A new value of these is tried or installed before it is saved, which can be slow.
-TESTED = ("searchurl", "embeddingmodel", "mcp")
+TESTED = ("searchurl", "embeddingmodel", "mcp", "webport")
 _PERSONA, _TRIGGERS = SERVER_SETTINGS["persona"], SERVER_SETTINGS["triggers"]
 
 
@@ -168,7 +168,9 @@ async def _save(
         await _test_embedder(actor, value, on_owner=on_owner)
     if name == "mcp" and value:
         await ensure_mcp()
-    if on_owner:
+    if name in ("webport", "webhost"):
+        await web_sessions.move(actor.app, name, value)
+    elif on_owner:
         await store.choose_for_owner(**{name: value})
     elif explicit:
         await store.choose(actor.server().id, **{name: value})

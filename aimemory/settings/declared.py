@@ -17,6 +17,7 @@ from ..base.errors import Refusal
 from ..base.i18n import N_
 from . import kinds
 from .kinds import BadValue, Kind, Seconds, Switch, Unfit, Whole, closest
+from .web_address import LOOPBACK, OwnAddress, PublicAddress
 
 T = TypeVar("T")
 ListName = Literal["chat", "read", "write", "react", "spontaneous", "always", "helpdesk"]
@@ -213,6 +214,15 @@ class OwnerSettings:
         10, _CAP, OWNER, N_("Images a day on the default endpoint, for one server or for all DMs.")
     )
     mcp: bool = _setting(False, Switch(), OWNER, N_("Let managers connect MCP servers for tools."))
+    webport: int | None = _setting(
+        None, Whole(1, 65_535, can_be_off=True), OWNER, N_("The port of the web panel.")
+    )
+    webhost: str = _setting(
+        LOOPBACK, OwnAddress(), OWNER, N_("The IP address on which the web panel listens.")
+    )
+    weburl: str = _setting(
+        "", PublicAddress(), OWNER, N_("The web panel's public address, behind your HTTPS proxy.")
+    )
 
 
 @dataclass

@@ -4,7 +4,10 @@ import ast
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parents[2] / "aimemory"
-FRONT_ENDS = [*PACKAGE.glob("ui/**/*.py"), *PACKAGE.glob("commands/*.py"), PACKAGE / "api.py"]
+FRONT_ENDS = [
+    *(path for part in ("ui", "web", "commands") for path in (PACKAGE / part).rglob("*.py")),
+    PACKAGE / "api.py",
+]
 
 # Modules whose functions change a workspace.
 STEPS = {"workflow", "jobs", "erasure", "storage"}

@@ -22,7 +22,7 @@ LAYERS = [
     {"chat"},
     {"app"},
     {"actions"},
-    {"ui", "api"},
+    {"ui", "web", "api"},
     {"commands"},
     {"cog"},
     {"__init__"},

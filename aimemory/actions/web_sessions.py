@@ -1,0 +1,102 @@
+"""Getting a link to the web panel, being recognised there, and signing out."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import discord
+from yarl import URL
+
+from ..app import App
+from ..base.errors import Refusal
+from ..conversation.channels import Author, Channel
+from ..settings.sign_ins import SignIn
+from ..settings.web_address import WebOff, public_address
+from .actor import Actor
+
+COMMAND = "ai web"
+SIGN_IN_PATH = "/signin"
+
+
+@dataclass(frozen=True)
+class Whereabouts:
+    """The person and the channel of a sign-in, as they are now."""
+
+    user: Author
+    channel: Channel
+
+
+class LostAccess(Refusal):
+    """The person has left the server, or can no longer use the channel of their link."""
+
+
+def address(app: App) -> URL:
+    owner = app.core.settings.owner
+    if owner.webport is None:
+        raise WebOff
+    return public_address(owner.weburl, owner.webhost, owner.webport)
+
+
+async def move(app: App, name: str, value: Any) -> None:
+    """Saves `webhost` or `webport`, once the panel is known to run there."""
+    store, listen = app.core.settings, app.web_port.listen
+    wanted = replace(store.owner, **{name: value})
+    await listen(wanted.webhost, wanted.webport)
+    try:
+        await store.choose_for_owner(**{name: value})
+    except Refusal:
+        await listen(store.owner.webhost, store.owner.webport)
+        raise
+
+
+async def require_open(actor: Actor) -> None:
+    await actor.require(COMMAND)
+    address(actor.app)
+    if actor.app.web_port.problem:
+        raise actor.app.web_port.problem
+
+
+async def new_link(actor: Actor) -> URL:
+    """Whoever opens it is this person, so nobody else may be shown it."""
+    await require_open(actor)
+    token = actor.app.sign_ins.new_link(actor.user.id, actor.guild_id, actor.channel.id)
+    return URL(str(address(actor.app)) + SIGN_IN_PATH).with_query(token=token)
+
+
+async def locate(app: App, sign_in: SignIn) -> Whereabouts:
+    """Ends the sign-in if its person could no longer type a command in its channel."""
+    bot = app.core.bot
+    if sign_in.guild_id is None:
+        if user := bot.get_user(sign_in.user_id):
+            return Whereabouts(user, await user.create_dm())
+    elif guild := bot.get_guild(sign_in.guild_id):
+        member = guild.get_member(sign_in.user_id)
+        channel = guild.get_channel_or_thread(sign_in.channel_id)
+        if member and isinstance(channel, Channel) and can_type_in(member, channel):
+            return Whereabouts(member, channel)
+    app.sign_ins.end(lambda each: each is sign_in)
+    raise LostAccess
+
+
+def can_type_in(member: discord.Member, channel: Channel) -> bool:
+    try:
+        return channel.permissions_for(member).view_channel and not member.is_timed_out()
+    except discord.ClientException:  # a thread whose parent is gone
+        return False
+
+
+def sessions(actor: Actor) -> list[SignIn]:
+    return actor.app.sign_ins.sessions_of(actor.user.id)
+
+
+def sign_out(app: App, session: SignIn, *, everywhere: bool = False) -> None:
+    """No rule can keep a person signed in."""
+    app.sign_ins.end(
+        lambda each: each.user_id == session.user_id if everywhere else each is session
+    )
+
+
+def left(app: App, user_id: int, guild_id: int) -> None:
+    """Coming back must not revive a session."""
+    app.sign_ins.end(lambda each: (each.user_id, each.guild_id) == (user_id, guild_id))

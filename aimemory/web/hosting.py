@@ -1,0 +1,77 @@
+"""Opens and closes the panel's socket. The rest of the panel is imported when it first opens."""
+
+from __future__ import annotations
+
+import asyncio
+import importlib
+import logging
+from typing import TYPE_CHECKING
+
+from ..app import App
+from ..settings.web_address import CannotListen
+from ..wording import explain
+
+if TYPE_CHECKING:
+    from .server import PanelServer
+
+log = logging.getLogger("red.aimemory")
+
+
+class Hosting:
+    """Keeps the socket where the owner's settings say."""
+
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._server: PanelServer | None = None
+        self._socket: asyncio.Server | None = None
+        self._at: tuple[str, int] | None = None
+        self._moving = asyncio.Lock()
+        app.web_port.listen = self.listen
+
+    async def start(self) -> None:
+        """A port that is taken must not keep the cog from loading."""
+        owner = self._app.core.settings.owner
+        try:
+            await self.listen(owner.webhost, owner.webport)
+        except CannotListen as problem:
+            self._app.web_port.problem = problem
+            log.error("The web panel is not running. %s", explain(problem))
+
+    async def listen(self, host: str, port: int | None) -> None:
+        """If the new address is refused, the old one stays open."""
+        async with self._moving:
+            if port is None or self._app.core.tasks.closed:
+                self._shut()
+            elif (host, port) != self._at:
+                old = self._at
+                try:
+                    await self._open(host, port)
+                except OSError as error:
+                    if old:
+                        await self._open(*old)
+                    raise CannotListen(host, port, error.errno) from error
+            self._app.web_port.problem = None
+
+    async def close(self) -> None:
+        async with self._moving:
+            self._shut()
+            if self._server:
+                await self._server.close()
+
+    async def _open(self, host: str, port: int) -> None:
+        if self._server is None:
+            module = await asyncio.to_thread(importlib.import_module, ".server", __package__)
+            self._server = await module.PanelServer.load(self._app)
+        self._close_socket()  # first, since two addresses can overlap on one port
+        loop = asyncio.get_running_loop()
+        self._socket = await loop.create_server(self._server.connections, host, port)
+        self._at = host, port
+
+    def _close_socket(self) -> None:
+        if self._socket:
+            self._socket.close()
+        self._socket = self._at = None
+
+    def _shut(self) -> None:
+        self._close_socket()
+        self._app.sign_ins.end(lambda each: True)

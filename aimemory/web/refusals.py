@@ -1,0 +1,52 @@
+"""What the panel itself refuses, before or apart from any action."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ..actions.web_sessions import LostAccess
+from ..base.errors import Refusal, Unloaded
+from ..base.i18n import _
+from ..base.reasons import Declined, NotAllowed, Reason, SwitchedOff
+from ..memory.refusals import Unknown
+from ..wording import explain
+
+
+@dataclass
+class WebRefusal(Refusal):
+    """A request that cannot be served, already in words, with its HTTP status."""
+
+    text: str
+    status: int = 422
+
+
+def not_found() -> WebRefusal:
+    return WebRefusal(_("There is no such page. It may have been removed."), 404)
+
+
+def status_of(refusal: Refusal) -> int:
+    match refusal:
+        case WebRefusal():
+            return refusal.status
+        case NotAllowed() | SwitchedOff() | Declined(Reason.DISABLED | Reason.IGNORED):
+            return 403
+        case LostAccess():
+            return 401
+        case Unknown():
+            return 404
+        case Unloaded():
+            return 503
+    return 422
+
+
+@explain.register(WebRefusal)
+def _explain_web(refusal: WebRefusal) -> str:
+    return refusal.text
+
+
+@explain.register(LostAccess)
+def _explain_lost(refusal: LostAccess) -> str:
+    return _(
+        "You can no longer use the channel where you asked for your link. Ask for a new one with "
+        "`[p]ai web`."
+    )

@@ -1,0 +1,191 @@
+"""The way of a request: the host, the route, the session, the form, and then the page's handler."""
+
+from __future__ import annotations
+
+import asyncio
+import hmac
+import logging
+from collections import Counter
+from typing import Any, cast
+
+from aiohttp import web
+
+from ..actions import web_sessions
+from ..app import App
+from ..base.errors import Refusal
+from ..base.i18n import _, use_locale_of
+from ..settings.sign_ins import SignIn
+from ..wording import explain
+from . import forms, guards, pages, signing_in
+from .refusals import WebRefusal, not_found, status_of
+from .rendering import Renderer
+from .routing import WebRoute
+from .visit import Visit, WebSite
+
+log = logging.getLogger("red.aimemory")
+# aiohttp quotes a malformed request in its log, and that can hold a link or a cookie.
+_UNHEARD = logging.Logger("aimemory.web", logging.CRITICAL + 1)
+
+_PER_MINUTE = 600  # for each person, and for all strangers together
+_AT_ONCE = 8  # requests of one person
+_UPLOADS = 4  # at once, since each is held in memory
+_GRACE_SECONDS = 2
+_HANDED_BACK = 20  # characters. What is shorter is an id or a choice, or soon typed again.
+
+
+class PanelServer:
+    """Answers the panel's requests."""
+
+    def __init__(self, site: WebSite) -> None:
+        self.site = site
+        self.allowance = guards.Allowance(_PER_MINUTE)
+        self.connections = web.Server(
+            self._respond, access_log=None, logger=_UNHEARD, auto_decompress=False
+        )
+        self._router = web.UrlDispatcher()
+        self.routes: dict[object, WebRoute] = {
+            self._router.add_route(route.method, route.path, route.handler): route
+            for page in site.pages
+            for route in page.routes
+        }
+        self._running = Counter[int]()  # by person
+        self._uploads = 0
+
+    @classmethod
+    async def load(cls, app: App) -> PanelServer:
+        return cls(await asyncio.to_thread(lambda: WebSite(app, Renderer(), pages.find_all())))
+
+    async def close(self) -> None:
+        self.connections.pre_shutdown()
+        await self.connections.shutdown(_GRACE_SECONDS)
+
+    async def _respond(self, request: web.BaseRequest) -> web.Response:
+        try:
+            response = await self._admit(request)
+        except Refusal as refusal:  # it was switched off or unloaded, with this connection open
+            response = web.Response(status=503, text=explain(refusal))
+            response.force_close()
+        except Exception:
+            log.exception("The web panel could not answer a request")
+            text = _("Something went wrong. The bot's log has the cause.")
+            response = web.Response(status=500, text=text)
+        response.headers.update(guards.HEADERS)
+        response.headers.setdefault("Cache-Control", "no-store")
+        return response
+
+    async def _admit(self, request: web.BaseRequest) -> web.Response:
+        site = self.site
+        await use_locale_of(site.app.core.bot, None)
+        if not guards.knows_host(request, web_sessions.address(site.app)):
+            text = _("This is not the panel's address. The bot owner sets that with `weburl`.")
+            return web.Response(status=421, text=text)
+        request = _below(site.root, request)
+        if request.path.startswith("/static/") and request.method == "GET":
+            return self._static(request.path.removeprefix("/static/"))
+        posted = forms.Posted()
+        try:
+            if request.method != "GET" and guards.is_from_elsewhere(request):
+                raise WebRefusal(_("Another site sent this form, so nothing was changed."), 403)
+            if request.path == web_sessions.SIGN_IN_PATH:
+                step = signing_in.sign_in if request.method == "POST" else signing_in.offer
+                return await step(site, request)
+            if session := signing_in.session_of(site, request):
+                return await self._within_limits(request, session)
+            if request.content_type == "application/x-www-form-urlencoded":
+                await forms.read(request, posted)
+            raise signing_in.signed_out()
+        except Refusal as refusal:
+            if not self.allowance.take("strangers"):
+                return _slow_down()
+            status, typed = status_of(refusal), _typed(posted)
+            return signing_in.outside(
+                site, "signed_out.html", status, why=explain(refusal), typed=typed
+            )
+
+    def _static(self, name: str) -> web.Response:
+        if (file := self.site.renderer.files.get(name)) is None:
+            return web.Response(status=404)
+        headers = {"Cache-Control": "max-age=31536000, immutable"}
+        return web.Response(
+            body=file.data, content_type=file.content_type, charset="utf-8", headers=headers
+        )
+
+    async def _within_limits(self, request: web.BaseRequest, session: SignIn) -> web.Response:
+        person = session.user_id
+        if not self.allowance.take(person) or self._running[person] >= _AT_ONCE:
+            return _slow_down()
+        self._running[person] += 1
+        try:
+            return await self._serve(request, session)
+        finally:
+            self._running -= Counter([person])
+
+    async def _serve(self, request: web.BaseRequest, session: SignIn) -> web.Response:
+        site = self.site
+        where = await web_sessions.locate(site.app, session)
+        await use_locale_of(site.app.core.bot, where.channel.guild)
+        match = await self._router.resolve(cast(Any, request))
+        route = self.routes.get(match.route) or WebRoute(site.pages[0], "", "", _missing, "")
+        visit = Visit(site, session, where, route, request, match)
+        await visit.require(web_sessions.COMMAND)
+        try:
+            if route.method == "POST":
+                await self._read_form(request, route, visit)
+            return await route.handler(visit)
+        except Refusal as refusal:
+            visit.refusal = refusal
+        if route.again and status_of(visit.refusal) != 403:
+            try:
+                return await route.again(visit)
+            except Refusal:
+                pass  # what the form was about is gone, so its text comes back without it
+        return await visit.render("refused.html", typed=_typed(visit.posted))
+
+    async def _read_form(self, request: web.BaseRequest, route: WebRoute, visit: Visit) -> None:
+        if route.upload:
+            await visit.require(route.command)  # before megabytes are taken in
+            if self._uploads >= _UPLOADS:
+                raise WebRefusal(_("Too many uploads are under way. Try again in a minute."), 429)
+        self._uploads += bool(route.upload)
+        try:
+            await forms.read(request, visit.posted, route.upload)
+        finally:
+            self._uploads -= bool(route.upload)
+        # A form can be slow to arrive, and its sender can have been signed out meanwhile.
+        if signing_in.session_of(self.site, request) is not visit.session:
+            raise WebRefusal(signing_in.signed_out().text, 403)
+        if not hmac.compare_digest(
+            visit.form.get("csrf", "").encode(), visit.session.csrf.encode()
+        ):
+            raise WebRefusal(
+                _("This form is from an earlier sign-in, so nothing was changed. Open it again."),
+                403,
+            )
+
+
+async def _missing(visit: Visit) -> web.Response:
+    raise not_found()
+
+
+def _below(root: str, request: web.BaseRequest) -> web.BaseRequest:
+    """A proxy may pass the sub-path on, or take it off."""
+    url = request.rel_url
+    if not root or not f"{url.raw_path}/".startswith(f"{root}/"):
+        return request
+    path = url.raw_path.removeprefix(root) or "/"
+    below = url.build(path=path, query_string=url.raw_query_string, encoded=True)
+    return request.clone(rel_url=below)
+
+
+def _typed(posted: forms.Posted) -> list[str]:
+    """What would be a loss to type again. A key never comes back."""
+    return [
+        text
+        for name, text in posted.texts.items()
+        if len(text) >= _HANDED_BACK and not name.startswith(("csrf", "secret", "_"))
+    ]
+
+
+def _slow_down() -> web.Response:
+    text = _("Too many requests. Wait a minute, then reload this page.")
+    return web.Response(status=429, text=text, headers={"Retry-After": "60"})

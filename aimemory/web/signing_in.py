@@ -1,0 +1,76 @@
+"""The pages for somebody who is not signed in, and the cookie that ends that."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from aiohttp import web
+
+from ..actions import web_sessions
+from ..actions.actor import Actor
+from ..base.i18n import _, use_locale_of
+from ..settings.sign_ins import SESSION_SECONDS, SignIn
+from . import forms
+from .refusals import WebRefusal
+from .visit import WebSite
+
+
+def session_of(site: WebSite, request: web.BaseRequest) -> SignIn | None:
+    return site.app.sign_ins.resume(request.cookies.get(_cookie_name(site), ""))
+
+
+def signed_out() -> WebRefusal:
+    return WebRefusal(_("You are not signed in. Ask for a link in Discord with `[p]ai web`."), 401)
+
+
+def outside(site: WebSite, template: str, status: int = 200, **values: Any) -> web.Response:
+    return site.renderer.page(template, site.root, status, {"root": site.root, **values})
+
+
+async def offer(site: WebSite, request: web.BaseRequest) -> web.Response:
+    """Only shows a button, since whatever previews a link opens it too."""
+    token = request.query.get("token", "")
+    actor = await _holder_of(site, token)
+    return outside(site, "sign_in.html", token=token, actor=actor)
+
+
+async def sign_in(site: WebSite, request: web.BaseRequest) -> web.Response:
+    posted = forms.Posted()
+    await forms.read(request, posted)
+    token = posted.texts.get("token", "")
+    await _holder_of(site, token)
+    if (cookie := site.app.sign_ins.spend(token)) is None:
+        raise _spent()
+    if replaced := session_of(site, request):
+        web_sessions.sign_out(site.app, replaced)
+    response = web.Response(status=303, headers={"Location": f"{site.root}/"})
+    response.set_cookie(
+        _cookie_name(site),
+        cookie,
+        max_age=SESSION_SECONDS,
+        path=site.root or "/",
+        secure=web_sessions.address(site.app).scheme == "https",
+        httponly=True,
+        samesite="Lax",
+    )
+    return response
+
+
+async def _holder_of(site: WebSite, token: str) -> Actor:
+    if (link := site.app.sign_ins.link(token)) is None:
+        raise _spent()
+    where = await web_sessions.locate(site.app, link)
+    actor = Actor(site.app, where.user, where.channel)
+    await use_locale_of(actor.core.bot, actor.guild)
+    await actor.require(web_sessions.COMMAND)
+    return actor
+
+
+def _spent() -> WebRefusal:
+    text = _("This link has been used or has expired. Ask for a new one with `[p]ai web`.")
+    return WebRefusal(text, 401)
+
+
+def _cookie_name(site: WebSite) -> str:
+    # Browsers do not keep cookies apart by port, and one machine can run several bots.
+    return f"aimemory{site.app.core.settings.owner.webport}"

@@ -1,0 +1,149 @@
+"""The person behind a request, what they sent, and the way back to them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+from urllib.parse import urlencode
+
+from aiohttp import web
+
+from ..actions.actor import Actor
+from ..actions.web_sessions import Whereabouts, address
+from ..app import App
+from ..base.errors import Refusal
+from ..settings.sign_ins import SignIn
+from ..wording import explain
+from .forms import Posted, Upload
+from .refusals import not_found, status_of
+from .rendering import Renderer
+from .routing import WebPage, WebRoute
+
+Tone = Literal["ok", "info", "warn", "error"]
+_NOTICES = 50
+
+
+@dataclass(frozen=True)
+class WebSite:
+    """What every request shares."""
+
+    app: App
+    renderer: Renderer
+    pages: Sequence[WebPage]
+
+    @property
+    def root(self) -> str:
+        """The sub-path of `weburl`, or nothing."""
+        return address(self.app).raw_path.rstrip("/")
+
+
+class Visit(Actor):
+    """An actor who came by the web panel. Each request has its own, so nothing is remembered."""
+
+    def __init__(
+        self,
+        site: WebSite,
+        session: SignIn,
+        where: Whereabouts,
+        route: WebRoute,
+        request: web.BaseRequest,
+        parts: Mapping[str, str],
+    ) -> None:
+        super().__init__(site.app, where.user, where.channel)
+        self.session, self.command, self.page = session, route.command, route.page
+        self.path = request.path  # without the sub-path
+        self.parts = parts  # what stood for each `{name}` in the route's path
+        self.query = request.query
+        self.posted = Posted()
+        self.form = self.posted.texts
+        self.refusal: Refusal | None = None  # why the form is shown again
+        self._site, self._root = site, site.root
+        self._drawing_posted_form = True
+
+    # What they sent
+
+    @property
+    def files(self) -> list[Upload]:
+        return self.posted.files
+
+    def number(self, name: str, default: int | None = None) -> int:
+        """A whole number from the path, the form or the query. No number and no default is 404."""
+        value = _whole(self.parts.get(name) or self.form.get(name) or self.query.get(name, ""))
+        if value is not None:
+            return value
+        if default is None:
+            raise not_found()
+        return default
+
+    def numbers(self, name: str) -> list[int]:
+        """The whole numbers that ticked boxes of this name carry, each once."""
+        values = map(_whole, self.form.getall(name, None) or self.query.getall(name, []))
+        return list(dict.fromkeys(each for each in values if each is not None))
+
+    def begin_form(self, path: str, key: object) -> str:
+        """For the `form` macro: of a page's forms, only the one that was sent is filled again."""
+        is_posted = path.partition("?")[0].partition("#")[0] == self.path
+        self._drawing_posted_form = is_posted and str(key) == self.form.get("form_key", "")
+        return ""
+
+    @property
+    def is_refilling(self) -> bool:
+        return bool(self.form) and self._drawing_posted_form
+
+    def typed(self, name: str, otherwise: object = "") -> object:
+        return self.form.get(name, otherwise) if self.is_refilling else otherwise
+
+    def ticked(self, name: str, value: object, otherwise: bool = False) -> bool:
+        return str(value) in self.form.getall(name, []) if self.is_refilling else otherwise
+
+    # Addresses
+
+    def url(self, path: str, /, **query: object) -> str:
+        """Leaves out what is None or empty. A list repeats its name."""
+        given = {name: value for name, value in query.items() if value not in (None, "")}
+        return self._root + path + (f"?{urlencode(given, doseq=True)}" if given else "")
+
+    def here(self, **changes: object) -> str:
+        """This page's address, with a part of its query changed."""
+        query = {name: self.query.getall(name) for name in self.query}
+        return self.url(self.path, **(query | changes))
+
+    # Answering
+
+    def notify(self, text: str, tone: Tone = "ok") -> None:
+        """Puts one of the bot's sentences at the top of the next page."""
+        self.session.notices.append((tone, text))
+        del self.session.notices[:-_NOTICES]
+
+    def redirect(self, path: str, notice: str = "", /, **query: object) -> web.Response:
+        if notice:
+            self.notify(notice)
+        return web.Response(status=303, headers={"Location": self.url(path, **query)})
+
+    async def render(self, template: str, /, **values: Any) -> web.Response:
+        """After a refusal, the page has its words at the top and its status."""
+        pages, zone = await self.pages(), (await self.settings()).zone
+        notices, self.session.notices = self.session.notices, []
+        if self.refusal:
+            notices.append(("error", explain(self.refusal)))
+        frame = {"visit": self, "url": self.url, "navigation": pages, "notices": notices}
+        status = status_of(self.refusal) if self.refusal else 200
+        values = frame | {"reader": self.user, "zone": zone} | values
+        return self._site.renderer.page(template, self._root, status, values)
+
+    def download(self, name: str, data: bytes) -> web.Response:
+        response = web.Response(body=data, content_type="application/octet-stream")
+        safe = "".join(each if each.isascii() and each.isalnum() else "-" for each in name)
+        stem, _dash, ending = safe.rpartition("-")
+        response.headers["Content-Disposition"] = f'attachment; filename="{stem}.{ending}"'
+        return response
+
+    async def pages(self) -> list[WebPage]:
+        """Those that this person has a use for."""
+        here = (page for page in self._site.pages if self.guild or page.in_dms)
+        return [page for page in here if await self.may(page.command)]
+
+
+def _whole(text: str) -> int | None:
+    return int(text) if text.isascii() and text.isdecimal() and len(text) <= 20 else None
