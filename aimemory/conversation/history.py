@@ -15,6 +15,7 @@ from cachetools import LRUCache
 from .attachments import AttachedFile
 from .channels import Channel
 from .reposting import RepostMatcher
+from .running_talk import RunningTalk
 
 MAX_CHANNELS = 250
 # Beyond `history`: room for the question, and for commands and notices, which are left out.
@@ -52,6 +53,7 @@ class _Window:
     fetched: bool = False
     seen: dict[int, TrackedMessage] = field(default_factory=dict)
     gone: set[int] = field(default_factory=set)  # deleted before the fetch came back
+    talk: RunningTalk = field(default_factory=RunningTalk)
 
     def add(self, message: discord.Message) -> TrackedMessage:
         seen = self.seen.get(message.id)
@@ -107,6 +109,10 @@ class History:
     def known(self, channel: Channel) -> list[TrackedMessage]:
         window = self._windows.get(channel.id)
         return [window.seen[id_] for id_ in sorted(window.seen)] if window else []
+
+    def talk_in(self, channel: Channel) -> RunningTalk:
+        window = self._windows.get(channel.id)
+        return window.talk if window else RunningTalk()
 
     def edited(self, message: discord.Message) -> None:
         for seen in self._followed(message.channel.id):

@@ -56,6 +56,7 @@ class Transcript:
     opener: int | None = None  # the label of the message that opens the post or thread
     burst: frozenset[int] = frozenset()  # the ids of calls that the question had no room for
     today: str = ""
+    is_running: bool = False  # the provider may still have the previous prompt
 
     @property
     def subjects(self) -> list[TranscriptLine]:
@@ -99,16 +100,18 @@ class Transcriber:
         self._files: dict[int, Sequence[AttachedFile]] = {}
 
     async def read(self, history: History) -> Transcript:
-        call, transcript = self._call, self._transcript
+        call, transcript, count = self._call, self._transcript, self._settings.history
         self._prefixes = await self._core.bot.get_valid_prefixes(call.guild)
         recent = await self._recent(history)
-        opener = await place.opener(call.channel, history, self._settings.history)
+        opener = await place.opener(call.channel, history, count)
         calling = [s for s in call.messages if not s.deleted and self._said(s.message) is not None]
         asking = {seen.message.id: seen for seen in calling[-_MAX_BURST:]}
         if not asking and not call.text:
             raise Declined(Reason.DELETED)
         latest = [s for s in recent if s.message.id not in asking and self._is_talk(s.message)]
-        latest = latest[max(len(latest) - self._settings.history, 0) :]
+        latest, talk = latest[max(len(latest) - count, 0) :], history.talk_in(call.channel)
+        latest = latest[talk.start_in([seen.message.id for seen in latest], count) :]
+        transcript.is_running = talk.is_running
         known = {seen.message.id: seen for seen in recent}
         subjects = [
             known.get(seen.answers.id) or TrackedMessage.of(seen.answers)

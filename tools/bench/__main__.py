@@ -10,9 +10,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from .scenarios import SCENARIOS, Figures
+from . import scenarios, servers, talking
+from .scenarios import Figures
 
 _SIZES = (100, 1_000, 10_000, 50_000)
+SCENARIOS = scenarios.SCENARIOS | servers.SCENARIOS | talking.SCENARIOS
 
 
 def _run(scenario: str, folder: Path, count: int = 0) -> Figures:
@@ -23,21 +25,35 @@ def _run(scenario: str, folder: Path, count: int = 0) -> Figures:
     return json.loads(output.splitlines()[-1])
 
 
-def _targets(sized: dict[int, Figures], light: Figures, servers: dict[int, Figures]) -> str:
+def _targets(sized: dict[int, Figures], other: dict[str, Figures]) -> str:
     def reply(at: Figures) -> str:
         return (
             f"{at['reply_ms'] / at['floor_ms']:.2f} × ({at['reply_ms']:.1f} against "
             f"{at['floor_ms']:.1f} ms); {at['reply_ms'] / at['lean_ms']:.2f} × the lean floor"
         )
 
-    small, large, one, many = sized[100], sized[10_000], servers[1], servers[1000]
+    def by_servers(name: str, digits: int) -> str:
+        return f"{many[name]:.{digits}f} ms, against {few[name]:.{digits}f} ms"
+
+    small, large, light, talk = sized[100], sized[10_000], other["light"], other["talk"]
+    few, many, held = other["few"], other["many"], other["held"]
     stalls = ", ".join(f"{large[f'{work}_stall']:.0f}" for work in ("load", "import", "index"))
     own = ", ".join(f"{large[f'{work}_own']:.0f}" for work in ("load", "import", "index"))
     rows = [
-        ("Mention to reply, 1,000 memories", "≤ 1.5 × the floor", reply(sized[1_000])),
-        ("The same, 10,000 memories", "≤ 2 × the floor", reply(large)),
+        ("Mention to reply, 1,000 memories", "≤ 1.4 × the floor", reply(sized[1_000])),
+        ("The same, 10,000 memories", "≤ 1.6 × the floor", reply(large)),
+        ("The same, 50,000 memories", "≤ 2 × the floor", reply(sized[50_000])),
+        ("The same, 10,000 passages and audiences", "≤ 2 × the floor", reply(other["passages"])),
         ("Discord calls for that reply", "≤ 2", f"{light['discord_calls']}"),
-        ("An ignored message", "≤ 0.05 ms", f"{light['ignored_ms']:.3f} ms"),
+        (
+            "Share of a prompt that repeats the previous one's start",
+            "",
+            f"{talk['usual']:.0%}; {talk['long']:.0%} with `history` 100; "
+            f"{talk['cramped']:.0%} if that does not fit",
+        ),
+        ("An ignored message, 10,000 servers", "≤ 0.05 ms", by_servers("ignored_ms", 3)),
+        ("`ai set` with 10,000 servers", "As with 100", by_servers("set_ms", 1)),
+        ("Saving a new server's first setting", "As with 100", by_servers("first_ms", 1)),
         (
             "Saving one memory at 10,000",
             "≤ 3 × the time at 100",
@@ -46,15 +62,11 @@ def _targets(sized: dict[int, Figures], light: Figures, servers: dict[int, Figur
         ("Longest stall at 10,000: load, import, index", "≤ 50 ms", f"{stalls} ms"),
         ("The same, less garbage collection", "", f"{own} ms"),
         ("Memory added by loading and answering once", "≤ 45 MB", f"{light['added_mb']:.0f} MB"),
-        (
-            "Loading the cog with 1,000 servers",
-            "As with one",
-            f"{many['cog_load_ms']:.0f} ms, against {one['cog_load_ms']:.0f} ms",
-        ),
+        ("Loading the cog with 10,000 servers", "As with 100", by_servers("cog_load_ms", 0)),
         (
             "Workspaces held after using 1,000",
             "Idle ones are let go",
-            f"{many['held_busy']}, and {many['held_idle']} after an idle hour",
+            f"{held['held_busy']}, and {held['held_idle']} after an idle hour",
         ),
     ]
     return _table(("", "Target", "Measured"), rows)
@@ -95,13 +107,16 @@ def main() -> None:
             size: _run("importing", root / str(size), size) | _run("using", root / str(size), size)
             for size in _SIZES
         }
-        light = _run("footprint", root / "footprint")
-        servers = {
-            count: _run("seeding_servers", root / f"s{count}", count)
-            | _run("many_servers", root / f"s{count}", count)
-            for count in (1, 1000)
+        _run("seeding_servers", root / "held", 1000)
+        other = {
+            "held": _run("many_servers", root / "held", 1000),
+            "light": _run("footprint", root / "light"),
+            "passages": _run("with_passages", root / "passages", 10_000),
+            "talk": _run("running_talk", root / "talk", 1000),
+            "few": _run("among_servers", root / "few", 100),
+            "many": _run("among_servers", root / "many", 10_000),
         }
-    print(_targets(sized, light, servers), _growth(sized), sep="\n\n")
+    print(_targets(sized, other), _growth(sized), sep="\n\n")
 
 
 main()

@@ -8,7 +8,6 @@ import json
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from statistics import median
-from time import perf_counter
 from typing import Any
 
 import discord
@@ -118,13 +117,13 @@ async def _replies(world: World, stopwatch: Stopwatch, corpus: Corpus) -> Figure
             times[name].append(await stopwatch.time(who, world.other, name))
         llm.requests.clear()
     prompt = sent["messages"][-1]["content"]
-    assert prompt.count("\n#") == 20 and "(memory " in prompt, prompt
+    assert 14 <= prompt.count("\n#") <= 20 and "(memory " in prompt, prompt
     await client.close()
     return {f"{name}_ms": median(measured[20:]) for name, measured in times.items()}
 
 
 async def footprint(folder: Path, _: int) -> Figures:
-    """Load the cog and answer once; then hear messages that are not for the bot."""
+    """Load the cog and answer once."""
     async with FakeProvider() as llm, red_lab(folder, **_PATIENT) as lab:
         before = resident_mb()
         await lab.load(COG)
@@ -136,22 +135,7 @@ async def footprint(folder: Path, _: int) -> Figures:
         calls = len(lab.env.http_requests)
         await world.mention(world.alice, "again", expect=1)
         calls = len(lab.env.http_requests) - calls
-
-        await world.alice.send(world.general, "just talking")
-        await asyncio.sleep(0.1)
-        message, rounds = lab.bot.cached_messages[-1], []
-        assert message.content == "just talking"
-        for _round in range(20):
-            started = perf_counter()
-            for _message in range(500):
-                # As discord.py runs a listener: in a task of its own.
-                await lab.bot._schedule_event(world.cog.on_message, "on_message", message)
-            rounds.append((perf_counter() - started) * 1000 / 500)
-    return {
-        "added_mb": added,
-        "ignored_ms": median(rounds),
-        "discord_calls": calls,
-    }
+    return {"added_mb": added, "discord_calls": calls}
 
 
 async def seeding_servers(folder: Path, count: int) -> Figures:
@@ -167,16 +151,7 @@ async def seeding_servers(folder: Path, count: int) -> Figures:
 
 
 async def many_servers(folder: Path, count: int) -> Figures:
-    """Time `[p]load`; then use every workspace, and see which are held after an idle hour."""
-    async with FakeProvider() as llm, world_with(llm, folder, settle_timeout=300.0) as world:
-        bot, times = world.lab.bot, []
-        spec = await bot._cog_mgr.find_cog("aimemory")
-        for _ in range(15):
-            await bot.unload_extension("aimemory")
-            gc.collect()
-            started = perf_counter()
-            await bot.load_extension(spec)
-            times.append((perf_counter() - started) * 1000)
+    """Use every workspace, and see which are held after an idle hour."""
     async with FakeProvider() as llm, world_with(llm, folder) as world:
         library, workspace = world.cog.app.core.library, world.module("memory.workspace").Workspace
 
@@ -193,7 +168,7 @@ async def many_servers(folder: Path, count: int) -> Figures:
         await sweep
         busy = held()
         await world.lab.env.advance_time(3600)
-        return {"cog_load_ms": min(times), "held_busy": busy, "held_idle": held()}
+        return {"held_busy": busy, "held_idle": held()}
 
 
 SCENARIOS: dict[str, Callable[[Path, int], Awaitable[Any]]] = {

@@ -169,17 +169,24 @@ class _Chat:
         first = subjects | {transcript.opener}
         most = max(_LINE_TOKENS, self.room // 4)
         texts: dict[int, str] = {}
+        costs: dict[int, int] = {}
         for line in sorted(
             transcript.talk,
             key=lambda line: (line.label not in subjects, line.label not in first, -line.label),
         ):
             room = min(most, self.room // 2) if line.label in first else most
             text, gaps = self._written(line, room, asked_about=line.label in subjects)
+            before = self.room
             # Priced with its quote, since the line that it answers may not fit.
             if self._take(self._talk_line(line, text, ())):
-                texts[line.label] = text
+                texts[line.label], costs[line.label] = text, before - self.room
                 self.gaps += gaps
             elif line.label not in first:
+                if transcript.is_running:
+                    start = _rounded_up(line.label + 1, len(texts) // 3)
+                    for label in set(range(line.label, start)).intersection(texts) - first:
+                        self.room += costs[label]
+                        del texts[label]
                 break
         kept = [line for line in transcript.talk if line.label in texts]
         self.shown += kept
@@ -235,6 +242,12 @@ def _fitting(lines: list[str], room: int) -> tuple[list[str], int]:
             return lines[:count], room
         room -= cost
     return lines, room
+
+
+def _rounded_up(label: int, most: int) -> int:
+    """To a multiple of a power of two, so that the talk's start stays while its room varies."""
+    step = 1 << max(most.bit_length() - 1, 0)
+    return -(-label // step) * step
 
 
 def _link(line: TranscriptLine, shown: Collection[int]) -> str:

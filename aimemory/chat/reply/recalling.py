@@ -19,10 +19,16 @@ _LEAST_FOR_PASSAGES = 150
 async def with_memories(turn: Turn, material: Material) -> Material:
     if space := await _workspace(turn):
         material = await _with_recalled(turn, space, material)
-    instructions = replace(material.instructions, has_passages=bool(material.passages))
-    if not material.memories:
+    memories, passages = bool(material.memories), bool(material.passages)
+    # In a running talk their rules stay: a change to the system message costs the whole cache.
+    if space and room_for_memories(material) >= _LEAST_FOR_PASSAGES:
+        talk = turn.history.talk_in(turn.call.channel)
+        memories = talk.had_memories = memories or talk.had_memories
+        passages = talk.had_passages = passages or talk.had_passages
+    instructions = replace(material.instructions, has_passages=passages)
+    if not memories:
         instructions = instructions.without("correct", "forget")
-        instructions = instructions if material.passages else instructions.without("used")
+        instructions = instructions if passages else instructions.without("used")
     return replace(material, instructions=instructions)
 
 
