@@ -39,9 +39,9 @@ test-py310: $(PY310)/.ready
 test-postgres: $(DEV)/.postgres-ready
 	tests/storage/with_postgres.sh $(DEV)/bin/python -m pytest tests/storage -k postgres $(ARGS)
 
-# The playground's page in Chromium, with a scripted model.
+# The web panel and the playground's page in Chromium, with a scripted model.
 test-browser: $(BROWSER)/.ready chromium
-	PYTHONPATH=$(BROWSER) $(DEV)/bin/python -m pytest tests/browser/test_playground_page.py $(ARGS)
+	PYTHONPATH=$(BROWSER) $(DEV)/bin/python -m pytest tests/browser $(ARGS)
 
 # Real MCP servers on loopback, at their newest releases. Needs Node.js and npm.
 test-mcp: $(DEV)/.ready

@@ -37,6 +37,7 @@ from .ui.memory import writing
 from .ui.memory.announcer import Announcer, ReplaceButton, ReviewButton
 from .ui.memory.cited import SourcesButton, draw_sources
 from .ui.tool_choice import draw_choice
+from .web.dashboard import DashboardLink
 from .web.hosting import Hosting
 from .wording import explain
 
@@ -54,6 +55,7 @@ class AIMemory(
     HelpDeskCommands,
     ToolCommands,
     WebCommands,
+    DashboardLink,
     Groups,
     commands.Cog,
 ):

@@ -13,6 +13,7 @@ from ..core import Core
 from ..llm.model import supports_native_search
 from ..llm.prices import reports_cost
 from ..settings.declared import LISTS
+from ..settings.web_address import is_local, public_address
 
 
 class Consequence(Enum):
@@ -27,6 +28,8 @@ class Consequence(Enum):
     CANNOT_POST_REVIEWS = auto()
     REVIEWS_VISIBLE = auto()
     OUTSIDE_CHAT = auto()
+    WEB_OPEN = auto()
+    WEB_UNENCRYPTED = auto()
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,10 @@ async def follow_up_value(
     settings = await core.settings.of(guild_id)
     if name == "dailycost":
         return None if value is None else await _unpriced(core, guild_id)
+    if name in ("webport", "webhost", "weburl") and (owner := core.settings.owner).webport:
+        public = public_address(owner.weburl, owner.webhost, owner.webport)
+        is_safe = public.scheme == "https" or (is_local(public.host) and is_local(owner.webhost))
+        return Consequence.WEB_OPEN if is_safe else Consequence.WEB_UNENCRYPTED
     if not value:
         return Consequence.ANSWERS_EVERYWHERE if name == "chat" else None
     if name in ("transcriptionmodel", "imagemodel") and settings.dailycost is not None:

@@ -10,6 +10,7 @@ from yarl import URL
 
 from ..app import App
 from ..base.errors import Refusal
+from ..base.reasons import NotAllowed
 from ..conversation.channels import Author, Channel
 from ..settings.sign_ins import SignIn
 from ..settings.web_address import WebOff, public_address
@@ -61,7 +62,24 @@ async def new_link(actor: Actor) -> URL:
     """Whoever opens it is this person, so nobody else may be shown it."""
     await require_open(actor)
     token = actor.app.sign_ins.new_link(actor.user.id, actor.guild_id, actor.channel.id)
-    return URL(str(address(actor.app)) + SIGN_IN_PATH).with_query(token=token)
+    return URL(f"{address(actor.app)}{SIGN_IN_PATH}?token={token}")
+
+
+async def somewhere_in(app: App, guild: discord.Guild, user_id: int) -> Actor:
+    """For a front end without channels: the person in the first one where they could ask."""
+    refusal: Refusal = NotAllowed(COMMAND, by_rule=True)
+    if member := guild.get_member(user_id):
+        read = (await app.core.settings.of(guild.id)).read
+        for channel in sorted(guild.text_channels, key=lambda each: each.id not in read):
+            if _can_type_in(member, channel):
+                actor = Actor(app, member, channel)
+                try:
+                    await actor.require(COMMAND)
+                except Refusal as here:
+                    refusal = here
+                else:
+                    return actor
+    raise refusal
 
 
 async def locate(app: App, sign_in: SignIn) -> Whereabouts:
@@ -73,17 +91,20 @@ async def locate(app: App, sign_in: SignIn) -> Whereabouts:
     elif guild := bot.get_guild(sign_in.guild_id):
         member = guild.get_member(sign_in.user_id)
         channel = guild.get_channel_or_thread(sign_in.channel_id)
-        if member and isinstance(channel, Channel) and can_type_in(member, channel):
+        if member and isinstance(channel, Channel) and _can_type_in(member, channel):
             return Whereabouts(member, channel)
     app.sign_ins.end(lambda each: each is sign_in)
     raise LostAccess
 
 
-def can_type_in(member: discord.Member, channel: Channel) -> bool:
+def _can_type_in(member: discord.Member, channel: Channel) -> bool:
     try:
-        return channel.permissions_for(member).view_channel and not member.is_timed_out()
+        allowed = channel.permissions_for(member)  # a time-out counts
     except discord.ClientException:  # a thread whose parent is gone
         return False
+    in_thread = isinstance(channel, discord.Thread)
+    sends = allowed.send_messages_in_threads if in_thread else allowed.send_messages
+    return allowed.view_channel and sends
 
 
 def sessions(actor: Actor) -> list[SignIn]:

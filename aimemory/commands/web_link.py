@@ -19,7 +19,7 @@ async def _send_link(asker: Asker) -> None:
         "works once, within ten minutes.",
         link=link,
     )
-    if is_local(link):
+    if is_local(link.host):
         text += " " + _("It opens only on the bot's own machine, until the owner sets `weburl`.")
     await asker.say(text)
 

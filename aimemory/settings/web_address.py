@@ -77,11 +77,11 @@ def public_address(url: str, host: str, port: int) -> URL:
         return URL(url)
     everywhere = ipaddress.ip_address(host).is_unspecified
     local = ("::1" if ":" in host else LOOPBACK) if everywhere else host
-    return URL.build(scheme="http", host=local, port=port)
+    return URL(f"http://[{local}]:{port}" if ":" in local else f"http://{local}:{port}")
 
 
-def is_local(url: URL) -> bool:
+def is_local(host: str | None) -> bool:
     try:
-        return ipaddress.ip_address(url.host or "").is_loopback
+        return ipaddress.ip_address(host or "").is_loopback
     except ValueError:
-        return url.host == "localhost"
+        return host == "localhost"

@@ -1,1 +1,1 @@
-"""The web panel: one more front end over the actions. Only `hosting` loads while it is off."""
+"""The web panel: one more front end over the actions. Little of it loads while it is off."""

@@ -64,7 +64,7 @@ class Hosting:
             self._server = await module.PanelServer.load(self._app)
         self._close_socket()  # first, since two addresses can overlap on one port
         loop = asyncio.get_running_loop()
-        self._socket = await loop.create_server(self._server.connections, host, port)
+        self._socket = await loop.create_server(self._server.connect, host, port)
         self._at = host, port
 
     def _close_socket(self) -> None:
@@ -74,4 +74,6 @@ class Hosting:
 
     def _shut(self) -> None:
         self._close_socket()
+        if self._server:
+            self._server.hang_up()
         self._app.sign_ins.end(lambda each: True)

@@ -26,9 +26,10 @@ log = logging.getLogger("red.aimemory")
 # aiohttp quotes a malformed request in its log, and that can hold a link or a cookie.
 _UNHEARD = logging.Logger("aimemory.web", logging.CRITICAL + 1)
 
-_PER_MINUTE = 600  # for each person, and for all strangers together
+_PER_MINUTE = 300  # for each person, and for all strangers together
 _AT_ONCE = 8  # requests of one person
 _UPLOADS = 4  # at once, since each is held in memory
+_CONNECTIONS = 200
 _GRACE_SECONDS = 2
 _HANDED_BACK = 20  # characters. What is shorter is an id or a choice, or soon typed again.
 
@@ -39,7 +40,7 @@ class PanelServer:
     def __init__(self, site: WebSite) -> None:
         self.site = site
         self.allowance = guards.Allowance(_PER_MINUTE)
-        self.connections = web.Server(
+        self._http = web.Server(
             self._respond, access_log=None, logger=_UNHEARD, auto_decompress=False
         )
         self._router = web.UrlDispatcher()
@@ -55,9 +56,18 @@ class PanelServer:
     async def load(cls, app: App) -> PanelServer:
         return cls(await asyncio.to_thread(lambda: WebSite(app, Renderer(), pages.find_all())))
 
+    def connect(self) -> asyncio.Protocol:
+        """Connections that say nothing must not use up the bot's sockets."""
+        if len(self._http.connections) >= _CONNECTIONS:
+            self.hang_up()
+        return self._http()
+
+    def hang_up(self) -> None:
+        """Closes the idle connections now, and the others after their response."""
+        self._http.pre_shutdown()
+
     async def close(self) -> None:
-        self.connections.pre_shutdown()
-        await self.connections.shutdown(_GRACE_SECONDS)
+        await self._http.shutdown(_GRACE_SECONDS)
 
     async def _respond(self, request: web.BaseRequest) -> web.Response:
         try:
@@ -91,8 +101,9 @@ class PanelServer:
                 return await step(site, request)
             if session := signing_in.session_of(site, request):
                 return await self._within_limits(request, session)
-            if request.content_type == "application/x-www-form-urlencoded":
-                await forms.read(request, posted)
+            is_form = request.content_type == "application/x-www-form-urlencoded"
+            if is_form and self.allowance.take("strangers"):
+                await forms.read(request, posted)  # a session can end while its person types
             raise signing_in.signed_out()
         except Refusal as refusal:
             if not self.allowance.take("strangers"):
@@ -154,9 +165,8 @@ class PanelServer:
         # A form can be slow to arrive, and its sender can have been signed out meanwhile.
         if signing_in.session_of(self.site, request) is not visit.session:
             raise WebRefusal(signing_in.signed_out().text, 403)
-        if not hmac.compare_digest(
-            visit.form.get("csrf", "").encode(), visit.session.csrf.encode()
-        ):
+        token = visit.form.get("csrf", "")
+        if not hmac.compare_digest(token.encode(), visit.session.csrf.encode()):
             raise WebRefusal(
                 _("This form is from an earlier sign-in, so nothing was changed. Open it again."),
                 403,

@@ -14,9 +14,14 @@ from . import forms
 from .refusals import WebRefusal
 from .visit import WebSite
 
+_FORM_BYTES = 200  # anyone can send this form, and it holds only a token
+
 
 def session_of(site: WebSite, request: web.BaseRequest) -> SignIn | None:
-    return site.app.sign_ins.resume(request.cookies.get(_cookie_name(site), ""))
+    # `request.cookies` loses every cookie over one that another site on this host wrote loosely.
+    pairs = (each.strip().partition("=") for each in request.headers.get("Cookie", "").split(";"))
+    tokens = (value for name, _equals, value in pairs if name == _cookie_name(site))
+    return next(filter(None, map(site.app.sign_ins.resume, tokens)), None)
 
 
 def signed_out() -> WebRefusal:
@@ -36,7 +41,8 @@ async def offer(site: WebSite, request: web.BaseRequest) -> web.Response:
 
 async def sign_in(site: WebSite, request: web.BaseRequest) -> web.Response:
     posted = forms.Posted()
-    await forms.read(request, posted)
+    if (request.content_length or _FORM_BYTES) < _FORM_BYTES:
+        await forms.read(request, posted)
     token = posted.texts.get("token", "")
     await _holder_of(site, token)
     if (cookie := site.app.sign_ins.spend(token)) is None:

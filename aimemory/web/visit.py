@@ -78,7 +78,7 @@ class Visit(Actor):
 
     def numbers(self, name: str) -> list[int]:
         """The whole numbers that ticked boxes of this name carry, each once."""
-        values = map(_whole, self.form.getall(name, None) or self.query.getall(name, []))
+        values = map(_whole, self.form.getall(name, []) or self.query.getall(name, []))
         return list(dict.fromkeys(each for each in values if each is not None))
 
     def begin_form(self, path: str, key: object) -> str:

@@ -20,7 +20,14 @@ from lab.redlab import Lab, red_lab
 from .check import ADD_MEMORY, QUESTION, ask, run_exchange
 from .documents import MANUAL, MANUAL_QUESTION, Documents, NotLoaded, load
 from .page import live_page, waiting_for_acknowledgements
-from .server_setup import LOCAL_TIMEOUT_SECONDS, Model, NotConnected, connect, prepare
+from .server_setup import (
+    LOCAL_TIMEOUT_SECONDS,
+    Model,
+    NotConnected,
+    connect,
+    open_web_panel,
+    prepare,
+)
 from .teaching import leave_a_card, scripted_model
 
 INSTRUCTIONS = """
@@ -48,6 +55,10 @@ model in AIMEMORY_URL and AIMEMORY_MODEL, or keep the script with `make run ARGS
 To answer from documents, start with `make run ARGS="--docs your.zip"`, ask about them, and click
 Sources under the answer. `--docs` alone loads this cog's manual.
 
+The web panel, as {manager}. This link works once, within ten minutes, and /ai web gives another:
+
+    {panel}
+
 Also try /ai panel and /memory panel. Ctrl+C here ends the playground.
 """
 
@@ -71,9 +82,11 @@ def chosen_model(*, scripted: bool) -> Iterator[Model | None]:
 
 async def show_page(lab: Lab, port: int | None) -> None:
     manager, member = lab.admin, lab.members[0]
+    panel = await open_web_panel(lab)
     async with live_page(lab, [manager, member, lab.owner], port) as page:
         instructions = INSTRUCTIONS.format(
             url=page.url,
+            panel=panel,
             mention=lab.mention,
             add_memory=ADD_MEMORY,
             question=QUESTION,

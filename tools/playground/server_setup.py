@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import discord
 from lab.redlab import Lab, text_of
+from lab.web import free_port
 
 COG = Path(__file__).resolve().parents[2] / "aimemory"
 CONNECTED, NEEDS_KEY, TESTING = "Connected to", "needs a key", "Testing…"  # in the bot's answers
@@ -57,6 +59,14 @@ async def connect(lab: Lab, model: Model) -> None:
     if not said.startswith(CONNECTED):
         raise NotConnected(said + (" Set AIMEMORY_KEY." if NEEDS_KEY in said else ""))
     print(said, flush=True)
+
+
+async def open_web_panel(lab: Lab) -> str:
+    """Switches it on, and gives the link that the manager would get in #general."""
+    await _type(lab, f"!ai owner set webport {free_port()}")
+    latest = max(lab.env.backend.messages[lab.other.id])
+    await lab.admin.slash(lab.general, "ai web")
+    return re.search(r"<(http[^>]+)>", await _answer_after(lab, latest))[1]
 
 
 async def _enter_key(lab: Lab, key: str) -> str:

@@ -36,6 +36,11 @@ _CONSEQUENCES = {
         "⚠️ I need the Send Messages and Embed Links permissions there."
     ),
     Consequence.REVIEWS_VISIBLE: N_("Everyone who can see that channel can read the proposals."),
+    Consequence.WEB_OPEN: N_("The web panel is on. `[p]ai web` gives a link to it."),
+    Consequence.WEB_UNENCRYPTED: N_(
+        "⚠️ Without HTTPS, others on the network can read the panel and take over a session. Put "
+        "it behind an HTTPS proxy, and set `weburl`."
+    ),
     Consequence.OUTSIDE_CHAT: N_(
         "⚠️ I speak only in `chat` channels, and not all of these are in that list."
     ),
