@@ -86,7 +86,7 @@ class Incoming:
             return b""
         except _FAULTS as error:
             failure = _failure(error)
-        raise failure
+        raise failure from None
 
     async def whole(self) -> Response:
         body = bytearray()
@@ -176,7 +176,8 @@ class Connections:
             else:
                 return Incoming(response, max_bytes)
             response.close()
-        raise failure  # out here, because aiohttp's errors hold the request's headers
+        # Out here, because aiohttp's errors hold the request's headers. Python 3.10 chains anyway.
+        raise failure from None
 
     async def close(self) -> None:
         self._closed = True

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import importlib
+import sys
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 from typing import Any
+from unittest import mock
 
 import discord
+from redbot.core.core_commands import CoreLogic
 from simcord import ChannelHandle, MemberActor
 from simcord.results import InteractionResult, to_discord_message
 
 from lab.provider import FakeProvider, Reply
-from lab.redlab import Lab, red_lab, text_of
+from lab.redlab import Lab, modules_of_the_cog, red_lab, text_of
 
 COG = Path(__file__).resolve().parents[2] / "aimemory"
 
@@ -193,6 +197,27 @@ async def world_with(
         for name in cogs:
             if name not in lab.bot.extensions:
                 await lab.say(lab.owner, lab.general, f"!load {name}", 1)
-        if "aimemory" not in lab.bot.extensions:
-            await lab.load(COG)
-        yield World(lab, llm)
+        if "aimemory" in lab.bot.extensions:
+            yield World(lab, llm)
+            return
+        async with _loaded_without_importing_again(lab):
+            yield World(lab, llm)
+
+
+_imported: dict[str, ModuleType] = {}
+
+
+@asynccontextmanager
+async def _loaded_without_importing_again(lab: Lab) -> AsyncIterator[None]:
+    """Importing the cog is half of a test's time. A reload or a restart still imports it anew."""
+    sys.modules.update(_imported)
+    _imported.clear()
+    with mock.patch.object(CoreLogic, "_cleanup_and_refresh_modules"):
+        await lab.load(COG)
+    cog = lab.bot.get_cog("AIMemory")
+    untouched = {module: vars(module).copy() for module in modules_of_the_cog().values()}
+    yield
+    if lab.bot.get_cog("AIMemory") is cog:
+        for module, names in untouched.items():  # a test may lower a limit
+            vars(module).update(names)
+        _imported.update(modules_of_the_cog())

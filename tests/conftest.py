@@ -1,0 +1,7 @@
+import gc
+
+
+def pytest_collection_finish():
+    """Each Red that a test boots would bring on a full collection, of all that pytest holds."""
+    gc.freeze()
+    gc.set_threshold(10_000, 10, 10)
