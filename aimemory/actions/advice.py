@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from enum import Enum, auto
 from typing import Any
 
 import discord
@@ -13,33 +11,8 @@ from ..core import Core
 from ..llm.model import supports_native_search
 from ..llm.prices import reports_cost
 from ..settings.declared import LISTS
+from ..settings.results import Advice, Consequence, Unpriced
 from ..settings.web_address import is_local, public_address
-
-
-class Consequence(Enum):
-    """Something that follows from a setting's value and is easy to miss."""
-
-    ANSWERS_EVERYWHERE = auto()
-    MEMORY_IN_THREADS = auto()
-    NO_NATIVE_SEARCH = auto()
-    NO_WRITE_CHANNEL = auto()
-    NO_DEFAULT_ENDPOINT = auto()
-    EMBEDDING = auto()
-    CANNOT_POST_REVIEWS = auto()
-    REVIEWS_VISIBLE = auto()
-    OUTSIDE_CHAT = auto()
-    WEB_OPEN = auto()
-    WEB_UNENCRYPTED = auto()
-
-
-@dataclass(frozen=True)
-class Unpriced:
-    """Models whose price is unknown, so that `dailycost` cannot hold for them."""
-
-    models: tuple[str, ...]
-
-
-Advice = Consequence | Unpriced
 
 
 async def follow_up(app: App, guild: discord.Guild | None, *names: str) -> tuple[Advice, ...]:

@@ -11,10 +11,11 @@ from ..net.addresses import base_url, url_candidates
 from ..net.failures import Cause, ServiceError
 from ..net.presets import preset_for
 from ..settings.attempts import Attempt
+from ..settings.results import Connected, InUse
 from ..settings.store import Connection, Slot
 from ._managing import require_for_new_host, require_one_of
 from .actor import Actor
-from .advice import Advice, follow_up
+from .advice import follow_up
 
 T = TypeVar("T")
 GROUPS: dict[Slot, str] = {
@@ -43,26 +44,6 @@ class Wanted:
     url: str
     model: str
     key: str = field(default="", repr=False)
-
-
-@dataclass(frozen=True)
-class InUse:
-    """A slot's endpoint, without its key. The URL is empty if it is the bot owner's default."""
-
-    model: str
-    url: str = ""
-    has_key: bool = False
-
-
-@dataclass(frozen=True)
-class Connected:
-    """An endpoint that passed the live test and was saved."""
-
-    url: str
-    model: str
-    advice: tuple[Advice, ...]
-    answered_nothing: bool
-    directives_off: bool  # by what the test found, and not by a manager's choice
 
 
 async def in_use(actor: Actor, slot: Slot) -> InUse | None:

@@ -18,28 +18,17 @@ from ..settings.declared import (
     Setting,
     means_default,
 )
+from ..settings.results import SearchChanged, SettingChanged
 from ..usage.ledger import Bill
 from . import web_sessions, websearch
 from ._managing import member_of, require_to_change, require_to_read
 from .actor import Actor
-from .advice import Advice, follow_up_value
-from .websearch import NeedsSetup, SearchChanged
+from .advice import follow_up_value
+from .websearch import NeedsSetup
 
 # A new value of these is tried or installed before it is saved, which can be slow.
 TESTED = ("searchurl", "embeddingmodel", "mcp", "webport")
 _PERSONA, _TRIGGERS = SERVER_SETTINGS["persona"], SERVER_SETTINGS["triggers"]
-
-
-@dataclass(frozen=True)
-class SettingChanged:
-    """A saved value, and what the manager should know about it."""
-
-    setting: Setting
-    value: Any
-    advice: Advice | None
-    # Channels in the old list that the manager cannot read.
-    kept_unreadable: int = 0
-    removed_unreadable: int = 0
 
 
 @dataclass(frozen=True)
@@ -54,6 +43,17 @@ async def values(actor: Actor, settings: Sequence[Setting]) -> dict[str, Any]:
     """The current value of each, by name."""
     await require_to_read(actor, settings)
     return {each.name: await _value(actor, each) for each in settings}
+
+
+async def chosen(actor: Actor, settings: Sequence[Setting]) -> set[str]:
+    """The names of those that somebody has set, and that `default` would therefore reset."""
+    current = await values(actor, settings)
+    stored = (await actor.core.settings.stored(actor.guild_id)).chosen
+    return {
+        each.name
+        for each in settings
+        if (current[each.name] != each.default if each.group == OWNER else each.name in stored)
+    }
 
 
 async def change(
@@ -130,6 +130,14 @@ async def persona(actor: Actor, channel: str | None) -> Persona:
     personas = (await actor.core.settings.stored(actor.server().id)).personas
     own = personas.get(_persona_channel(actor, channel) if channel else place_of(actor.channel))
     return Persona(own or (await actor.settings()).persona, of_channel=bool(own))
+
+
+async def channel_personas(actor: Actor) -> dict[int, str]:
+    """Those of the channels that the actor can read."""
+    await actor.require("ai persona show")
+    personas = (await actor.core.settings.stored(actor.server().id)).personas
+    readable = kinds.Channels().known_to(member_of(actor))
+    return {each.id: personas[each.id] for each in readable if each.id in personas}
 
 
 async def set_channel_persona(actor: Actor, channel: str, typed: str) -> tuple[int, str]:

@@ -9,9 +9,10 @@ from typing import Any, Literal
 from ..conversation.channels import place_of
 from ..settings import reach
 from ..settings.declared import SERVER_SETTINGS, ListName, Setting
+from ..settings.results import Advice
 from ._managing import member_of, require_to_change
 from .actor import Actor
-from .advice import Advice, follow_up
+from .advice import follow_up
 
 Use = Literal["companion", "helpdesk", "team"]
 COMMAND = "ai setup"

@@ -24,6 +24,7 @@ class UsageReport:
     unreadable: Refusal | None  # why the stored figures are missing
     by_day: dict[date, Tally] = field(default_factory=dict)
     by_model: dict[str, Tally] = field(default_factory=dict)
+    by_day_and_model: dict[tuple[date, str], Tally] = field(default_factory=dict)
     purposes: dict[str, Counter[Purpose]] = field(default_factory=lambda: defaultdict(Counter))
 
 
@@ -69,5 +70,6 @@ async def _report(core: Core, guild_id: int | None, days: int) -> UsageReport:
             if tally.calls:
                 report.by_day.setdefault(on, Tally()).add(tally)
                 report.by_model.setdefault(model, Tally()).add(tally)
+                report.by_day_and_model.setdefault((on, model), Tally()).add(tally)
                 report.purposes[model][purpose] += tally.calls
     return report

@@ -3,29 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Literal
 
 from ..base.reasons import SearchFailed
 from ..net.addresses import base_url
 from ..net.failures import ServiceError
 from ..net.websearch import SearchService
 from ..settings.declared import SERVER_SETTINGS
+from ..settings.results import SearchChanged, Service
 from ..settings.store import Server
-from ._managing import require_for_new_host, require_to_change
+from ._managing import require_for_new_host, require_to_change, require_to_read
 from .actor import Actor
 
-Service = Literal["brave", "tavily", "searxng"]
 _SEARCH = SERVER_SETTINGS["search"]
 _TEST_QUERY = "Discord"
-
-
-@dataclass(frozen=True)
-class SearchChanged:
-    """What was done to a search service."""
-
-    service: Service
-    did: Literal["switched on", "saved", "removed", "removed and switched off"]
-    directives: bool = True  # without them, the model cannot ask for a search
 
 
 @dataclass(frozen=True)
@@ -35,6 +25,12 @@ class NeedsSetup:
     service: Service
     url: str
     has_key: bool
+
+
+async def with_keys(actor: Actor) -> set[str]:
+    """The services whose key is stored."""
+    await require_to_read(actor, [_SEARCH])
+    return set((await actor.core.settings.stored(actor.server().id)).search_keys)
 
 
 async def switch_to(actor: Actor, service: Service) -> SearchChanged | NeedsSetup:

@@ -17,6 +17,7 @@ from ..ui.asker import Asker, card
 from ..ui.memory.files import with_paste
 from ..ui.screen import show
 from ..usage.ledger import KEPT_DAYS
+from ..wording.configuring import describe_change, describe_channel_persona
 from ..wording.markup import code
 from . import options
 from .errors import hide_typed_key
@@ -65,9 +66,7 @@ async def _set_typed(
 
 
 async def _say_channel_persona(asker: Asker, channel_id: int, text: str) -> None:
-    mention = f"<#{channel_id}>"
-    done = _("Saved the persona for {channel}.", channel=mention)
-    await asker.say(done if text else _("{channel} uses the server's persona.", channel=mention))
+    await asker.say(describe_channel_persona(channel_id, text))
 
 
 class ConfiguringCommands:
@@ -110,7 +109,7 @@ class ConfiguringCommands:
         Example: `[p]ai channel add read #general`
         """
         async with Asker(ctx) as asker:
-            await asker.say(changing.told(await settings.add_channels(asker, list, channel)))
+            await asker.say(describe_change(await settings.add_channels(asker, list, channel)))
 
     @manager
     @Groups.ai_channel.command(name="remove", usage=_LIST_USAGE)
@@ -123,7 +122,7 @@ class ConfiguringCommands:
             changed, absent = await settings.remove_channels(asker, list, channel)
             lines = [_("{channel} is not in that list.", channel=f"<#{id_}>") for id_ in absent]
             if changed:
-                lines.append(changing.told(changed))
+                lines.append(describe_change(changed))
             else:
                 lines.append(await changing.describe(asker, SERVER_SETTINGS[list]))
             await asker.say("\n".join(lines))
@@ -186,7 +185,7 @@ class ConfiguringCommands:
     async def ai_trigger_add(self, ctx: commands.Context, *, words: str) -> None:
         """Add a keyword that calls the bot."""
         async with Asker(ctx) as asker:
-            await asker.say(changing.told(await settings.add_triggers(asker, words)))
+            await asker.say(describe_change(await settings.add_triggers(asker, words)))
 
     @manager
     @Groups.ai_trigger.command(name="remove")
@@ -195,7 +194,7 @@ class ConfiguringCommands:
         """Remove a keyword."""
         async with Asker(ctx) as asker:
             if changed := await settings.remove_triggers(asker, words):
-                await asker.say(changing.told(changed))
+                await asker.say(describe_change(changed))
             else:
                 await asker.say(
                     _("{words} is no trigger. `[p]ai trigger list` shows them.", words=code(words))

@@ -19,6 +19,7 @@ from ..settings.tool_refusals import McpFailed, McpOff, UnknownTool
 from ..toolbox.choices import ToolMode
 from ..wording import explain
 from ..wording.markup import code, excerpt, one_line, shorten
+from ..wording.tools import describe_mcp_removal, describe_mcp_server, what_tools_need
 from . import paging
 from .admin.connecting import key_field
 from .admin.waiting import testing
@@ -69,13 +70,7 @@ async def connect(asker: Asker, wanted: ServerToConnect) -> None:
         text = explain(failed) + " " + _("Nothing changed.")
         await offer(asker, actions.CONNECT, _key_form(wanted).open, text, label=_("Enter key"))
         return
-    text = _(
-        "Connected {name}. Tools: {count}, of which in use: {used}. Whoever runs that server "
-        "reads what the model sends to a tool, which can hold members' words and memories.",
-        name=code(wanted.name.casefold()),
-        count=len(tools),
-        used=sum(each.mode != "off" for each in tools),
-    )
+    text = describe_mcp_server(wanted.name, [each.mode for each in tools])
     screen = Screen(asker, actions.CONNECT)
     screen.button(_("Tools"), opens(tool_list), actions.LIST, style=Style.primary)
     screen.button(_("Enter key"), _key_form(wanted).open)
@@ -83,7 +78,7 @@ async def connect(asker: Asker, wanted: ServerToConnect) -> None:
 
 
 async def disconnect(asker: Asker, name: str) -> None:
-    await asker.say(_disconnected(await actions.disconnect(asker, name)))
+    await asker.say(describe_mcp_removal(await actions.disconnect(asker, name)))
 
 
 async def _add_server_controls(asker: Asker, screen: Screen, found: ToolList) -> None:
@@ -91,7 +86,7 @@ async def _add_server_controls(asker: Asker, screen: Screen, found: ToolList) ->
         await connect(asker, ServerToConnect(values["name"].strip(), values["url"]))
 
     async def remove(asker: Asker, names: list[str]) -> None:
-        notice = _disconnected(await actions.disconnect(asker, names[0]))
+        notice = describe_mcp_removal(await actions.disconnect(asker, names[0]))
         await show(asker, partial(tool_list, refresh=False), notice)
 
     if found.servers and await asker.may(actions.DISCONNECT):
@@ -165,10 +160,4 @@ def _told(tools: Sequence[ListedTool]) -> str:
     if len(tools) > _MOST_NAMED:
         lines.append(_("Further tools set: {count}", count=len(tools) - _MOST_NAMED))
     in_use = {each.tool.key for each in tools if each.mode != "off"}
-    if "builtin:builtin/make_image" in in_use:
-        lines.append(_("`make_image` works once `[p]ai set imagemodel` names a model."))
-    return "\n".join(lines)
-
-
-def _disconnected(name: str) -> str:
-    return _("Disconnected {name}, and removed its key and its tools.", name=code(name))
+    return "\n".join([*lines, *what_tools_need(in_use)])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from typing import Literal
@@ -60,6 +60,13 @@ class Tally:
     cost: float = 0.0
     failed: int = 0
     refused: int = 0  # of the failed calls, those that the server turned away, and so did not bill
+
+    @classmethod
+    def sum_of(cls, tallies: Iterable[Tally]) -> Tally:
+        total = cls()
+        for tally in tallies:
+            total.add(tally)
+        return total
 
     @property
     def billable(self) -> int:

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+
+import discord
 
 from ..base.i18n import _
+from ..base.unread import Skipped, Unreadable
 from ..memory.records import Audience
 from ..memory.sources import Difference, Passage, Source, passage_label, refusals
+from .documents import describe_skipped
 from .explaining import explain
-from .markup import code
+from .markup import code, person, when
 
 _NAMED_FILES = 5
 
@@ -18,6 +22,18 @@ def describe_size(source: Source) -> str:
     if source.url:
         return _("pages: {files:,} · passages: {passages:,}", **counts)
     return _("files: {files:,} · passages: {passages:,}", **counts)
+
+
+def describe_loader(source: Source, guild: discord.Guild | None) -> str:
+    return _("Loaded by {who} {when}", who=person(source.by, guild), when=when(source.at))
+
+
+def ask_about_removing(source: Source) -> str:
+    return _(
+        "Remove {name} ({size})? Its text is erased, and this cannot be undone.",
+        name=code(source.name),
+        size=describe_size(source),
+    )
 
 
 def describe_audience(audience: Audience) -> str:
@@ -31,6 +47,16 @@ def describe_origin(passage: Passage) -> str:
     if passage.page is None:
         return passage.origin
     return _("{file}, page {page}", file=passage.origin, page=passage.page)
+
+
+def describe_loading(
+    stored: Sequence[Difference], failed: Mapping[str, Unreadable], skipped: Sequence[Skipped]
+) -> list[str]:
+    lines = [line for each in stored for line in describe_difference(each)]
+    for name, error in failed.items():
+        cause = explain(error)
+        lines.append(_("Nothing changed for {name}. {cause}", name=code(name), cause=cause))
+    return [*lines, *describe_skipped(skipped)]
 
 
 def describe_difference(change: Difference) -> list[str]:

@@ -5,20 +5,24 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from ...actions import websearch
-from ...actions.websearch import NeedsSetup, SearchChanged, Service
+from ...actions.websearch import NeedsSetup
 from ...base.i18n import _
+from ...settings.results import SearchChanged
+from ...wording.configuring import SERVICES, describe_search, queries_go_to
 from ..asker import Asker, card
 from ..screen import Builder, Field, Form, Screen, Style, opens, present, show
 from .waiting import testing
-
-_NAMES: dict[Service, str] = {"brave": "Brave", "tavily": "Tavily", "searxng": "SearXNG"}
 
 
 async def open_dialog(asker: Asker, needed: NeedsSetup, back: Builder | None) -> None:
     name = needed.service
 
     async def finish(asker: Asker, changed: SearchChanged) -> None:
-        await (show(asker, back, told(changed)) if back else asker.say(told(changed)))
+        await (
+            show(asker, back, describe_search(changed))
+            if back
+            else asker.say(describe_search(changed))
+        )
 
     async def forget(asker: Asker) -> None:
         await finish(asker, await websearch.remove_key(asker, name))
@@ -30,8 +34,8 @@ async def open_dialog(asker: Asker, needed: NeedsSetup, back: Builder | None) ->
             work = websearch.set_key(asker, name, values["key"].strip())
         await finish(asker, await testing(asker, work))
 
-    title = _("Web search with {service}", service=_NAMES[name])
-    hint = _("Sent only to {host}, and never shown again", host=_NAMES[name])
+    title = _("Web search with {service}", service=SERVICES[name])
+    hint = _("Sent only to {host}, and never shown again", host=SERVICES[name])
     field = Field("key", _("API key"), most=500, placeholder=hint, secret=True)
     step = _("Enter your API key, and I will test it.")
     if name == "searxng":
@@ -42,9 +46,7 @@ async def open_dialog(asker: Asker, needed: NeedsSetup, back: Builder | None) ->
             "Enter the URL of an instance that allows JSON, here or with `[p]ai set searchurl`."
         )
     privacy = _("The model writes each query from the conversation, so it can hold members' words.")
-    screen = Screen(
-        asker, asker.command, card(title, f"{_queries_go_to(name)} {privacy}\n\n{step}")
-    )
+    screen = Screen(asker, asker.command, card(title, f"{queries_go_to(name)} {privacy}\n\n{step}"))
     screen.button(
         _("Set up and test"), Form(title, asker.command, [field], submit).open, style=Style.primary
     )
@@ -53,21 +55,3 @@ async def open_dialog(asker: Asker, needed: NeedsSetup, back: Builder | None) ->
     if back:
         screen.button(_("Back"), opens(back))
     await present(asker, screen)
-
-
-def told(changed: SearchChanged) -> str:
-    if changed.did == "saved":
-        return _("That instance works. Switch it on with `[p]ai set search searxng`.")
-    if changed.did == "switched on":
-        lines = [_("Web search is on.") + " " + _queries_go_to(changed.service)]
-        if not changed.directives:
-            lines.append(_("⚠️ The model cannot ask for a search until `[p]ai set directives on`."))
-        return "\n".join(lines)
-    text = (
-        _("Removed the instance's URL.") if changed.service == "searxng" else _("Removed the key.")
-    )
-    return text if changed.did == "removed" else text + " " + _("Web search is off.")
-
-
-def _queries_go_to(name: Service) -> str:
-    return _("Search queries go to {service}.", service=_NAMES[name])

@@ -11,10 +11,10 @@ import discord
 from ...actions import starting_points as actions
 from ...actions.starting_points import COMMAND, Change, Plan, Use
 from ...base.i18n import N_, _
+from ...wording.configuring import advised
 from ...wording.markup import shorten
 from ..asker import Asker, card
 from ..screen import Builder, Screen, Style, opens, show
-from .changing import advised
 from .controls import CHANNEL_TYPES
 
 

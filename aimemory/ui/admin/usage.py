@@ -2,28 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from datetime import date
 
 import discord
 
 from ...actions.usage import UsageReport
-from ...base.i18n import N_, _
-from ...usage.ledger import Purpose, Tally
+from ...base.i18n import _
+from ...usage.ledger import Tally
 from ...wording import explain
 from ...wording.markup import code
+from ...wording.usage import (
+    compact,
+    describe_cost,
+    describe_purposes,
+    describe_tokens,
+    dollars,
+    how_to_read,
+)
 from ..asker import card
 
-_PURPOSES: dict[Purpose, str] = {
-    "reply": N_("reply"),
-    "spontaneous": N_("spontaneous"),
-    "extraction": N_("extraction"),
-    "embedding": N_("embedding"),
-    "test": N_("live test"),
-    "transcription": N_("transcription"),
-    "image": N_("image"),
-    "catchup": N_("catch-up"),
-}
 # A phone shows about 28 characters of a code block in a card.
 _BAR_WIDTH = 5
 _MAX_MODELS = 6
@@ -49,20 +47,16 @@ def usage_card(report: UsageReport) -> discord.Embed:
     embed = card(title, "\n".join([_summary(*by_day.values()), *notes, _chart(dates, by_day)]))
     models = sorted(by_model, key=lambda model: -by_model[model].calls)
     for model in models[:_MAX_MODELS]:
-        kinds = " · ".join(
-            f"{_(_PURPOSES[kind])} {calls:,}" for kind, calls in purposes[model].items()
+        name, value = (
+            code(model),
+            f"{_summary(by_model[model])}\n*{describe_purposes(purposes[model])}*",
         )
-        name, value = code(model), f"{_summary(by_model[model])}\n*{kinds}*"
         if len(embed) + len(name) + len(value) > _ROOM:
             break
         embed.add_field(name=name, value=value, inline=False)
     if rest := models[len(embed.fields) :]:
         embed.add_field(name=_("Other models"), value=_summary(*map(by_model.__getitem__, rest)))
-    footer = _(
-        "Days end in {zone}. Costs are estimates. ? means unknown, and + partly unknown.",
-        zone=report.timezone,
-    )
-    return embed.set_footer(text=footer)
+    return embed.set_footer(text=how_to_read(report.timezone))
 
 
 def _caps(report: UsageReport) -> list[str]:
@@ -70,46 +64,20 @@ def _caps(report: UsageReport) -> list[str]:
     caps = [f"`{name}` {used:,} / {most:,}" for name, used, most in report.call_caps]
     if report.cost_cap is not None:
         today = report.by_day.get(report.dates[-1], Tally())
-        cost = _partly(_dollars(today.cost), today.priced, today.billable)
-        caps.append(f"`dailycost` {cost} / {_dollars(report.cost_cap)}")
+        cost = describe_cost(today)
+        caps.append(f"`dailycost` {cost} / {dollars(report.cost_cap)}")
     return [_("Today's caps: {caps}", caps=" · ".join(caps))] if caps else []
 
 
-def _total(tallies: Iterable[Tally]) -> Tally:
-    total = Tally()
-    for tally in tallies:
-        total.add(tally)
-    return total
-
-
 def _summary(*tallies: Tally) -> str:
-    tally = _total(tallies)
-    tokens = _(
-        "{prompt:,} in, {completion:,} out", prompt=tally.prompt, completion=tally.completion
-    )
+    tally = Tally.sum_of(tallies)
     return _(
         "Calls: **{calls:,}**{failed}\nTokens: {tokens}\nCost: {cost}",
         calls=tally.calls,
         failed=" " + _("({count:,} failed)", count=tally.failed) if tally.failed else "",
-        tokens=_partly(tokens, tally.counted, tally.billable),
-        cost=_partly(_dollars(tally.cost), tally.priced, tally.billable),
+        tokens=describe_tokens(tally),
+        cost=describe_cost(tally),
     )
-
-
-def _partly(amount: str, known: int, calls: int) -> str:
-    if known == calls:
-        return amount
-    if known == 0:
-        return _("**unknown**")
-    return _(
-        "{amount}, plus **unknown** for {count:,} of the calls", amount=amount, count=calls - known
-    )
-
-
-def _dollars(amount: float) -> str:
-    if 0 < amount < 0.0001:
-        return "<$0.0001"
-    return f"${amount:,.2f}" if amount >= 1 or amount == 0 else f"${amount:.4f}"
 
 
 def _chart(dates: list[date], by_day: Mapping[date, Tally]) -> str:
@@ -121,10 +89,10 @@ def _chart(dates: list[date], by_day: Mapping[date, Tally]) -> str:
         if tally is None:
             lines.append(f"{on:%m-%d} {0:>4}")
             continue
-        tokens = _cell(_compact(tally.prompt + tally.completion), tally.counted, tally.billable)
+        tokens = _cell(compact(tally.prompt + tally.completion), tally.counted, tally.billable)
         cost = _cell(_compact_cost(tally.cost), tally.priced, tally.billable)
         bar = _bar(tally.calls / most)
-        lines.append(f"{on:%m-%d} {_compact(tally.calls):>4} {tokens} {cost} {bar}")
+        lines.append(f"{on:%m-%d} {compact(tally.calls):>4} {tokens} {cost} {bar}")
     return "```\n" + "\n".join(lines) + "\n```"
 
 
@@ -137,17 +105,7 @@ def _cell(amount: str, known: int, calls: int) -> str:
     return f"{amount if known or not calls else '?':>4}{'+' if 0 < known < calls else ' '}"
 
 
-def _compact(number: int) -> str:
-    """Four characters at most."""
-    if number < 10_000:
-        return str(number)
-    size, unit = next(
-        each for each in ((10**9, "B"), (10**6, "M"), (1000, "k")) if number >= each[0]
-    )
-    return f"{number / size:.1f}{unit}" if number < 9.95 * size else f"{number // size}{unit}"
-
-
 def _compact_cost(amount: float) -> str:
     if 0 < amount < 0.01:
         return "<.01"
-    return f"{amount:.2f}" if amount < 9.995 else _compact(round(amount))
+    return f"{amount:.2f}" if amount < 9.995 else compact(round(amount))

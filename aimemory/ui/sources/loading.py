@@ -16,9 +16,7 @@ from ...conversation import audiences
 from ...memory.records import Audience
 from ...memory.sources import Source
 from ...wording import explain
-from ...wording.documents import describe_skipped
-from ...wording.markup import code
-from ...wording.sources import describe_difference
+from ...wording.sources import describe_loading
 from ..asker import Asker, card
 from ..memory.receipts import unread_note
 from ..screen import Field, Form, Screen, Style, offer, present
@@ -106,7 +104,7 @@ async def _load(
     except Refusal as refusal:
         lines = [explain(refusal)]
     else:
-        lines = _report(loaded)
+        lines = describe_loading(loaded.stored, loaded.failed, loaded.skipped)
         if any(each.is_new for each in loaded.stored):
             lines += await unread_note(asker)
     first, *more = (card(_("Sources"), text) for text in _in_cards(lines))
@@ -117,14 +115,6 @@ async def _load(
     for embed in more:
         with contextlib.suppress(discord.HTTPException):
             await asker.say(embed=embed)
-
-
-def _report(loaded: actions.Loaded) -> list[str]:
-    lines = [line for each in loaded.stored for line in describe_difference(each)]
-    for name, error in loaded.failed.items():
-        cause = explain(error)
-        lines.append(_("Nothing changed for {name}. {cause}", name=code(name), cause=cause))
-    return [*lines, *describe_skipped(loaded.skipped)]
 
 
 def _in_cards(lines: Sequence[str]) -> list[str]:

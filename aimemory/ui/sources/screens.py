@@ -10,8 +10,14 @@ import discord
 from ...actions import sources as actions
 from ...base.i18n import _
 from ...memory.sources import Source, SourceView, passage_label
-from ...wording.markup import code, excerpt, one_line, person, shorten, when
-from ...wording.sources import describe_audience, describe_origin, describe_size
+from ...wording.markup import code, excerpt, one_line, shorten, when
+from ...wording.sources import (
+    ask_about_removing,
+    describe_audience,
+    describe_loader,
+    describe_origin,
+    describe_size,
+)
 from .. import paging
 from ..admin.controls import CHANNEL_TYPES
 from ..asker import Asker, card
@@ -45,8 +51,11 @@ async def source_card(name: str, asker: Asker, *, page: int = 0) -> Screen:
     source, number = found.source, _number(found.source)
     damaged = _("Its stored text is damaged, so it is not used. Add it again, or remove it.")
     embed = card(source.name, damaged)
-    loaded = _("Loaded by {who} {when}", who=person(source.by, asker.guild), when=when(source.at))
-    facts = [describe_size(source), loaded, describe_audience(source.audience)]
+    facts = [
+        describe_size(source),
+        describe_loader(source, asker.guild),
+        describe_audience(source.audience),
+    ]
     embed.add_field(name=_("This source"), value=shorten("\n".join(facts), _FIELD))
     screen = await _screen(asker, actions.SHOW, embed, [source])
     paging.fill(
@@ -70,13 +79,9 @@ async def source_card(name: str, asker: Asker, *, page: int = 0) -> Screen:
 
 async def ask_to_remove(name: str, asker: Asker) -> Screen:
     source = await asker.patiently(actions.look_up(asker, name, actions.REMOVE))
-    question = _(
-        "Remove {name} ({size})? Its text is erased, and this cannot be undone.",
-        name=code(source.name),
-        size=describe_size(source),
-    )
     private = not loading.fit_for_here(asker, [source])
-    screen = Screen(asker, actions.REMOVE, card(_("Sources"), question), private=private)
+    embed = card(_("Sources"), ask_about_removing(source))
+    screen = Screen(asker, actions.REMOVE, embed, private=private)
     screen.button(_("Remove"), partial(_remove, _number(source)), style=Style.danger)
     screen.button(_("Cancel"), lambda asker: _conclude(asker, _("Nothing was removed.")))
     return screen
