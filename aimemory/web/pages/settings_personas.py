@@ -1,0 +1,52 @@
+"""The personas that hold in single channels."""
+
+from __future__ import annotations
+
+from aiohttp import web
+
+from ...actions import settings
+from ...actions._managing import member_of
+from ...base.i18n import _
+from ...settings.declared import MAX_PERSONA
+from ...settings.kinds import Channels
+from ...wording.configuring import describe_channel_persona
+from ..refusals import WebRefusal
+from ..visit import Visit
+from .settings import page, render
+
+_PATH = "/settings/personas"
+
+
+@page.get(_PATH)
+async def show(visit: Visit) -> web.Response:
+    personas = await settings.channel_personas(visit)
+    readable = Channels().known_to(member_of(visit))
+    free = [(each.id, f"#{each.name}") for each in readable if each.id not in personas]
+    # A text must come back even if its channel's persona was removed meanwhile.
+    edited = {id_: "" for id_ in visit.numbers("id") if visit.form} | personas
+    return await render(visit, "personas", _PATH, personas=edited, free=free, most=MAX_PERSONA)
+
+
+@page.post(_PATH, again=show)
+async def save(visit: Visit) -> web.Response:
+    existing, form = await settings.channel_personas(visit), visit.form
+    texts = {
+        str(id_): text
+        for id_ in visit.numbers("id")
+        if (text := form.get(f"persona_{id_}", "")).strip() != form.get(f"_was_{id_}", "").strip()
+    }
+    if removed := form.get("remove"):
+        texts[removed] = ""
+    if new := form.get("persona", "").strip():
+        if not visit.number("channel", 0) or visit.number("channel") in existing:
+            raise WebRefusal(_("Choose a channel that has no persona yet."))
+        texts[form["channel"]] = new
+    for channel, text in texts.items():
+        if text.strip():
+            id_, text = await settings.set_channel_persona(visit, channel, text)
+        else:
+            id_, text = await settings.reset_channel_persona(visit, channel), ""
+        visit.notify(describe_channel_persona(id_, text))
+    if not texts:
+        visit.notify(_("Nothing changed."), "info")
+    return visit.redirect(_PATH)

@@ -1,0 +1,153 @@
+"""A server's sources: the list, and one source with its passages."""
+
+from __future__ import annotations
+
+from math import ceil
+
+from aiohttp import web
+
+from ...actions import sources, whole_texts
+from ...base.i18n import N_, _
+from ...conversation.audiences import private_place
+from ...knowledge.documents import MOST_BYTES
+from ...memory.sources import Source
+from ...wording.markup import code
+from ...wording.sources import (
+    ask_about_removing,
+    describe_audience,
+    describe_loader,
+    describe_origin,
+    describe_size,
+)
+from .. import source_loads
+from ..refusals import WebRefusal
+from ..routing import WebPage
+from ..visit import Visit
+
+page = WebPage(
+    N_("Sources"),
+    "/sources",
+    sources.LIST,
+    icon="sources",
+    order=40,
+    about=N_("Documents and sites that answers can draw on."),
+    in_dms=False,
+)
+
+_ONE = r"/sources/{id:\d+}"
+_PASSAGES = 20
+
+
+@page.get("/sources")
+async def listing(visit: Visit) -> web.Response:
+    return await visit.render(
+        "sources/list.html",
+        sources=await sources.listed(visit),
+        load=source_loads.running(visit),
+        may_add=await _may_change(visit, sources.ADD),
+        may_open=await visit.may(sources.SHOW),
+        places=whole_texts.places(visit),
+        here=private_place(visit.channel),
+        megabytes=MOST_BYTES >> 20,
+    )
+
+
+@page.post("/sources/files", command=sources.ADD, again=listing, upload=MOST_BYTES)
+@page.post("/sources/site", command=sources.ADD, again=listing)
+async def add(visit: Visit) -> web.Response:
+    url, audience = visit.form.get("url", "").strip(), tuple(sorted(visit.numbers("audience")))
+    files = [source_loads.ArrivedFile(each) for each in visit.files]
+    for old in await sources.replaced_by(visit, url, files):
+        # A new version keeps the old audience, which the ticks must not seem to have changed.
+        if old and audience and set(old.audience) != set(audience):
+            text = _(
+                "{name} is here already, and a new version keeps its audience: {audience} Change "
+                "that on its page first, or tick no channel.",
+                name=code(old.name),
+                audience=describe_audience(old.audience),
+            )
+            raise WebRefusal(text)
+    return await source_loads.start(
+        visit, lambda tell: sources.add(visit, url, files, audience=audience, progress=tell)
+    )
+
+
+@page.get("/sources/reading")
+async def progress(visit: Visit) -> web.Response:
+    await visit.require(sources.LIST)
+    if load := source_loads.running(visit):
+        return await visit.render("sources/reading.html", load=load)
+    return visit.redirect("/sources")
+
+
+@page.post("/sources/stop")
+async def stop(visit: Visit) -> web.Response:
+    await visit.require(sources.LIST)
+    await source_loads.stop(visit)
+    return visit.redirect("/sources")
+
+
+@page.get(_ONE)
+async def show(visit: Visit) -> web.Response:
+    found = await sources.details(visit, _number(visit))
+    pages = ceil(len(found.passage_ids) / _PASSAGES)
+    number = max(min(visit.number("page", 1), pages), 1)
+    ids = found.passage_ids[(number - 1) * _PASSAGES : number * _PASSAGES]
+    return await visit.render(
+        "sources/source.html",
+        source=found.source,
+        passages=list(filter(None, map(found.view.passage, ids))),
+        number=number,
+        pages=pages,
+        places=whole_texts.places(visit),
+        origin=describe_origin,
+        size=describe_size(found.source),
+        loaded=describe_loader(found.source, visit.guild),
+        audience=describe_audience(found.source.audience),
+        may_restrict=await _may_change(visit, sources.ADD),
+        may_refresh=found.source.url and await _may_change(visit, sources.REFRESH),
+        may_remove=await _may_change(visit, sources.REMOVE),
+    )
+
+
+@page.post(f"{_ONE}/audience", again=show)
+async def set_audience(visit: Visit) -> web.Response:
+    await visit.require(sources.ADD)
+    old = await sources.look_up(visit, _number(visit))
+    audience = (*visit.numbers("audience"), *_not_offered(visit, old))
+    source = await sources.set_audience(visit, _number(visit), audience)
+    return visit.redirect(f"/sources/{source.id}", describe_audience(source.audience))
+
+
+def _not_offered(visit: Visit, source: Source) -> list[int]:
+    """The form had no box for a channel that the person cannot view, so they left none out."""
+    offered = {each.id for each in whole_texts.places(visit)}
+    return [i for i in source.audience if i not in offered and visit.server().get_channel(i)]
+
+
+@page.post(f"{_ONE}/refresh", again=show)
+async def refresh(visit: Visit) -> web.Response:
+    name = _number(visit)
+    await sources.look_up(visit, name, sources.REFRESH)
+    return await source_loads.start(visit, lambda tell: sources.refresh(visit, name, progress=tell))
+
+
+@page.get(f"{_ONE}/remove")
+async def ask_to_remove(visit: Visit) -> web.Response:
+    source = await sources.look_up(visit, _number(visit), sources.REMOVE)
+    question = ask_about_removing(source)
+    return await visit.render("sources/remove.html", source=source, question=question)
+
+
+@page.post(f"{_ONE}/remove")
+async def remove(visit: Visit) -> web.Response:
+    source = await sources.remove(visit, _number(visit))
+    return visit.redirect("/sources", _("Removed {name}.", name=code(source.name)))
+
+
+def _number(visit: Visit) -> str:
+    return f"#{visit.number('id')}"
+
+
+async def _may_change(visit: Visit, command: str) -> bool:
+    return not (await visit.workspace()).archived and await visit.may(command)
