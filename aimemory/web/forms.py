@@ -21,7 +21,7 @@ _CHUNK = 1 << 16
 
 
 @dataclass(frozen=True)
-class Upload:
+class PostedFile:
     """A file that came with a form."""
 
     field: str
@@ -34,7 +34,7 @@ class Posted:
     """A form's texts and files."""
 
     texts: MultiDict[str] = field(default_factory=MultiDict)
-    files: list[Upload] = field(default_factory=list)
+    files: list[PostedFile] = field(default_factory=list)
 
     def add(self, name: str, text: str) -> None:
         # A browser sends every line break as CRLF, which would make an untouched text differ.
@@ -88,7 +88,7 @@ async def _read_parts(request: web.BaseRequest, into: Posted, upload: int) -> No
             data = await _read_part(part, -1 if too_long else file_room, upload)
             file_room -= len(data)
             if part.filename:  # an input with nothing chosen sends an empty name
-                into.files.append(Upload(part.name, storable(part.filename), data))
+                into.files.append(PostedFile(part.name, storable(part.filename), data))
     raise _unreadable()
 
 

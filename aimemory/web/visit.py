@@ -15,7 +15,7 @@ from ..app import App
 from ..base.errors import Refusal
 from ..settings.sign_ins import SignIn
 from ..wording import explain
-from .forms import Posted, Upload
+from .forms import Posted, PostedFile
 from .refusals import not_found, status_of
 from .rendering import Renderer
 from .routing import WebPage, WebRoute
@@ -64,7 +64,7 @@ class Visit(Actor):
     # What they sent
 
     @property
-    def files(self) -> list[Upload]:
+    def files(self) -> list[PostedFile]:
         return self.posted.files
 
     def number(self, name: str, default: int | None = None) -> int:

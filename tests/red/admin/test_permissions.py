@@ -43,6 +43,7 @@ ANYONE = {
     *(f"memory {name}" for name in ("panel", "add", "edit", "search", "show", "history", "recall")),
     *(f"memory {name}" for name in ("mine", "withdraw", "drafts", "extract", "exclude", "set")),
     "ai catchup",
+    "ai web",
 }
 REFUSALS = ("Only managers can use", "Only the bot owner can use", "A permission rule keeps you")
 
