@@ -18,7 +18,7 @@ from ..settings.sign_ins import SignIn
 from ..wording import explain
 from ..wording.changes import unread_warning
 from ..wording.sources import describe_loading
-from .forms import Upload
+from .forms import PostedFile
 from .visit import Visit
 
 _PATIENCE_SECONDS = 2
@@ -28,7 +28,7 @@ _Work = Callable[[Progress], Awaitable[Loaded]]
 class ArrivedFile:
     """An upload, as the actions take a file."""
 
-    def __init__(self, upload: Upload) -> None:
+    def __init__(self, upload: PostedFile) -> None:
         self.filename, self.size, self._data = upload.name, len(upload.data), upload.data
 
     async def read(self) -> bytes:
