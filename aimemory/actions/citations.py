@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
 from ..memory import reports
-from ..memory.records import Base, Memory, Proposal
-from ..memory.refusals import IsDeleted, Unknown
+from ..memory.records import MAX_TITLE, Base, Memory, Proposal, Text
+from ..memory.refusals import AlreadyDecided, IsDeleted, Unknown
 from ..memory.sources import Citation, SourceView, passage_label
 from ..memory.sources.refusals import UnknownPassage
 from ..memory.view import View
@@ -73,6 +74,34 @@ async def resolve(actor: Actor, id_: int) -> Proposal:
     await actor.require("memory approve")
     (await actor.view()).proposal(id_)
     return await reports.resolve(await actor.workspace(), id_, actor.user.id)
+
+
+async def resolve_as_mended(actor: Actor, id_: int) -> bool:
+    """After a change for a report's sake. Gives whether the report was resolved by it."""
+    if await actor.applies_at_once():  # or else they have only proposed a change
+        with suppress(AlreadyDecided, Unknown):  # by somebody else, while the form was open
+            return bool(await resolve(actor, id_))
+    return False
+
+
+async def reported(actor: Actor, report: Proposal) -> Cited:
+    target = DrawnOn(memories=(report.base,)) if report.base else DrawnOn((report.passage or 0,))
+    return (await look_up(actor, target))[0]
+
+
+async def begin_correction(actor: Actor, id_: int) -> Text:
+    """The start of a memory that corrects the passage of this report."""
+    await actor.require("memory review")
+    found = (await reported(actor, (await actor.view()).proposal(id_))).found
+    if not isinstance(found, Citation):
+        raise Unknown("proposal", id_)
+    return correcting(found)
+
+
+def correcting(wrong: Citation) -> Text:
+    """Under the passage's heading, so that the questions that find one also find the other."""
+    title = wrong.passage.heading.rpartition(" > ")[2][:MAX_TITLE]
+    return Text("", title, audience=wrong.source.audience)
 
 
 async def _sources(actor: Actor, *, public: bool = False) -> SourceView | None:

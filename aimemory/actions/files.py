@@ -49,6 +49,15 @@ async def import_all(
     return await importing.import_all(space, reading.memories, edits, view.viewer, channels)
 
 
+async def preview(
+    actor: Actor, reading: Reading, edits: Sequence[importing.Edit]
+) -> importing.Imported:
+    await actor.require("memory import")
+    space, view = await actor.writable(), await actor.view()
+    channels = {each.id for each in actor.guild.channels} if actor.guild else set()
+    return await importing.preview(space, reading.memories, edits, view.viewer, channels)
+
+
 async def undo_import(actor: Actor, imported: importing.Imported) -> importing.Undone:
     await actor.require("memory import")
     return await importing.undo(await actor.workspace(), imported, actor.user.id)

@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
+import asyncio
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+
 from ..memory import workflow
+from ..memory.entries import Entry, rebased
 from ..memory.records import Base, Memory, Proposal
-from ..memory.refusals import AlreadyDecided, NotYours
+from ..memory.refusals import AlreadyDecided, IsDeleted, NotYours, Stale, Unknown
 from ..memory.submission import Submission
 from .actor import Actor
 from .submissions import describe, with_similar
@@ -15,6 +21,22 @@ async def queue(actor: Actor, *, public: bool = False) -> list[Submission]:
     await actor.require("memory review")
     view = await actor.view(public=public)
     return [describe(view, each) for each in view.pending()]
+
+
+async def waiting_ids(actor: Actor) -> list[int]:
+    """Oldest first. Only those on the page that is shown need to be examined."""
+    await actor.require("memory review")
+    return sorted(each.id for each in (await actor.view()).pending())
+
+
+async def examine_all(actor: Actor, ids: Iterable[int]) -> list[Submission]:
+    await actor.require("memory review")
+    view, examined = await actor.view(), []
+    for id_ in ids:
+        with suppress(Unknown):  # purged meanwhile
+            examined.append(await with_similar(view, id_))
+        await asyncio.sleep(0)
+    return examined
 
 
 async def following(
@@ -86,6 +108,27 @@ async def to_resubmit(actor: Actor, id_: int) -> tuple[Submission, Memory | None
         raise AlreadyDecided(proposal)
     base = proposal.base
     return submission, (await actor.view()).active.get(base.memory) if base else None
+
+
+async def begin_again(actor: Actor, id_: int, version: int | None = None) -> Entry:
+    """One's own proposal moved onto its memory's latest text, to be changed and confirmed.
+
+    `version` is the one that a form showed, or 0 if it showed a new memory.
+    """
+    submission, latest = await to_resubmit(actor, id_)
+    proposal = submission.proposal
+    entry = Entry(proposal.text, replaces=id_ if proposal.state == "pending" else None)
+    if latest is None:
+        if version and proposal.base:
+            raise IsDeleted(proposal.base.memory)
+        return entry
+    if version is not None and not 0 < version <= latest.version:
+        raise Stale("memory", latest.id)
+    text = rebased(replace(entry, base=proposal.base), latest)
+    if proposal.deletes or submission.only_fields:  # it has no words of its own
+        text = replace(text, body=latest.text.body, title=latest.text.title)
+    base = Base(latest.id, version or latest.version)
+    return replace(entry, text=text, base=base, deletes=proposal.deletes)
 
 
 async def withdraw(actor: Actor, id_: int) -> Proposal:

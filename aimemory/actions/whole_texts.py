@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from dataclasses import dataclass
 from datetime import datetime
 from heapq import nsmallest
@@ -33,24 +34,33 @@ async def as_typed(actor: Actor, text: Text) -> TypedText:
     """It names no channel that the actor cannot view."""
     guild, can_view = actor.guild, can_view_one(actor.user)
     member = guild.get_member(text.about) if guild and text.about else None
-    # A username that `about` would read as something else is given as an id.
-    by_name = member and member.name not in ("me", fields.OFF) and not member.name.isdecimal()
     places = [id_ for id_ in text.audience if guild and guild.get_channel(id_) and can_view((id_,))]
+    # An audience of deleted channels must not pass for none at all.
+    places = places or [id_ for id_ in text.audience if not (guild and guild.get_channel(id_))]
     expires = ""
     if text.expires:
         moment = datetime.fromtimestamp(text.expires, (await actor.settings()).zone)
         expires = f"{moment:%Y-%m-%d %H:%M}".removesuffix(" 23:59")
-    about = str(member if by_name else text.about or "")
+    about = name_for(member) if member else str(text.about or "")
     return TypedText(text.body, text.title, about, " ".join(map(str, places)), expires)
+
+
+def name_for(member: discord.Member) -> str:
+    """Their username or, where `about` would read that as something else, their id."""
+    is_plain = member.name not in ("me", fields.OFF) and not member.name.isdecimal()
+    return str(member if is_plain else member.id)
+
+
+def stamp(text: Text) -> str:
+    """By this, a form that comes back says which text it showed."""
+    return hashlib.blake2b(ascii(text).encode(), digest_size=8).hexdigest()
 
 
 async def read(actor: Actor, start: Text, typed: TypedText) -> Text:
     """What was left as `as_typed` gave it stays, even an expiry that has passed."""
     shown, text = await as_typed(actor, start), start
-    if not start.body or (typed.body.splitlines(), typed.title) != (
-        start.body.splitlines(),
-        start.title,
-    ):
+    same_words = typed.title == start.title and typed.body.splitlines() == start.body.splitlines()
+    if not (same_words and start.body):
         text = reworded(start, typed.body, typed.title)
     for name in _FIELDS:
         if (value := getattr(typed, name).strip()) != getattr(shown, name):

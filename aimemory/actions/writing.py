@@ -14,7 +14,7 @@ from ..conversation import consent
 from ..memory import workflow
 from ..memory.entries import Entry, replacing
 from ..memory.records import Base, Memory, Proposal, Text
-from ..memory.refusals import BadField, Duplicate, Outdated
+from ..memory.refusals import BadField, Duplicate, Outdated, Stale
 from ..memory.subject import filled_in
 from ..memory.view import View
 from ..provenance.reposts import WITHHELD
@@ -94,12 +94,15 @@ async def add(actor: Actor, entry: Entry, author: int | None) -> Confirmed:
     return await confirm(actor, entry)
 
 
-async def begin_edit(actor: Actor, id_: int) -> Entry:
-    """A memory as it stands, to be changed and confirmed."""
+async def begin_edit(actor: Actor, id_: int, version: int | None = None) -> Entry:
+    """A memory as it stands, or as a form showed it at `version`, to be changed and confirmed."""
     await actor.require("memory edit")
     await actor.writable()
     memory = (await actor.view()).active_memory(id_)
-    return Entry(memory.text, Base(id_, memory.version))
+    version = memory.version if version is None else version
+    if not 0 < version <= memory.version:
+        raise Stale("memory", id_)
+    return Entry(memory.text_of(version), Base(id_, version))
 
 
 async def replace_similar(actor: Actor, added: Confirmed, similar: Base) -> Confirmed:

@@ -89,8 +89,7 @@ def _as_edit_of(target: Memory, entry: Memory) -> Text:
     return replace(target.text, body=entry.text.body, title=entry.text.title)
 
 
-@step(slow=True)
-def import_all(
+def _importing(
     space: Contents,
     incoming: Sequence[Memory],
     edits: Sequence[Edit] = (),
@@ -150,6 +149,21 @@ def import_all(
     require_room(space, room)
     imported = Imported(len(written) - len(former), duplicates, written, former, barred, foreign)
     return Change(imported, Batch(memories=written))
+
+
+import_all = step(slow=True)(_importing)
+
+
+@step(slow=True)
+def preview(
+    space: Contents,
+    incoming: Sequence[Memory],
+    edits: Sequence[Edit],
+    viewer: Viewer,
+    channels: Collection[int],
+) -> Change[Imported]:
+    """What `import_all` would do. It writes nothing."""
+    return Change(_importing(space, incoming, edits, viewer, channels).result)
 
 
 def _is_held(space: Contents, text: Text, leaving: Mapping[int, object]) -> bool:

@@ -29,6 +29,12 @@ def without_concealed(memory: Memory) -> Memory:
     return memory if len(history) == len(memory.history) else replace(memory, history=history)
 
 
+def text_before(memory: Memory, position: int) -> Text | None:
+    """What the revision at this place in its history changed, unless that is concealed."""
+    before = next((each.text for each in reversed(memory.history[:position]) if each.text), None)
+    return None if before == CONCEALED else before
+
+
 @dataclass(frozen=True)
 class Viewer:
     """Who is looking. The default is a stranger, who sees what is for everyone."""

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 
 import discord
-from rapidfuzz.distance import Indel, Prefix
+from rapidfuzz.distance import Prefix
 
 from ..base import clock
+from ..base.differences import stretches
 from ..base.i18n import _
 from ..memory.records import Text
 from ..wording.markup import shorten
@@ -56,16 +57,12 @@ def _each_field(text: Text) -> list[Text]:
 def _changed_words(old: Text | None, new: Text, most: int) -> str:
     before, after = _sentences(old) if old else [], _sentences(new)
     lines: list[str] = []
-    old_at = new_at = 0
-    # The last block is an empty one at the end of both.
-    for kept in Indel.opcodes(before, after).as_matching_blocks():
-        gone, come = before[old_at : kept.a], after[new_at : kept.b]
+    for gone, come, kept in stretches(before, after):
         if gone and come:
             gone[0], come[0] = _from_the_difference(gone[0], come[0])
         lines += [f"- {each}" for each in gone] + [f"+ {each}" for each in come]
-        old_at, new_at = kept.a + kept.size, kept.b + kept.size
-        if kept.size:
-            lines.append(f"  {shorten(before[old_at - 1], _CONTEXT)}")
+        if kept:
+            lines.append(f"  {shorten(kept[-1], _CONTEXT)}")
     lines = [line.replace("``", "`\u200b`\u200b") for line in lines]
     return _FENCE.format("\n".join(_fitted(lines, most - len(_FENCE))))
 

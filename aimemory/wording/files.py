@@ -163,6 +163,11 @@ def describe_import(imported: Imported, reading: Reading) -> list[str]:
         lines.append(sentence)
     if imported.former:
         lines.append(_("Edited: {ids}.", ids=_listed([f"#{id_}" for id_ in imported.former])))
+    return lines + describe_left_out(reading)
+
+
+def describe_left_out(reading: Reading) -> list[str]:
+    lines = []
     for part, sentence in _PARTS.items():
         if found := [each for each in reading.left_out if each.part is part]:
             items = [_named(each) for each in found[:_LIST_CHARACTERS]]
@@ -178,6 +183,14 @@ def describe_undo(undone: Undone) -> str:
         ids = _listed([f"#{id_}" for id_ in undone.kept])
         lines.append(_("Kept, because of changes or proposals made since: {ids}.", ids=ids))
     return "\n".join(lines)
+
+
+def describe_shortened(ids: Sequence[int]) -> str:
+    return _(
+        "These have a history too large for one file, so their oldest revisions are left "
+        "out of it: {ids}.",
+        ids=", ".join(f"#{id_}" for id_ in ids),
+    )
 
 
 def _line(text: Text, start: int = 0) -> str:

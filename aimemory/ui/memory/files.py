@@ -15,6 +15,7 @@ from ...conversation.content import MAX_TEXT_FILE
 from ...memory import transfer
 from ...memory.transfer import MAX_FILE_BYTES, BadFile, Problem
 from ...wording import explain
+from ...wording.files import describe_shortened
 from ..asker import UPLOAD_BYTES, Asker, card
 from . import importing
 
@@ -72,11 +73,7 @@ async def export(format_: files.FileFormat, asker: Asker) -> None:
     if exported.deleted:
         text += " " + _("Deleted ones among them: {count:,}.", count=exported.deleted)
     if exported.shortened:
-        text += " " + _(
-            "These have a history too large for one file, so their oldest revisions are left "
-            "out of it: {ids}.",
-            ids=", ".join(f"#{id_}" for id_ in exported.shortened),
-        )
+        text += " " + describe_shortened(exported.shortened)
     for number, data in enumerate(exported.parts, 1):
         name = f"memories-{number}.{format_}" if len(exported.parts) > 1 else f"memories.{format_}"
         await asker.say(text if number == 1 else "", file=discord.File(io.BytesIO(data), name))

@@ -7,7 +7,7 @@ from functools import partial
 from ...actions import keeping
 from ...base.i18n import _
 from ...memory.records import Memory
-from ...memory.view import CONCEALED
+from ...memory.view import CONCEALED, text_before
 from ...wording.changes import describe_revision
 from ..asker import Asker, card
 from ..diffs import diff
@@ -49,6 +49,5 @@ def _entry(memory: Memory, position: int, asker: Asker) -> str:
         return heading
     if revision.text == CONCEALED:
         return f"{heading}\n" + _("🔒 This version was for other channels.")
-    before = next((each.text for each in reversed(memory.history[:position]) if each.text), None)
-    known = None if before == CONCEALED else before
+    known = text_before(memory, position)
     return f"{heading}\n{diff(known, revision.text, _PAGE_LENGTH - len(heading), asker.guild)}"

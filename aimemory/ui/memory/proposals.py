@@ -197,7 +197,8 @@ async def _resubmit(id_: int, asker: Asker) -> None:
     if proposal.base is None:
         await as_new.open(asker)
     elif latest and (proposal.deletes or submission.only_fields):
-        await present(asker, _same_change(asker, submission, entry, latest))
+        moved = await reviewing.begin_again(asker, id_, latest.version)
+        await present(asker, _same_change(asker, submission, moved, latest))
     elif latest is None:
         embed = card(titled(_("Your text"), proposal.text), proposal.text.body)
         screen = Screen(asker, "memory mine", embed, private=True)
@@ -212,19 +213,17 @@ async def _resubmit(id_: int, asker: Asker) -> None:
         await present(asker, writing.latest_version(asker, entry, latest, back_to(mine)))
 
 
-def _same_change(asker: Asker, submission: Submission, entry: Entry, latest: Memory) -> Screen:
+def _same_change(asker: Asker, submission: Submission, moved: Entry, latest: Memory) -> Screen:
     """A deletion or a change of fields has no words to edit: it moves to the latest text."""
 
     async def submit(asker: Asker) -> None:
         confirmed = await asker.patiently(writing_actions.confirm(asker, moved))
         await show(asker, mine, await receipts.told(asker, confirmed))
 
-    values = {name: getattr(entry.text, name) for name in submission.only_fields}
-    text, base = replace(latest.text, **values), Base(latest.id, latest.version)
-    moved = replace(entry, text=text, base=base, deletes=submission.proposal.deletes)
+    text = moved.text
     embed = card(titled(_("The latest version of #{id}", id=latest.id), text), text.body)
     change = kind_of(submission)
-    if values and text != latest.text:
+    if submission.only_fields and text != latest.text:
         change = diff(latest.text, text, FIELD_LENGTH, asker.guild)
     embed.add_field(name=_("Changes"), value=change, inline=False)
     screen = Screen(asker, "memory mine", embed, private=True)

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import partial
 
 from ...actions import citations, reviewing
 from ...actions import writing as writing_actions
 from ...base.i18n import _
 from ...memory.entries import Entry
-from ...memory.records import MAX_TITLE, Memory, Text
+from ...memory.records import Memory
 from ...memory.refusals import AlreadyDecided
 from ...memory.sources import Citation
-from ...provenance.citations import DrawnOn
 from ...wording.markup import person, shorten
 from ...wording.proposals import shown_text
 from ..asker import Asker
@@ -27,9 +25,8 @@ async def under_review(id_: int, reject: Handler, onward: Builder, asker: Asker)
     """Mending the text resolves the report, and leads to `onward`."""
 
     async def mended(asker: Asker, done: str) -> None:
-        if await asker.applies_at_once():  # or else they have only proposed a change
-            with suppress(AlreadyDecided):  # by somebody else, while the form was open
-                done = f"{done}\n{await _resolve(asker, id_)}"
+        if await asker.patiently(citations.resolve_as_mended(asker, id_)):
+            done += "\n" + _("Report #{id} is resolved.", id=id_)
         await show(asker, onward, done)
 
     async def resolved(asker: Asker) -> None:
@@ -42,8 +39,7 @@ async def under_review(id_: int, reject: Handler, onward: Builder, asker: Asker)
     report, again = submission.proposal, partial(under_review, id_, reject, onward)
     if report.state != "pending":
         raise AlreadyDecided(report)
-    target = DrawnOn(memories=(report.base,)) if report.base else DrawnOn((report.passage or 0,))
-    (cited,) = await asker.patiently(citations.look_up(asker, target))
+    cited = await asker.patiently(citations.reported(asker, report))
     embed = cited_card(cited, asker)
     note = f"{person(report.author, asker.guild)}: {shown_text(submission).body}"
     embed.add_field(name=_("Report #{id}", id=id_), value=shorten(note, 700), inline=False)
@@ -67,15 +63,12 @@ async def _resolve(asker: Asker, id_: int) -> str:
 
 
 def _correction_form(asker: Asker, wrong: Citation, then: Then) -> Form:
-    """Under the passage's heading, so that the questions that find one also find the other."""
-
     async def submit(asker: Asker, values: Mapping[str, str]) -> None:
         entry = Entry(start.reworded(values["body"], values["title"]))
         confirmed = await asker.patiently(writing_actions.confirm(asker, entry))
         await then(asker, await receipts.told(asker, confirmed))
 
-    title = wrong.passage.heading.rpartition(" > ")[2][:MAX_TITLE]
-    start = Text("", title, audience=wrong.source.audience)
+    start = citations.correcting(wrong)
     return Form(
         _("Add a correcting memory"), "memory add", writing.text_fields(asker, start), submit
     )

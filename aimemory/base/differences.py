@@ -1,0 +1,18 @@
+"""Compares two texts that have been split into sentences or words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from rapidfuzz.distance import Indel
+
+
+def stretches(
+    before: list[str], after: list[str]
+) -> Iterator[tuple[list[str], list[str], list[str]]]:
+    """From start to end: the pieces that went, those that came, and those that then stayed."""
+    old_at = new_at = 0
+    # The last block is an empty one at the end of both.
+    for kept in Indel.opcodes(before, after).as_matching_blocks():
+        yield before[old_at : kept.a], after[new_at : kept.b], before[kept.a : kept.a + kept.size]
+        old_at, new_at = kept.a + kept.size, kept.b + kept.size

@@ -1,0 +1,160 @@
+"""The table of memories, and changing several of them at once."""
+
+from __future__ import annotations
+
+from typing import get_args
+from urllib.parse import parse_qs
+
+from aiohttp import web
+
+from ...actions import browsing, bulk, whole_texts
+from ...actions.browsing import Listing
+from ...actions.fields import OFF
+from ...actions.selection import Order, Selection
+from ...base.i18n import N_, _
+from ...memory.refusals import BadField, FieldName
+from ...wording.finding import TRAITS, search_advice
+from ...wording.memories import posted_messages_stay
+from ..memory_parts import render, sheet_of, tell_several
+from ..refusals import WebRefusal, not_found
+from ..routing import WebPage
+from ..text_form import ticked_places
+from ..visit import Visit
+
+page = WebPage(
+    N_("Memory"),
+    "/memory",
+    "memory search",
+    icon="memory",
+    order=10,
+    about=N_("Search, add, edit and tidy what the bot remembers."),
+)
+
+_ROWS = 50
+_SUGGESTIONS = 10
+
+
+@page.get("/memory")
+async def table(visit: Visit) -> web.Response:
+    words, advice = visit.query.get("q", "").strip(), ""
+    try:
+        selection = await _selection(visit)
+    except BadField as refusal:
+        visit.refusal = refusal
+        return await _table(visit, Listing((), {}), filtered=True)
+    if words:
+        ranked = not visit.query.get("order")
+        results = await browsing.search_among(visit, words, selection, ranked=ranked)
+        listing = results.listing
+        advice = search_advice(results.found, results.named, results.concerning, visit.guild)
+    else:
+        listing = await browsing.browse(visit, selection)
+    filtered = bool(words) or selection != Selection(order=selection.order)
+    return await _table(visit, listing, filtered=filtered, advice=advice)
+
+
+@page.get("/memory/deleted", command="memory restore")
+async def deleted(visit: Visit) -> web.Response:
+    return await _table(visit, await browsing.deleted(visit), of_deleted=True)
+
+
+async def _selection(visit: Visit) -> Selection:
+    places: tuple[int, ...] = ()
+    if place := visit.number("place", 0):
+        channel = visit.guild.get_channel(place) if visit.guild else None
+        places = tuple(filter(None, (place, channel.category_id if channel else None)))
+    orders: tuple[Order, ...] = get_args(Order)
+    return Selection(
+        await whole_texts.member(visit, visit.query.get("about", "")),
+        places,
+        frozenset(each for each in TRAITS if each in visit.query.getall("trait", [])),
+        next((each for each in orders if each == visit.query.get("order")), "newest"),
+    )
+
+
+async def _table(
+    visit: Visit,
+    listing: Listing,
+    *,
+    filtered: bool = False,
+    advice: str = "",
+    of_deleted: bool = False,
+) -> web.Response:
+    sheet, view = sheet_of(visit, listing.ids, _ROWS), await visit.view()
+    return await render(
+        visit,
+        "memory/table.html",
+        sheet=sheet,
+        rows=[
+            (memory, view.use_of(memory.id), listing.resembles.get(memory.id))
+            for memory in filter(None, map(listing.memories.get, sheet.items))
+        ],
+        traits=TRAITS,
+        places=whole_texts.places(visit),
+        filtered=filtered,
+        advice=advice,
+        of_deleted=of_deleted,
+    )
+
+
+@page.get("/memory/members")
+async def members(visit: Visit) -> web.Response:
+    """Suggestions for a name that is being typed."""
+    found = await whole_texts.members(visit, visit.query.get("q", ""), _SUGGESTIONS)
+    return web.json_response([(whole_texts.name_for(each), each.display_name) for each in found])
+
+
+@page.post("/memory/several")
+async def several(visit: Visit) -> web.Response:
+    step = visit.form.get("do")
+    if not (seen := _chosen(visit)):
+        visit.notify(_("Tick at least one row first."), "warn")
+    elif step == "fields":
+        return await field_forms(visit)
+    elif step == "delete":
+        result = await bulk.delete(visit, seen)
+        tell_several(visit, result, N_("Deleted: {ids}."))
+        if result.done:
+            visit.notify(posted_messages_stay(), "info")
+    elif step == "restore":
+        tell_several(visit, await bulk.restore(visit, seen), N_("Restored: {ids}."))
+    elif step in ("pin", "unpin"):
+        tell_several(visit, await bulk.pin(visit, seen, step == "pin"), N_("Changed: {ids}."))
+    return _to_table(visit, "/memory/deleted" if step == "restore" else "/memory")
+
+
+async def field_forms(visit: Visit) -> web.Response:
+    seen = _chosen(visit)
+    return await render(
+        visit,
+        "memory/several.html",
+        memories=await browsing.look_up(visit, list(seen)),
+        seen=seen,
+        places=whole_texts.places(visit),
+    )
+
+
+@page.post("/memory/several/set", command="memory set", again=field_forms)
+async def set_for_several(visit: Visit) -> web.Response:
+    names: tuple[FieldName, ...] = get_args(FieldName)
+    if not (name := next((each for each in names if each == visit.form.get("form_key")), None)):
+        raise not_found()
+    value = ticked_places(visit) if name == "audience" else visit.form.get(name, "")
+    if "clear" not in visit.form and not value.strip():
+        raise WebRefusal(_("Give a value first. Nothing was changed."))
+    value = OFF if "clear" in visit.form else value
+    result = await bulk.set_field(visit, _chosen(visit), name, value)
+    tell_several(visit, result, N_("Changed: {ids}."))
+    return _to_table(visit, "/memory")
+
+
+def _chosen(visit: Visit) -> dict[int, int]:
+    """By id, the version that its row showed."""
+    if len(ids := visit.numbers("id")) > bulk.MAX_AT_ONCE:
+        raise WebRefusal(_("Choose at most {most} at once.", most=bulk.MAX_AT_ONCE))
+    return {id_: visit.number(f"v{id_}") for id_ in ids}
+
+
+def _to_table(visit: Visit, path: str) -> web.Response:
+    """With the search, filters and page that the rows were ticked on."""
+    return visit.redirect(path, "", **parse_qs(visit.form.get("_query", "")))

@@ -1,0 +1,158 @@
+"""Importing a file, with a preview and a way back, and exporting."""
+
+from __future__ import annotations
+
+import asyncio
+import io
+import secrets
+import zipfile
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from aiohttp import web
+from cachetools import TTLCache
+
+from ...actions import files
+from ...base import clock
+from ...base.i18n import _
+from ...memory.importing import Edit, Imported
+from ...memory.refusals import Full
+from ...memory.transfer import MAX_FILE_BYTES, Reading, Way
+from ...wording import files as words
+from ..memory_parts import render, sheet_of, warn_if_unread
+from ..refusals import WebRefusal
+from ..visit import Visit
+from .memory import page
+
+IMPORT = "memory import"
+_ROWS = 50
+_HELD_SECONDS = 900
+_LEAST_BYTES = 100_000
+
+
+@dataclass
+class _Held:
+    """A file between its upload and its import, and then what undoing that needs."""
+
+    name: str
+    size: int
+    readings: Sequence[Reading]
+    edits: dict[int, Sequence[Edit]] = field(default_factory=dict)  # as each preview showed them
+    imported: Imported | None = None
+    lines: Sequence[str] = ()  # what the import did
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+# By a session's token and the upload's. Past the room, the one that was used longest ago goes.
+_held: TTLCache[tuple[str, str], _Held] = TTLCache(
+    3 * MAX_FILE_BYTES, _HELD_SECONDS, clock.now, lambda held: max(held.size, _LEAST_BYTES)
+)
+
+
+@page.get("/memory/files")
+async def forms(visit: Visit) -> web.Response:
+    await visit.require("memory export" if await visit.may("memory export") else IMPORT)
+    return await render(visit, "memory/files.html", most=MAX_FILE_BYTES >> 20)
+
+
+@page.post("/memory/files", command=IMPORT, again=forms, upload=MAX_FILE_BYTES)
+async def upload(visit: Visit) -> web.Response:
+    if not visit.files:
+        raise WebRefusal(_("Choose a file first."))
+    file, encoding = visit.files[0], visit.form.get("encoding", "").strip() or "utf-8-sig"
+    readings = await files.read(visit, file.data, file.name, encoding)
+    token = secrets.token_urlsafe(9)
+    _held[visit.session.csrf, token] = _Held(file.name, len(file.data), readings)
+    asyncio.get_running_loop().call_later(_HELD_SECONDS + 1, _held.expire)
+    return visit.redirect("/memory/import", upload=token)
+
+
+@page.get("/memory/import", command=IMPORT)
+async def preview(visit: Visit) -> web.Response:
+    token, held = await _upload_of(visit)
+    if held.imported:
+        return await render(visit, "memory/imported.html", held=held, upload=token)
+    way = _way(visit, held)
+    reading, outcome = held.readings[way], None
+    edits = held.edits[way] = await files.find_edits(visit, reading)
+    try:
+        outcome = await files.preview(visit, reading, edits)
+    except Full as full:  # another way of reading it may fit
+        visit.refusal = full
+    is_plain = held.readings[0].way is Way.PLAIN
+    return await render(
+        visit,
+        "memory/import.html",
+        held=held,
+        upload=token,
+        way=way,
+        ways=[] if is_plain else list(map(words.way_label, held.readings)),
+        doubt="" if is_plain else words.doubt(held.readings),
+        sheet=sheet_of(visit, range(1, len(reading.memories) + 1), _ROWS),
+        entries=reading.memories,
+        edits={each.place: each for each in edits},
+        question=words.edits_or_additions(edits) if edits else "",
+        outcome=outcome,
+        skipped={*outcome.duplicates, *outcome.barred} if outcome else (),
+        left_out=words.describe_left_out(reading),
+    )
+
+
+@page.post("/memory/import", command=IMPORT, again=preview)
+async def import_all(visit: Visit) -> web.Response:
+    token, held = await _upload_of(visit)
+    async with held.lock:  # a second click finds it done
+        if not held.imported:
+            way = _way(visit, held)
+            reading = held.readings[way]
+            edits = held.edits.get(way, ()) if "as_edits" in visit.form else ()
+            held.imported = await files.import_all(visit, reading, edits)
+            held.lines = words.describe_import(held.imported, reading)
+            if held.imported.added:
+                await warn_if_unread(visit)
+    return visit.redirect("/memory/import", upload=token)
+
+
+@page.post("/memory/import/undo", command=IMPORT, again=preview)
+async def undo(visit: Visit) -> web.Response:
+    """Before the import, this only lets the file go."""
+    token, held = await _upload_of(visit)
+    async with held.lock:
+        done = _("Nothing was imported.")
+        if held.imported:
+            done = words.describe_undo(await files.undo_import(visit, held.imported))
+        _held.pop((visit.session.csrf, token), None)
+    return visit.redirect("/memory", done)
+
+
+async def _upload_of(visit: Visit) -> tuple[str, _Held]:
+    await visit.require(IMPORT)
+    token = visit.form.get("upload") or visit.query.get("upload", "")
+    if (held := _held.get((visit.session.csrf, token))) is None:
+        text = _("An upload is kept for 15 minutes at most, and this one is gone. Choose it again.")
+        raise WebRefusal(text, 410)
+    return token, held
+
+
+def _way(visit: Visit, held: _Held) -> int:
+    return min(visit.number("way", 0), len(held.readings) - 1)
+
+
+@page.post("/memory/export", command="memory export", again=forms)
+async def export(visit: Visit) -> web.Response:
+    format_: files.FileFormat = "csv" if visit.form.get("format") == "csv" else "json"
+    exported = await files.export(visit, format_, MAX_FILE_BYTES)
+    if exported.shortened:
+        visit.notify(words.describe_shortened(exported.shortened), "warn")
+    if len(exported.parts) == 1:
+        return visit.download(f"memories.{format_}", exported.parts[0])
+    return visit.download("memories.zip", await asyncio.to_thread(_zipped, exported.parts, format_))
+
+
+def _zipped(parts: Sequence[bytes], ending: str) -> bytes:
+    """Each part is small enough to be imported again."""
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for number, part in enumerate(parts, 1):
+            archive.writestr(f"memories-{number}.{ending}", part)
+    return data.getvalue()
