@@ -27,7 +27,9 @@ class Measure:
     is_money: bool = False
 
     def amount(self, value: float) -> str:
-        return dollars(value) if self.is_money else compact(round(value))
+        if self.is_money:
+            return dollars(value)
+        return f"{value:,.0f}" if value < 10_000 else compact(round(value))
 
     def mark(self, tally: Tally) -> str:
         """`?` if it is unknown, and `+` if a part of it is."""

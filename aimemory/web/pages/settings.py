@@ -19,7 +19,7 @@ from ...wording import explain
 from ...wording.configuring import SERVICES, describe_change, describe_search
 from ..refusals import WebRefusal, not_found
 from ..routing import WebPage
-from ..setting_controls import Control, controls_for, has_changed, rows_for, wanted
+from ..setting_controls import controls_for, has_changed, rows_for, wanted
 from ..visit import Visit
 
 page = WebPage(
@@ -51,7 +51,9 @@ class _PartlySaved(WebRefusal):
 async def render(visit: Visit, template: str, current: str, **values: Any) -> web.Response:
     """With the list of sections, of which `current` is open: a group, or a page's path."""
     is_owner = await visit.may("ai owner")
-    groups = _GROUPS if visit.guild else [_PERSONAL.group]
+    groups = (
+        (_GROUPS if await visit.may(page.command) else []) if visit.guild else [_PERSONAL.group]
+    )
     sections = [(visit.url("/settings", group=each), _(each), each == current) for each in groups]
     for path, (title, command) in _OWN_PAGES.items():
         if await visit.may(command) if visit.guild else is_owner and command == "ai panel":
@@ -62,11 +64,14 @@ async def render(visit: Visit, template: str, current: str, **values: Any) -> we
 
 
 def _group(visit: Visit) -> tuple[str, list[Setting]]:
+    """Also says which command's rules hold for it."""
     first = _GROUPS[0] if visit.guild else _PERSONAL.group
     group = visit.form.get("group") or visit.query.get("group") or first
     if group == OWNER:
         visit.command = "ai owner"
         return group, list(OWNER_SETTINGS.values())
+    if visit.guild is None:
+        visit.command = "ai set"
     among = SERVER_SETTINGS.values() if visit.guild else [_PERSONAL]
     if found := [each for each in among if each.group == group]:
         return group, found
@@ -77,19 +82,20 @@ def _is_personal(visit: Visit, group: str) -> bool:
     return visit.guild is None and group != OWNER
 
 
+async def _values(visit: Visit, group: str, declared: list[Setting]) -> dict[str, Any]:
+    if _is_personal(visit, group):
+        return {_PERSONAL.name: await settings.setting_in_dm(visit, _PERSONAL, None)}
+    return await settings.values(visit, declared)
+
+
 @page.get("/settings")
 async def show(visit: Visit) -> web.Response:
     group, declared = _group(visit)
-    refusal, chosen = visit.refusal, set[str]()
-    if _is_personal(visit, group):
-        visit.command = "ai set"
-        values = {_PERSONAL.name: await settings.setting_in_dm(visit, _PERSONAL, None)}
-    else:
-        values = await settings.values(visit, declared)
-        chosen = await settings.chosen(visit, declared)
+    refusal, values = visit.refusal, await _values(visit, group, declared)
+    chosen = () if _is_personal(visit, group) else await settings.chosen(visit, declared)
     problems = (refusal.problems or {}) if isinstance(refusal, _PartlySaved) else {}
     controls = controls_for(visit, declared, values, chosen, problems)
-    lists: list[Control] = [each for each in controls if each.shape == "channels"]
+    lists = [each for each in controls if each.shape == "channels"]
     keys = await websearch.with_keys(visit) if group == SEARCH else None
     return await render(
         visit,
@@ -107,7 +113,7 @@ async def show(visit: Visit) -> web.Response:
 @page.post("/settings", again=show)
 async def save(visit: Visit) -> web.Response:
     group, declared = _group(visit)
-    await settings.values(visit, declared)
+    await _values(visit, group, declared)
     reset, address = visit.form.get("reset"), web_sessions.address(visit.app)
     changed = [each for each in declared if each.name == reset or has_changed(each, visit.form)]
     problems: dict[str, str] = {}
@@ -128,7 +134,6 @@ async def save(visit: Visit) -> web.Response:
 
 async def _save(visit: Visit, setting: Setting, *, reset: bool) -> None:
     if _is_personal(visit, setting.group):
-        visit.command = "ai set"
         value = await settings.setting_in_dm(visit, setting, wanted(visit, setting, None))
         shown = setting.kind.shown(value)
         visit.notify(_("`{name}` is now {value}.", name=setting.name, value=shown))

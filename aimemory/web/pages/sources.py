@@ -10,7 +10,9 @@ from ...actions import sources, whole_texts
 from ...base.i18n import N_, _
 from ...conversation.audiences import private_place
 from ...knowledge.documents import MOST_BYTES
+from ...memory.refusals import Archived
 from ...memory.sources import Source
+from ...wording import explain
 from ...wording.markup import code
 from ...wording.sources import (
     ask_about_removing,
@@ -45,6 +47,7 @@ async def listing(visit: Visit) -> web.Response:
         sources=await sources.listed(visit),
         load=source_loads.running(visit),
         may_add=await _may_change(visit, sources.ADD),
+        archived=explain(Archived()) if (await visit.workspace()).archived else "",
         may_open=await visit.may(sources.SHOW),
         places=whole_texts.places(visit),
         here=private_place(visit.channel),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+from dataclasses import replace
 from math import ceil
 from weakref import WeakKeyDictionary
 
@@ -10,6 +12,7 @@ from aiohttp import web
 from ...actions import unanswered, writing
 from ...actions.unanswered import COMMAND, FetchedMessages
 from ...base import clock
+from ...base.errors import Refusal
 from ...base.i18n import N_, _
 from ...memory.entries import Entry
 from ...memory.records import MAX_TITLE, Text
@@ -18,6 +21,7 @@ from ...settings.sign_ins import SignIn
 from ...wording.changes import describe_saving, unread_warning
 from ...wording.markup import one_line
 from ...wording.sources import describe_audience
+from ..refusals import WebRefusal
 from ..routing import WebPage
 from ..visit import Visit
 
@@ -45,23 +49,27 @@ def _fetched_for(visit: Visit) -> FetchedMessages:
 
 
 @page.get("/unanswered")
-async def listing(visit: Visit) -> web.Response:
+async def listing(visit: Visit, settled: Collection[int] = ()) -> web.Response:
+    """After a post, the answers that are typed but not `settled` are shown again."""
     found = await unanswered.listed(visit, _fetched_for(visit))
     pages = ceil(len(found.groups) / _PAGE)
     number = max(min(visit.number("page", 1), pages), 1)
-    if visit.refusal:
-        keys = [str(group[-1].mark.message_id) for group in found.groups]
-        if (key := visit.form.get("form_key", "")) not in keys:
-            raise visit.refusal  # its question is gone, so the text comes back without it
-        number = keys.index(key) // _PAGE + 1
+    # The first question of a group stays when others join it, so it names the group's fields.
+    groups = {
+        group[-1].mark.message_id: group
+        for group in found.groups[(number - 1) * _PAGE : number * _PAGE]
+    }
+    may_answer = not (await visit.workspace()).archived and await visit.may("memory add")
+    shown = {*settled, *(groups if may_answer else ())}
     return await visit.render(
         "unanswered.html",
-        groups=found.groups[(number - 1) * _PAGE : number * _PAGE],
+        groups=groups,
+        homeless=[body for key, body in _answers(visit).items() if key not in shown],
         unfetched=found.unfetched,
         number=number,
         pages=pages,
         days=DAYS,
-        may_answer=not (await visit.workspace()).archived and await visit.may("memory add"),
+        may_answer=may_answer,
         as_title=lambda question: one_line(question.title or question.text, MAX_TITLE),
         audience=describe_audience,
     )
@@ -69,15 +77,37 @@ async def listing(visit: Visit) -> web.Response:
 
 @page.post("/unanswered", again=listing)
 async def settle(visit: Visit) -> web.Response:
+    """The page is one form, so that saving one answer does not lose the others."""
     await visit.require(COMMAND)
-    form = visit.form
-    if "dismiss" in form:
+    answers, settled = _answers(visit), list[int]()
+    if "dismiss" in visit.form:
+        settled.append(visit.number("dismiss"))
+        await unanswered.dismiss(visit, visit.numbers(f"question_{settled[0]}"))
         visit.notify(_("Dismissed."))
+    elif not answers:
+        raise WebRefusal(_("Write an answer first."))
     else:
-        text = Text.checked(form.get("body", ""), form.get("title", ""))
-        entry = Entry(Text(text.body, text.title, audience=tuple(visit.numbers("audience"))))
-        visit.notify(describe_saving(entry, (await writing.confirm(visit, entry)).result))
-        for warning in unread_warning(await visit.settings(), visit.channel):
+        for key, body in answers.items():
+            try:
+                await _answer(visit, key, body)
+            except Refusal as refusal:
+                visit.refusal = visit.refusal or refusal
+            else:
+                settled.append(key)
+        for warning in unread_warning(await visit.settings(), visit.channel) if settled else ():
             visit.notify(warning, "warn")
-    await unanswered.dismiss(visit, visit.numbers("question"))
+    if answers.keys() - settled:
+        return await listing(visit, settled)
     return visit.redirect("/unanswered", page=visit.number("page", 1))
+
+
+def _answers(visit: Visit) -> dict[int, str]:
+    bodies = {key: visit.form.get(f"body_{key}", "") for key in visit.numbers("key")[:_PAGE]}
+    return {key: body for key, body in bodies.items() if body.strip()}
+
+
+async def _answer(visit: Visit, key: int, body: str) -> None:
+    text = Text.checked(body, visit.form.get(f"title_{key}", ""))
+    entry = Entry(replace(text, audience=tuple(visit.numbers(f"audience_{key}"))))
+    visit.notify(describe_saving(entry, (await writing.confirm(visit, entry)).result))
+    await unanswered.dismiss(visit, visit.numbers(f"question_{key}"))
