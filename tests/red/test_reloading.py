@@ -22,7 +22,10 @@ async def world(llm):
     async with world_with(llm, realtime=True, settle_timeout=20) as world:
         await world.connect()
         await world.manage("memory add Witness 0")
-        yield world
+        # A click is held up for a whole reload, which can outlast Discord's three seconds.
+        backend, after = world.lab.env.backend, world.lab.env.backend.iso_after
+        with mock.patch.object(backend, "iso_after", lambda seconds: after(seconds + 60)):
+            yield world
 
 
 async def reload(world):

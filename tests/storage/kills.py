@@ -19,18 +19,28 @@ import time
 import traceback
 from collections import Counter
 from pathlib import Path
+from unittest import mock
 
 from lab.provider import FakeProvider, Reply
 from lab.redlab import red_lab, text_of
 from lab.world import World
+from pydantic_core import to_jsonable_python
+from storage.sample import FORMAT_1
 from storage.shelf import shelf_at, small_pages, state_of
+from storage.test_format1 import EXPECTED, assert_holds
 
 import aimemory
+from aimemory.knowledge.extraction.extractor import Extractor
+from aimemory.memory.sources import Passage, Upload
+from aimemory.memory.sources import store as source_store
 from aimemory.memory.store import Store
+from aimemory.memory.view import Viewer
 from aimemory.storage import Document
 
 LIVES_PER_FOLDER = 8
+MIGRATING_SHARE = 5  # one life in so many starts on the sample of format 1
 SIZES = {"add": 1, "propose": 1, "approve": 1, "import": 7, "extract": 4}  # in records
+PASSAGES = 5
 EXPIRES = 4_000_000_000
 
 
@@ -38,12 +48,16 @@ def texts(kind: str, tag: str) -> set[str]:
     return {f"Team {tag} keeps locker {n} in the hall" for n in range(SIZES[kind])}
 
 
+def passages(tag: str) -> list[str]:
+    return [f"Edition {tag} has chapter {n}" for n in range(PASSAGES)]
+
+
 # The process that gets killed
 
 
 class Victim:
-    def __init__(self, pipe: int, life: int) -> None:
-        self.pipe, self.life = pipe, life
+    def __init__(self, pipe: int, life: int, migrating: bool) -> None:
+        self.pipe, self.life, self.migrating = pipe, life, migrating
 
     def tell(self, *event: object) -> None:
         os.write(self.pipe, json.dumps(event).encode() + b"\n")
@@ -63,19 +77,23 @@ class Victim:
         modules = {name: each for name, each in sys.modules.items() if name.startswith("aimemory")}
         self.trace(Store, "commit")
         self.trace(Document, "write")
+        if self.migrating:  # the sample's job would call the sample's endpoint
+            Extractor.resume = mock.AsyncMock()
         async with FakeProvider() as llm, red_lab(folder, realtime=True, settle_timeout=60) as lab:
             sys.modules.update(modules)  # `[p]load` would import it all again
             await aimemory.setup(lab.bot)
             world = self.world = World(lab, llm)
-            await world.connect()
-            await world.manage(f"ai channel add write {world.general.id}")
-            # A job left by the last life ends first.
-            await lab.until(lambda: not world.cog.app.core.directory.value.busy)
+            kinds = ["add", "approve", "import", "set", "source"]
+            if not self.migrating:
+                kinds.append("extract")
+                await world.connect()
+                await world.manage(f"ai channel add write {world.general.id}")
+                # A job left by the last life ends first.
+                await lab.until(lambda: not world.cog.app.core.directory.value.busy)
             self.tell("ready", lab.guild.id)
             choices = random.Random(self.life)
             for number in range(100):
-                kind = choices.choice(["add", "approve", "import", "extract", "set"])
-                await getattr(self, f"do_{kind}")(f"t{self.life}x{number}")
+                await getattr(self, f"do_{choices.choice(kinds)}")(f"t{self.life}x{number}")
 
     async def command(self, kind, tag, who, text, answer, **more) -> re.Match:
         """It counts as acknowledged once the bot's answer can be read in the channel."""
@@ -122,6 +140,15 @@ class Victim:
             attachments=file,
         )
 
+    async def do_source(self, tag: str) -> None:
+        """Replaces the one source. The command would spend most of a life starting its reader."""
+        space = await self.world.cog.app.core.workspace(self.world.lab.guild, None)
+        read = [Passage(text, "manual.md") for text in passages(tag)]
+        self.tell("asked", "source", tag)
+        await space.sources.put(Viewer(), [Upload("manual.md", "file", read)])
+        self.tell("acknowledged", "source", tag)
+        await (await space.sources.view(Viewer())).find("chapter", 1)
+
     async def do_extract(self, tag: str) -> None:
         world, said = self.world, sorted(texts("extract", tag))
         await world.alice.send(world.general, ". ".join(said))
@@ -132,13 +159,13 @@ class Victim:
 # The process that kills
 
 
-def live_and_die(folder: Path, life: int) -> list[list]:
+def live_and_die(folder: Path, life: int, migrating: bool = False) -> list[list]:
     """Gives all that the victim reported before it died."""
     reading, writing = os.pipe()
     if (pid := os.fork()) == 0:
         try:
             os.close(reading)
-            asyncio.run(Victim(writing, life).live(folder))
+            asyncio.run(Victim(writing, life, migrating).live(folder))
         except BaseException:
             traceback.print_exc()
         finally:
@@ -149,7 +176,7 @@ def live_and_die(folder: Path, life: int) -> list[list]:
     with open(reading) as pipe:  # noqa: PTH123
         try:
             # Counted in writes, so that kills meet every step on a slow machine as on a fast one.
-            for wanted in ["ready", *["write"] * chance.randint(1, 20)]:
+            for wanted in ["ready", *["write"] * chance.randint(1, 6 if migrating else 20)]:
                 for line in pipe:
                     events.append(json.loads(line))
                     if events[-1][0] == wanted:
@@ -167,7 +194,13 @@ async def left_in(folder: Path, guild_id: int) -> dict:
     """Reads a copy, so that the next life has to recover by itself."""
     copy = shutil.copytree(folder, folder.with_name("copy"))
     async with shelf_at(copy) as shelf:
-        state = state_of(await shelf.open(guild_id))
+        space = await shelf.open(guild_id)
+        state, sources = state_of(space), await space.sources.view(Viewer())
+        ids = [id_ for source in sources.sources() for id_ in sources.passage_ids(source)]
+        state["passages"] = [sources.passage(id_).passage.text for id_ in ids]
+        assert sorted((await sources.find("chapter", 99)).ids) == ids
+        editions = set(re.findall(r"Edition \w+ has chapter \d", await shelf.everything()))
+        assert editions == set(state["passages"]), "an old edition is still on the disk"
         assert not state["jobs"] or f"g{guild_id}" in shelf.directory.value.busy
     assert not list(copy.glob(f"cogs/AIMemory-g{guild_id}*/*.tmp"))
     shutil.rmtree(copy)
@@ -205,6 +238,26 @@ def check(state: dict, asked: set[tuple[str, str]], kept: set[tuple[str, str]]) 
     return there
 
 
+def check_source(state: dict, before: list[str], events: list[list]) -> list[str]:
+    """It is whole, in the last edition that was acknowledged or in the one under way."""
+    possible = [before]
+    for name, *details in events:
+        if details[:1] == ["source"]:
+            possible = [*(possible if name == "asked" else []), passages(details[1])]
+    assert state["passages"] in possible, f"{state['passages']} is none of {possible}"
+    return state["passages"]
+
+
+def without_the_sample(state: dict) -> dict:
+    """Checks that all of the sample's records are there, as they were."""
+    for kind in ("memories", "proposals", "drafts", "uses"):
+        expected = EXPECTED["server"][kind]
+        assert_holds(
+            to_jsonable_python({id_: state[kind].pop(int(id_)) for id_ in expected}), expected
+        )
+    return state
+
+
 def writes_into_last_change(events: list[list]) -> int:
     """How many writes the change under way had begun. 0 between changes."""
     begun = None
@@ -216,25 +269,51 @@ def writes_into_last_change(events: list[list]) -> int:
     return begun or 0
 
 
-def main(root: Path, kills: int) -> Counter:
-    counts, folder = Counter(), root / "data"
-    for life in range(kills):
+def changes(events: list[list], stage: str) -> list[tuple[str, str]]:
+    return [tuple(rest) for name, *rest in events if name == stage and rest[0] != "source"]
+
+
+def state_after(events: list[list], folder: Path, counts: Counter) -> dict:
+    counts["left a temporary file"] += any(folder.rglob("settings-*.tmp"))
+    counts.update({"kills": 1, "acknowledged": sum(name == "acknowledged" for name, *_ in events)})
+    last = [event[:2] for event in events if event[0] in ("asked", "acknowledged")][-1:]
+    counts["within a source"] += last == [["asked", "source"]]
+    if writes_into_last_change(events) > 1:
+        counts.update(["between writes", f"between writes of {last[0][1]}"])
+    guild_id = next(rest[0] for name, *rest in events if name == "ready")
+    return asyncio.run(left_in(folder, guild_id))
+
+
+def kill_again_and_again(folder: Path, lives: range, counts: Counter) -> None:
+    for life in lives:
         if life % LIVES_PER_FOLDER == 0:
             shutil.rmtree(folder, ignore_errors=True)
-            asked, kept = set(), set()
+            asked, kept, source = set(), set(), []
         events = live_and_die(folder, life)
-        steps = [tuple(rest) for name, *rest in events if name == "asked"]
-        acknowledged = {tuple(rest) for name, *rest in events if name == "acknowledged"}
-        counts["left a temporary file"] += any(folder.rglob("settings-*.tmp"))
-        guild_id = next(rest[0] for name, *rest in events if name == "ready")
-        state = asyncio.run(left_in(folder, guild_id))
+        state, steps = state_after(events, folder, counts), changes(events, "asked")
         asked |= set(steps)
-        kept = check(state, asked, kept | acknowledged)
+        kept = check(state, asked, kept | set(changes(events, "acknowledged")))
+        source = check_source(state, source, events)
         if steps and steps[-1][0] == "extract" and steps[-1] in kept:
             assert not state["jobs"], "a job's drafts are there, and it would run again"
-        counts.update({"kills": 1, "acknowledged": len(acknowledged)})
-        if writes_into_last_change(events) > 1:
-            counts.update(["between writes", f"between writes of {steps[-1][0]}"])
+
+
+def kill_while_migrating(folder: Path, lives: range, counts: Counter) -> None:
+    for life in lives:
+        shutil.rmtree(folder, ignore_errors=True)
+        shutil.copytree(FORMAT_1 / "cogs", folder / "cogs")
+        events = live_and_die(folder, life, migrating=True)
+        state = without_the_sample(state_after(events, folder, counts))
+        check(state, set(changes(events, "asked")), set(changes(events, "acknowledged")))
+        check_source(state, [], events)
+        counts["while migrating"] += 1
+
+
+def main(root: Path, kills: int) -> Counter:
+    counts, migrating = Counter(), kills // MIGRATING_SHARE
+    with small_pages(3):
+        kill_again_and_again(root / "data", range(kills - migrating), counts)
+    kill_while_migrating(root / "data", range(migrating), counts)
     return counts
 
 
@@ -242,5 +321,5 @@ if __name__ == "__main__":
     for module in ("aimemory.base.sdk_repair", "aimemory.cog", "openai.resources.chat"):
         importlib.import_module(module)
     gc.freeze()
-    with small_pages(3):
+    with mock.patch.object(source_store, "_PART_PASSAGES", 2):
         print(json.dumps(main(Path(sys.argv[1]), int(sys.argv[2]))))

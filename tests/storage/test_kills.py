@@ -22,4 +22,5 @@ def test_a_killed_bot_keeps_what_it_acknowledged_and_nothing_by_half(tmp_path):
     counts = json.loads(run.stdout.splitlines()[-1])
     print(counts)
     assert counts["kills"] == KILLS
-    assert counts["acknowledged"] and counts["between writes"]
+    for met in ("acknowledged", "between writes", "within a source", "while migrating"):
+        assert counts[met], met

@@ -102,7 +102,10 @@ async def test_it_answers_after_a_time_out_without_what_was_taken_back(llm, seco
         await world.lab.until(lambda: "and now?" in str(second.chats))
         assert "my secret" in str(llm.chats[0]) and "my secret" not in str(second.chats)
 
-        await world.manage("ai set timeout 1")
+        typed = await world.admin.send(world.general, "!ai set timeout 1")
+        await world.lab.until(
+            lambda: any("timeout" in each.content for each in world.lab.sent_after(typed.id))
+        )
         await world.mention(world.carol, "still there?", Reply(hold=asyncio.Event()))
         await world.lab.until(lambda: "still there?" in str(second.chats))
 
