@@ -57,7 +57,7 @@ class Core:
         people = await People.load()
         library = Library(
             directory,
-            cog_data_path(raw_name=storage.MAIN) / "vectors",
+            cog_data_path(raw_name=storage.MAIN),
             clock.now,
             lambda owner_id, text: with_names(text, bot.get_guild(owner_id)),
         )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from weakref import WeakSet
 
 from ..core import Core
 from ..memory.recall import Match, Offer, Vectors, all_fit, select
@@ -17,6 +18,7 @@ from .passages import PassageFinder, PassageOffer
 from .rosters import Rosters
 
 _MAX_NAMED = 10
+_MANY_CHANGES = 50  # as from an import
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ class Recaller:
         self._meaning = Meaning(core, self._embeddable, asking)
         self.passages = PassageFinder(core, asking)
         self.rosters = Rosters(core)
+        self._indexing: WeakSet[Workspace] = WeakSet()
         core.library.observers.append(self._on_change)
 
     async def offers(
@@ -174,3 +177,7 @@ class Recaller:
     def _on_change(self, space: Workspace, changed: Changed) -> None:
         if changed.memories:
             self._meaning.outdate(space)
+        if len(changed.memories) >= _MANY_CHANGES and space not in self._indexing:
+            self._indexing.add(space)
+            indexing = self._core.tasks.spawn(space.prepare_index())
+            indexing.add_done_callback(lambda _: self._indexing.discard(space))

@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-import asyncio
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Generic, TypeVar
 
 from cachetools import LRUCache
 
 from .duplicates import Duplicates
-from .recall import Index
+from .recall import Index, KeptIndex
 from .records import Audience, Draft, Member, Memory, Proposal, Text
 from .refusals import IsDeleted, Unknown
 from .store import Store
 
 # Work on this many memories, then let the event loop run.
 SLICE = 100
-_SLICE_CHARACTERS = 4_000
 _CACHED_EXCLUSIONS = 16
 
 K = TypeVar("K", bound=Hashable)
@@ -49,7 +48,12 @@ class Contents:
     """A workspace's records, and what is derived from them to find one quickly."""
 
     def __init__(
-        self, name: str, capacity: int, clock: Callable[[], float], readable: Callable[[str], str]
+        self,
+        name: str,
+        capacity: int,
+        clock: Callable[[], float],
+        readable: Callable[[str], str],
+        index_path: Path,
     ) -> None:
         self.capacity = capacity
         self.readable = readable  # mentions as names, which is how people ask for them
@@ -65,8 +69,7 @@ class Contents:
         self._clock = clock
         self._duplicates = Duplicates()
         self._exclusions: LRUCache[Hashable, Exclusion] = LRUCache(_CACHED_EXCLUSIONS)
-        self._index: Index | None = None
-        self._unindexed: set[int] = set()
+        self.kept_index = KeptIndex(self.active, index_path, self.as_read)
 
     @property
     def archived(self) -> bool:
@@ -136,65 +139,50 @@ class Contents:
         return self._exclusions[key]
 
     async def index(self) -> Index:
-        """The search index, brought up to date. It is built on first use, a slice at a time."""
-        if self._index is None:
-            self._index = Index()
-            self._unindexed = set(self.active)
-        while self._unindexed:
-            self._index.put(self._next_to_index())
-            if self._unindexed:
-                await asyncio.sleep(0)
-        return self._index
-
-    def _next_to_index(self) -> Iterator[Memory]:
-        room = _SLICE_CHARACTERS
-        for _ in range(SLICE):
-            if room <= 0 or not self._unindexed:
-                return
-            memory = self.active[self._unindexed.pop()]
-            room -= len(memory.text.body)
-            yield self.as_read(memory)
+        return await self.kept_index.current()
 
     def as_read(self, memory: Memory) -> Memory:
         """A stand-in for search and for the model. It is never stored."""
         text = memory.text
-        named = replace(text, body=self.readable(text.body), title=self.readable(text.title))
-        if named == text:
+        body, title = self.readable(text.body), self.readable(text.title)
+        if body == text.body and title == text.title:
             return memory
+        named = replace(text, body=body, title=title)
         return replace(memory, history=(replace(memory.written, text=named, at=memory.worded_at),))
 
-    def track(self, before: Memory | None, after: Memory | None) -> None:
-        """Follow a memory's change, once it is saved."""
+    def track(self, changes: Sequence[tuple[Memory | None, Memory | None]]) -> None:
+        """Follow memories' changes, once they are saved. Each is a memory before and after."""
         self.changes += 1
-        if self._exclusions:
-            self._exclusions.clear()
-        if before and not before.deleted:
-            self._duplicates.remove(before.id, before.text)
-            self.pinned.discard(before.id)
-            self._regroup(_Groups.leave, before)
-            if after is None or after.deleted:
-                del self.active[before.id]
-                self._unindexed.discard(before.id)
-                if self._index is not None:
-                    self._index.remove(before.id)
-        if after and not after.deleted:
-            self._duplicates.add(after.id, after.text)
-            self.active[after.id] = after
-            self._regroup(_Groups.join, after)
-            if after.pinned:
-                self.pinned.add(after.id)
-            if self._index is not None:
-                self._unindexed.add(after.id)
-        if after and any(each.text and each.text.audience for each in after.history):
-            self.has_audiences = True
+        self._exclusions.clear()
+        for before, after in changes:
+            if before and not before.deleted:
+                self._duplicates.remove(before.id, before.text)
+                self.pinned.discard(before.id)
+                self._regroup(_Groups.leave, before.id, before.text)
+                if after is None or after.deleted:
+                    del self.active[before.id]
+            if after:
+                self._take_in(after)
+        self.kept_index.outdate(each.id for old, new in changes if (each := new or old))
 
-    def _regroup(self, move: Callable[..., None], memory: Memory) -> None:
-        text = memory.text
-        move(self.by_mention, text.mentioned, memory.id)
-        for groups, value in (
-            (self.by_audience, text.audience),
-            (self.by_about, text.about),
-            (self.by_expiry, text.expires),
-        ):
-            if value:
-                move(groups, (value,), memory.id)
+    def _take_in(self, memory: Memory) -> None:
+        if not memory.deleted:
+            id_, text = memory.id, memory.text
+            self.active[id_] = memory
+            self._duplicates.add(id_, text)
+            self._regroup(_Groups.join, id_, text)
+            if memory.pinned:
+                self.pinned.add(id_)
+        for revision in memory.history:
+            if revision.text and revision.text.audience:
+                self.has_audiences = True
+
+    def _regroup(self, move: Callable[..., None], id_: int, text: Text) -> None:
+        if mentioned := text.mentioned:
+            move(self.by_mention, mentioned, id_)
+        if text.audience:
+            move(self.by_audience, (text.audience,), id_)
+        if text.about:
+            move(self.by_about, (text.about,), id_)
+        if text.expires:
+            move(self.by_expiry, (text.expires,), id_)

@@ -14,29 +14,36 @@ class Duplicates:
 
     def __init__(self) -> None:
         self._exact: dict[bytes, int] = {}
-        self._titled: dict[bytes, list[int]] = {}  # by body alone
+        # By body alone. A list for every body would be as many objects for the collector.
+        self._first_titled: dict[bytes, int] = {}
+        self._further_titled: dict[bytes, list[int]] = {}
 
     def add(self, id_: int, text: Text) -> None:
         body = _body_key(text)
         self._exact[body + _title_key(text)] = id_
-        if text.title:
-            self._titled.setdefault(body, []).append(id_)
+        if text.title and body in self._first_titled:
+            self._further_titled.setdefault(body, []).append(id_)
+        elif text.title:
+            self._first_titled[body] = id_
 
     def remove(self, id_: int, text: Text) -> None:
         body = _body_key(text)
         self._exact.pop(body + _title_key(text), None)
         if text.title:
-            self._titled[body].remove(id_)
-            if not self._titled[body]:
-                del self._titled[body]
+            ids = [self._first_titled.pop(body), *self._further_titled.pop(body, ())]
+            ids.remove(id_)
+            if ids:
+                self._first_titled[body] = ids.pop(0)
+            if ids:
+                self._further_titled[body] = ids
 
     def holder_of(self, text: Text, itself: int | None = None) -> int | None:
         body = _body_key(text)
-        titled = [self._exact.get(body + _title_key(text))]
-        holders = [
-            self._exact.get(body),
-            *(titled if text.title else self._titled.get(body, [])[:2]),
-        ]
+        if text.title:
+            titled = [self._exact.get(body + _title_key(text))]
+        else:
+            titled = [self._first_titled.get(body), *self._further_titled.get(body, [])[:1]]
+        holders = [self._exact.get(body), *titled]
         return next((id_ for id_ in holders if id_ not in (None, itself)), None)
 
 

@@ -16,7 +16,6 @@ from cachetools import TTLCache
 from ..base.errors import Refusal, Unloaded
 from ..storage import Cached, unattended, uninterrupted
 from ..storage.directory import Directory
-from .recall import Vectors
 from .store import Store
 from .workspace import Changed, Observer, Workspace
 
@@ -126,8 +125,7 @@ class Library:
                 name,
                 owner_id,
                 personal=personal,
-                vectors=Vectors(self._derived / f"{name}.vectors"),
-                passage_vectors=Vectors(self._derived / f"{name}-passages.vectors"),
+                derived=self._derived,
                 clock=self._clock,
                 readable=partial(self._names, owner_id),
                 observer=self._announce,

@@ -14,6 +14,7 @@ from itertools import takewhile
 from typing import Literal
 
 from ..base.errors import Refusal
+from ..base.uncollected import untrack
 
 MAX_BODY = 4000
 MAX_TITLE = 100
@@ -25,6 +26,7 @@ _MENTION = re.compile(r"<@!?(\d{1,20})>")
 # PostgreSQL's jsonb cannot hold a NUL or half a surrogate pair.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _INVISIBLE = re.compile("[\\s\u00ad\u200b\u2060\ufeff]+")
+_ASCII_SPACES = bytes(code for code in range(128) if chr(code).isspace())
 
 
 class EmptyBody(Refusal):
@@ -46,8 +48,12 @@ def storable(text: str) -> str:
 
 def fingerprint(body: str) -> bytes:
     """Equal for bodies that differ only in case, spacing or Unicode form."""
-    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", body).casefold())
-    return hashlib.blake2b(_INVISIBLE.sub("", folded).encode(), digest_size=12).digest()
+    if body.isascii():  # the same, several times faster
+        plain = body.encode().lower().translate(None, _ASCII_SPACES)
+    else:
+        folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", body).casefold())
+        plain = _INVISIBLE.sub("", folded.replace(" ", "")).encode()
+    return hashlib.blake2b(plain, digest_size=12).digest()
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +68,8 @@ class Text:
 
     @property
     def mentioned(self) -> set[int]:
+        if "<" not in self.body and "<" not in self.title:
+            return set()
         return {int(id_) for id_ in _MENTION.findall(f"{self.title} {self.body}")}
 
     def has_expired(self, now: float) -> bool:
@@ -111,6 +119,9 @@ class Memory:
     def __post_init__(self) -> None:
         if not self.history or self.history[0].text is None:
             raise ValueError("a memory's history starts with its text")
+        untrack(self, self.history)
+        for revision in self.history:
+            untrack(revision, revision.text)
 
     @property
     def text(self) -> Text:
@@ -145,6 +156,9 @@ class Use:
     id: int
     count: int
     last: int
+
+    def __post_init__(self) -> None:
+        untrack(self)
 
 
 @dataclass(frozen=True, slots=True)
@@ -187,6 +201,9 @@ class Proposal:
     # It says that `base`, or else `passage`, is wrong. Its text is its author's note, if any.
     reports: bool = False
     passage: int | None = None
+
+    def __post_init__(self) -> None:
+        untrack(self, self.text, self.base, self.card)
 
 
 @dataclass(frozen=True, slots=True)

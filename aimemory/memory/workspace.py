@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from pathlib import Path
 from typing import Concatenate, Generic, ParamSpec, TypeVar
 
 from ..storage import reporting_failure, uninterrupted
@@ -53,8 +55,7 @@ class Workspace:
         owner_id: int,
         *,
         personal: bool,
-        vectors: Vectors,
-        passage_vectors: Vectors,
+        derived: Path,
         clock: Callable[[], float],
         readable: Callable[[str], str],
         observer: Observer,
@@ -63,12 +64,12 @@ class Workspace:
         self.owner_id = owner_id  # a server's id, or a user's
         self.personal = personal
         self.guild_id = None if personal else owner_id
-        self.vectors = vectors
+        self.vectors = Vectors(derived / "vectors" / f"{name}.vectors")
         self.readable = readable  # mentions as names, which is how people ask for them
-        self.contents = Contents(
-            name, PERSONAL_CAPACITY if personal else SERVER_CAPACITY, clock, readable
-        )
-        self.sources = Sources(name, self.contents, passage_vectors)
+        capacity = PERSONAL_CAPACITY if personal else SERVER_CAPACITY
+        index_path = derived / "indexes" / f"{name}.index"
+        self.contents = Contents(name, capacity, clock, readable, index_path)
+        self.sources = Sources(name, self.contents, derived)
         self._observer = observer
         self._lock = asyncio.Lock()
         self._loaded = False
@@ -103,10 +104,15 @@ class Workspace:
             self.contents.store = Store(self.name)
             await self.contents.store.load()
             for memories in _slices(iter(self.contents.store.memories.values())):
-                for memory in memories:
-                    self.contents.track(None, memory)
+                self.contents.track([(None, memory) for memory in memories])
                 await asyncio.sleep(0)
             self._loaded = True
+
+    async def prepare_index(self) -> None:
+        """So that the next question need not wait for it."""
+        async with self._lock:  # the change under way goes first
+            pass
+        await self.contents.index()
 
     @uninterrupted
     async def change(self, decide: Callable[[], Change[T]], *, erasure: bool, slow: bool) -> T:
@@ -115,40 +121,50 @@ class Workspace:
             if self._erased or (self.archived and not erasure):
                 raise Archived
             change = await asyncio.to_thread(decide) if slow else decide()
-            batch, store = change.batch, self.contents.store
-            replaced = {id_: store.memories[id_] for id_ in batch.memories if id_ in store.memories}
-            proposals = [(store.proposals.get(id_), new) for id_, new in batch.proposals.items()]
-            if erasure:  # first, since a repeat after a crash would no longer know which to drop
-                await self._forget_vectors(replaced, batch)
-            await store.commit(batch, change.head or store.head)
-            memories = ((replaced.get(id_), new) for id_, new in batch.memories.items())
-            for number, pairs in enumerate(_slices(memories)):
-                if number:
-                    await asyncio.sleep(0)
-                for before, after in pairs:
-                    self.contents.track(before, after)
-                self._observer(self, Changed(memories=pairs))
-            if proposals:
-                self._observer(self, Changed(proposals=proposals))
-            if erasure:
-                await store.settle()  # erased text must be off the disk before we say so
-                await self._forget_vectors(replaced, batch)  # any that were made meanwhile
+            await (self._commit_erasure if erasure else self._commit)(change)
             return change.result
+
+    async def _commit(self, change: Change[T]) -> None:
+        batch, store = change.batch, self.contents.store
+        replaced = {id_: store.memories[id_] for id_ in batch.memories if id_ in store.memories}
+        proposals = [(store.proposals.get(id_), new) for id_, new in batch.proposals.items()]
+        await store.commit(batch, change.head or store.head)
+        memories = ((replaced.get(id_), new) for id_, new in batch.memories.items())
+        for number, pairs in enumerate(_slices(memories)):
+            if number:
+                await asyncio.sleep(0)
+            self.contents.track(pairs)
+            self._observer(self, Changed(memories=pairs))
+        if proposals:
+            self._observer(self, Changed(proposals=proposals))
+
+    async def _commit_erasure(self, change: Change[T]) -> None:
+        """What is derived goes first, since a repeat after a crash would not know what to drop."""
+        store, memories = self.contents.store, change.batch.memories
+        ids = [
+            id_
+            for id_, new in memories.items()
+            if (old := store.memories.get(id_)) and (new is None or new.text != old.text)
+        ]
+        async with self.contents.kept_index.erasing() if memories else contextlib.nullcontext():
+            await self._forget_vectors(ids)
+            await self._commit(change)
+        await store.settle()  # erased text must be off the disk before we say so
+        await self._forget_vectors(ids)  # any that were made meanwhile
 
     @uninterrupted
     async def erase(self) -> None:
         async with self._lock:
             self._erased = self._loaded = True
-            for memory in list(self.contents.active.values()):
-                self.contents.track(memory, None)
+            self.contents.track([(memory, None) for memory in self.contents.active.values()])
             self.contents.store = Store(self.name)
-            await Store(self.name).erase()
+            async with self.contents.kept_index.erasing():
+                await Store(self.name).erase()
             with reporting_failure(self.name):
                 await self.vectors.erase()
 
-    async def _forget_vectors(self, replaced: dict[int, Memory], batch: Batch) -> None:
-        texts = {id_: new.text for id_ in replaced if (new := batch.memories[id_])}
-        if ids := [id_ for id_, old in replaced.items() if old.text != texts.get(id_)]:
+    async def _forget_vectors(self, ids: list[int]) -> None:
+        if ids:
             with reporting_failure(self.name):
                 await self.vectors.forget(ids)
 

@@ -38,9 +38,7 @@ class Shelf:
 
     async def start(self) -> None:
         self.directory = await load_directory()
-        self.library = Library(
-            self.directory, self.folder / "vectors", lambda: self.now, lambda _, text: text
-        )
+        self.library = Library(self.directory, self.folder, lambda: self.now, lambda _, text: text)
 
     async def stop(self) -> None:
         await storage.close()

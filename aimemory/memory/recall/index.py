@@ -2,25 +2,21 @@
 
 from __future__ import annotations
 
-import math
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+import asyncio
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import chain, islice
-from typing import NamedTuple
+from itertools import chain, filterfalse, islice
 
 from rapidfuzz import fuzz
 
-from ..records import Memory, Text
+from ..records import Memory
 from . import blend
-from .postings import Postings, as_set
+from .postings import Postings, compacted
 from .query import Query
 from .scores import Scores
+from .slots import Slots, TextOf
 from .terms import ends_of, indexed_terms, keys_of, words_of
 
-_LENGTH_PENALTY = 0.2  # twice the length, 13% less score
-_USUAL_LENGTH = 10  # keys
 _FEWEST_CANDIDATES = 8
 _NEAR_DUPLICATE = 80  # per cent of the characters in common
 _DUPLICATE_KEYS = 24
@@ -46,42 +42,56 @@ class Found:
     complete: int  # how many of the total hold every word
 
 
-class _Entry(NamedTuple):
-    id: int
-    text: Text
-    factor: float
-
-
 class Index:
-    """Finds memories by their words.
-
-    Each memory has a slot: its bit in a set of memories. Reusing slots keeps sets small.
-    """
+    """Finds memories by their words."""
 
     def __init__(self) -> None:
         self._postings = Postings()
-        self._slots: dict[int, int] = {}
-        self._entries: dict[int, _Entry] = {}
-        self._free: list[int] = []
-        self._by_factor: defaultdict[float, int] = defaultdict(int)
+        self._slots = Slots()
 
-    def put(self, memories: Iterable[Memory]) -> None:
-        texts = {memory.id: memory.text for memory in memories}
-        self._release([i for i in texts if i in self._slots and self._text(i) != texts[i]])
-        rows = []
-        for memory_id, text in texts.items():
-            if memory_id not in self._slots:
-                terms, length = indexed_terms(text.title, text.body)
-                rows.append((self._claim(_Entry(memory_id, text, _length_factor(length))), terms))
+    @classmethod
+    def restored(cls, slots: bytes, database: bytes, text_of: TextOf) -> tuple[Index, bool]:
+        """From `stored`, less the memories that now read otherwise, and whether there were none."""
+        index = cls()
+        index._slots, stale = Slots.from_bytes(slots, text_of)
+        index._postings = Postings(database, len(index._slots.ids))
+        index._postings.remove(stale)
+        return index, not stale
+
+    async def stored(self, without: Iterable[int]) -> tuple[bytes, bytes]:
+        """Its slots and its database. `without` is read at the moment that they stand for."""
+        copy = await self._postings.copy()
+        left_out = [self._slots.of[id_] for id_ in without if id_ in self._slots.of]
+        return self._slots.to_bytes(left_out), await asyncio.to_thread(compacted, copy, left_out)
+
+    @property
+    def keys(self) -> int:
+        return self._slots.keys
+
+    def lacking(self, memories: Mapping[int, Memory]) -> list[int]:
+        return sorted(filterfalse(self._slots.of.__contains__, memories))
+
+    def put(self, memories: Iterable[Memory]) -> int:
+        """Returns the number of keys that it had to index."""
+        slots, rows, replaced, keys = self._slots, [], [], 0
+        for id_, text in {memory.id: memory.text for memory in memories}.items():
+            if (slot := slots.of.get(id_)) is not None:
+                if slots.texts[slot] == text:
+                    continue
+                replaced.append(slot)
+            terms, length = indexed_terms(text.title, text.body)
+            rows.append((slots.fill(id_, text, length), terms))
+            keys += length
+        self._postings.remove(replaced)
         self._postings.add(rows)
+        return keys
 
-    def remove(self, memory_id: int) -> None:
-        if memory_id in self._slots:
-            self._release([memory_id])
+    def remove(self, *ids: int) -> None:
+        self._postings.remove([self._slots.release(id_) for id_ in ids if id_ in self._slots.of])
 
     def slots_of(self, ids: Iterable[int]) -> int:
         """These memories as a set, such as the `hidden` ones, which then count as not there."""
-        return as_set(map(self._slots.__getitem__, ids), len(self._entries) + len(self._free))
+        return self._slots.set_of(ids)
 
     def search(self, words: str, limit: int) -> list[int]:
         return self.find(words, limit).ids
@@ -91,10 +101,8 @@ class Index:
         query = self._query(hidden)
         query.add_search(words)
         scores, complete = query.scores, query.holding_every_word()
-        best = chain(
-            scores.best(self._by_factor, complete), scores.best(self._by_factor, ~complete)
-        )
-        ids = [self._entries[slot].id for slot, _ in islice(best, max(limit, 0))]
+        best = chain(self._ranked(scores, complete), self._ranked(scores, ~complete))
+        ids = [self._slots.ids[slot] for slot, _ in islice(best, max(limit, 0))]
         return Found(ids, scores.found.bit_count(), complete.bit_count())
 
     def rank(
@@ -117,12 +125,13 @@ class Index:
         talked.add_talk(talk)
         by_words = self._best(asked.scores, max(limit, _FEWEST_CANDIDATES))
         by_talk = self._best(talked.scores, max(limit, _FEWEST_CANDIDATES))
-        near = [(self._slots[i], cosine) for i, cosine in meaning if i in self._slots]
+        near = [(self._slots.of[i], cosine) for i, cosine in meaning if i in self._slots.of]
         by_meaning = blend.meaning_shares(near, by_words)
 
         totals = {slot: by_meaning.get(slot, 0) for slot in (*by_words, *by_talk, *by_meaning)}
         grouped = self._best_in(groups, asked.scores, talked.scores, by_meaning)
-        totals |= dict.fromkeys(grouped - totals.keys(), 0)
+        further = sorted(grouped - totals.keys(), key=self._slots.ids.__getitem__, reverse=True)
+        totals |= dict.fromkeys(further, 0)
         self._add_scores(totals, asked.scores, by_words, 1)
         if by_talk:
             share = blend.talk_share(question, max(by_words.values(), default=0))
@@ -132,7 +141,7 @@ class Index:
             blend.keep_near_top(order, next(iter(by_words)))
         return [
             Match(
-                self._entries[slot].id,
+                self._slots.ids[slot],
                 asked.words_finding(slot) if explain else (),
                 by_meaning=slot in by_meaning,
                 by_talk=bool(talked.scores.found >> slot & 1),
@@ -145,30 +154,33 @@ class Index:
         """Memories that say nearly the same in nearly the same words, closest first."""
         keys, query = keys_of(ends_of(body)), self._query(hidden)
         query.add_keys(keys[:: len(keys) // _DUPLICATE_KEYS + 1], 1)
-        entries = [self._entries[slot] for slot in self._best(query.scores, _DUPLICATE_CANDIDATES)]
-        ends = _plain(ends_of(body))
+        slots, ends = self._slots, _plain(ends_of(body))
+        found = self._best(query.scores, _DUPLICATE_CANDIDATES)
         likeness = {
-            entry.id: _likeness(_plain(body), _plain(entry.text.body))
-            for entry in entries
-            if _likeness(ends, _plain(ends_of(entry.text.body)))  # far cheaper for long bodies
+            id_: _likeness(_plain(body), _plain(other))
+            for id_, other in ((slots.ids[slot], slots.texts[slot].body) for slot in found)
+            if _likeness(ends, _plain(ends_of(other)))  # far cheaper for long bodies
         }
         return sorted(filter(likeness.get, likeness), key=lambda i: -likeness[i])[:limit]
 
     def _query(self, hidden: int) -> Query:
-        return Query(self._postings, len(self._slots) - hidden.bit_count(), hidden)
+        return Query(self._postings, len(self._slots.of) - hidden.bit_count(), hidden)
+
+    def _ranked(self, scores: Scores, among: int = -1) -> Iterator[tuple[int, float]]:
+        return scores.best(self._slots.by_factor, among, self._slots.newest_first)
 
     def _best(self, scores: Scores, limit: int) -> dict[int, float]:
-        return dict(islice(scores.best(self._by_factor), max(limit, 0)))
+        return dict(islice(self._ranked(scores), max(limit, 0)))
 
     def _best_in(
         self, groups: Sequence[Collection[int]], asked: Scores, talked: Scores, near: Iterable[int]
     ) -> set[int]:
         best: set[int] = set()
         for group in groups:
-            among = self.slots_of(filter(self._slots.__contains__, group))
+            among = self.slots_of(filter(self._slots.of.__contains__, group))
             best.update(slot for slot in near if among >> slot & 1)
             for scores in (asked, talked):
-                ranked = islice(scores.best(self._by_factor, among), _FEWEST_CANDIDATES)
+                ranked = islice(self._ranked(scores, among), _FEWEST_CANDIDATES)
                 best.update(slot for slot, _ in ranked)
         return best
 
@@ -179,34 +191,8 @@ class Index:
         if best:
             scale = share / max(best.values())
             for slot in totals:
-                score = best.get(slot) or scores.points(slot) * self._entries[slot].factor
+                score = best.get(slot) or scores.points(slot) * self._slots.factor(slot)
                 totals[slot] += score * scale
-
-    def _text(self, memory_id: int) -> Text:
-        return self._entries[self._slots[memory_id]].text
-
-    def _claim(self, entry: _Entry) -> int:
-        slot = self._free.pop() if self._free else len(self._entries)
-        self._slots[entry.id], self._entries[slot] = slot, entry
-        self._by_factor[entry.factor] |= 1 << slot
-        return slot
-
-    def _release(self, ids: Iterable[int]) -> None:
-        rows = []
-        for memory_id in ids:
-            slot = self._slots.pop(memory_id)
-            _, text, factor = self._entries.pop(slot)
-            self._free.append(slot)
-            self._by_factor[factor] ^= 1 << slot
-            rows.append((slot, indexed_terms(text.title, text.body)[0]))
-        self._postings.remove(rows)
-
-
-@cache
-def _length_factor(length: int) -> float:
-    """A long memory matches more by chance. Lengths are rounded so that there are few factors."""
-    doublings = round(2 * math.log2(max(length, 2) / _USUAL_LENGTH)) / 2
-    return math.pow(2, -_LENGTH_PENALTY * doublings)
 
 
 def _plain(body: str) -> str:

@@ -7,8 +7,23 @@ addition, in a handful of big-integer operations.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from heapq import heapify, heappop, heappush
+
+
+def as_set(slots: Iterable[int], size: int) -> int:
+    bits = bytearray(size // 8 + 1)
+    for slot in slots:
+        bits[slot >> 3] |= 1 << (slot & 7)
+    return int.from_bytes(bits, "little")
+
+
+def slots_in(members: int) -> Iterator[int]:
+    """The highest first."""
+    while members:
+        slot = members.bit_length() - 1
+        yield slot
+        members ^= 1 << slot
 
 
 class Scores:
@@ -38,7 +53,12 @@ class Scores:
             return 0
         return sum([1 << place for place, digit in enumerate(self._digits) if digit & bit])
 
-    def best(self, groups: Mapping[float, int], among: int = -1) -> Iterator[tuple[int, float]]:
+    def best(
+        self,
+        groups: Mapping[float, int],
+        among: int = -1,
+        ties: Callable[[int], Iterable[int]] = slots_in,
+    ) -> Iterator[tuple[int, float]]:
         """Slots and scores, best first. A score is the points times the factor of its group.
 
         Splits the most promising set by its next digit, and so never looks at the weak ones.
@@ -64,7 +84,5 @@ class Scores:
                     break
                 members = high
             else:
-                while members:
-                    slot = members.bit_length() - 1
+                for slot in ties(members):
                     yield slot, most * factor
-                    members ^= 1 << slot

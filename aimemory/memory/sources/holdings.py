@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-import asyncio
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 
-from ..recall import Index
+from ..recall import Index, KeptIndex
 from ..records import Memory, Revision, Text
 from .records import Citation, Source
 from .store import Passages
-
-# Indexed between two turns of the event loop.
-_SLICE_CHARACTERS = 8_000
-_LEAST_COST = 200
 
 StandIns = Mapping[int, Memory]
 
@@ -28,13 +24,12 @@ def stand_ins(passages: Passages) -> StandIns:
 class Holdings:
     """What views read. A source whose passages could not be read is in `sources` alone."""
 
-    def __init__(self) -> None:
+    def __init__(self, index_path: Path | None = None) -> None:
         self.sources: dict[int, Source] = {}
         self.passages: dict[int, Passages] = {}  # by source
         self.stand_ins: dict[int, Memory] = {}  # by passage
         self.unrestricted: dict[int, Memory] = {}  # those of them that are for everyone
-        self._index: Index | None = None
-        self._outdated: set[int] = set()
+        self.kept_index = KeptIndex(self.stand_ins, index_path)
         self._slots: dict[int, int] = {}  # by source
 
     def hold(self, source_id: int, passages: Passages, standing_in: StandIns) -> None:
@@ -46,10 +41,7 @@ class Holdings:
             self.passages[source_id] = passages
             self.stand_ins.update(standing_in)
         self._slots.pop(source_id, None)
-        if not self.stand_ins:
-            self._index, self._outdated = None, set()
-        elif self._index is not None:
-            self._outdated.update(old, passages)
+        self.kept_index.outdate([*old, *passages])
 
     def list_sources(self, sources: Iterable[Source]) -> None:
         """Call it after `hold`, before the next await."""
@@ -68,29 +60,9 @@ class Holdings:
 
     async def index(self) -> Index:
         """Brought up to date, a slice at a time. Use it before the next await."""
-        while True:
-            if self._index is None:
-                self._index, self._outdated = Index(), set(self.stand_ins)
-            if self._outdated:
-                self._slots.clear()
-                self._index.put(list(self._next_slice(self._index)))
-            if not self._outdated:
-                return self._index
-            await asyncio.sleep(0)
+        return await self.kept_index.current()
 
     def slots_of(self, index: Index, source_id: int) -> int:
         if source_id not in self._slots:
             self._slots[source_id] = index.slots_of(self.passages.get(source_id, ()))
         return self._slots[source_id]
-
-    def _next_slice(self, index: Index) -> Iterator[Memory]:
-        """Takes those that are gone out of the index on its way."""
-        room = _SLICE_CHARACTERS
-        while room > 0 and self._outdated:
-            id_ = self._outdated.pop()
-            if memory := self.stand_ins.get(id_):
-                room -= max(len(memory.text.body), _LEAST_COST)
-                yield memory
-            else:
-                room -= _SLICE_CHARACTERS // 8
-                index.remove(id_)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from ...base.uncollected import untrack
 from ..records import Audience
 
 # In one workspace.
@@ -28,6 +29,9 @@ class Passage:
     """The headings above it, outermost first, joined by " > "."""
     page: int | None = None
     """The page on which it begins, counted from 1, in a document that has pages."""
+
+    def __post_init__(self) -> None:
+        untrack(self)
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
+from pathlib import Path
 
 from ...base.errors import Refusal
 from ...storage import Damaged, reporting_failure, uninterrupted
@@ -29,11 +30,11 @@ log = logging.getLogger("red.aimemory.storage")
 class Sources:
     """The documents that a server's answers can draw on."""
 
-    def __init__(self, workspace: str, contents: Contents, vectors: Vectors) -> None:
-        self.vectors = vectors
+    def __init__(self, workspace: str, contents: Contents, derived: Path) -> None:
+        self.vectors = Vectors(derived / "vectors" / f"{workspace}-passages.vectors")
         self._contents = contents
         self._store = SourceStore(workspace)
-        self._holdings = Holdings()
+        self._holdings = Holdings(derived / "indexes" / f"{workspace}-passages.index")
         self._lock = asyncio.Lock()
         self._loaded = False
         self._reserved = False
@@ -126,7 +127,7 @@ class Sources:
     async def erase_person(self, user_id: int, without_id: Callable[[str], str]) -> None:
         """Takes their id off the sources and out of the passages, in an archived workspace too."""
         await self.view(Viewer())
-        async with self._lock:
+        async with self._lock, self._holdings.kept_index.erasing():
             sources = {
                 id_: replace(each, by=None) if each.by == user_id else each
                 for id_, each in self._holdings.sources.items()
@@ -162,10 +163,13 @@ class Sources:
         gone = await asyncio.to_thread(_outdated, dict(holdings.passages), changed)
         # First, since after a crash nothing would know which to drop.
         await self._forget_vectors(gone)
-        await self._store.commit(catalogue, written)
-        for id_, passages in changed.items():
-            holdings.hold(id_, passages, standing_in[id_])
-        holdings.list_sources(self._store.catalogue.sources)
+        # Not by `gone`, which lacks the passages of a damaged source.
+        takes_words = not changed.keys().isdisjoint(holdings.sources)
+        async with holdings.kept_index.erasing() if takes_words else contextlib.nullcontext():
+            await self._store.commit(catalogue, written)
+            for id_, passages in changed.items():
+                holdings.hold(id_, passages, standing_in[id_])
+            holdings.list_sources(self._store.catalogue.sources)
         with contextlib.suppress(Refusal):  # any that were made meanwhile; a sync drops them too
             await self._forget_vectors(gone)
             if removed and not holdings.sources:
