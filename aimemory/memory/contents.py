@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,6 +18,7 @@ from .store import Store
 
 # Work on this many memories, then let the event loop run.
 SLICE = 100
+_LOADED_AT_ONCE = 1_000
 _CACHED_EXCLUSIONS = 16
 
 K = TypeVar("K", bound=Hashable)
@@ -66,8 +68,9 @@ class Contents:
         self.by_expiry = _Groups[int]()
         self.has_audiences = False  # in any revision
         self.changes = 0
-        self._clock = clock
+        self._name, self._clock = name, clock
         self._duplicates = Duplicates()
+        self._unchecked: list[Memory] = []  # loaded, but not yet in `_duplicates`
         self._exclusions: LRUCache[Hashable, Exclusion] = LRUCache(_CACHED_EXCLUSIONS)
         self.kept_index = KeptIndex(self.active, index_path, self.as_read)
 
@@ -93,7 +96,19 @@ class Contents:
 
     def holder_of(self, text: Text, itself: int | None = None) -> int | None:
         """The active memory, other than `itself`, that this text would duplicate."""
+        self._fill_duplicates(len(self._unchecked))
         return self._duplicates.holder_of(text, itself)
+
+    async def prepare_for_change(self) -> None:
+        """Only a change asks about duplicates, so the first reply does not wait for this."""
+        while self._unchecked:
+            self._fill_duplicates(_LOADED_AT_ONCE)
+            await asyncio.sleep(0)
+
+    def _fill_duplicates(self, most: int) -> None:
+        for _ in range(min(most, len(self._unchecked))):
+            memory = self._unchecked.pop()
+            self._duplicates.add(memory.id, memory.text)
 
     def proposal(self, id_: int) -> Proposal:
         if id_ not in self.store.proposals:
@@ -144,16 +159,29 @@ class Contents:
     def as_read(self, memory: Memory) -> Memory:
         """A stand-in for search and for the model. It is never stored."""
         text = memory.text
+        if not text.may_have_markup:
+            return memory
         body, title = self.readable(text.body), self.readable(text.title)
         if body == text.body and title == text.title:
             return memory
         named = replace(text, body=body, title=title)
         return replace(memory, history=(replace(memory.written, text=named, at=memory.worded_at),))
 
+    async def load(self) -> None:
+        """Once, before anything else."""
+        self.store = Store(self._name)
+        await self.store.load()
+        for number, memory in enumerate(self.store.memories.values(), 1):
+            self._take_in(memory)
+            if number % _LOADED_AT_ONCE == 0:
+                await asyncio.sleep(0)
+        self._unchecked = list(reversed(self.active.values()))
+
     def track(self, changes: Sequence[tuple[Memory | None, Memory | None]]) -> None:
         """Follow memories' changes, once they are saved. Each is a memory before and after."""
         self.changes += 1
         self._exclusions.clear()
+        self._fill_duplicates(len(self._unchecked))
         for before, after in changes:
             if before and not before.deleted:
                 self._duplicates.remove(before.id, before.text)
@@ -161,6 +189,8 @@ class Contents:
                 self._regroup(_Groups.leave, before.id, before.text)
                 if after is None or after.deleted:
                     del self.active[before.id]
+            if after and not after.deleted:
+                self._duplicates.add(after.id, after.text)
             if after:
                 self._take_in(after)
         self.kept_index.outdate(each.id for old, new in changes if (each := new or old))
@@ -169,7 +199,6 @@ class Contents:
         if not memory.deleted:
             id_, text = memory.id, memory.text
             self.active[id_] = memory
-            self._duplicates.add(id_, text)
             self._regroup(_Groups.join, id_, text)
             if memory.pinned:
                 self.pinned.add(id_)
@@ -178,8 +207,8 @@ class Contents:
                 self.has_audiences = True
 
     def _regroup(self, move: Callable[..., None], id_: int, text: Text) -> None:
-        if mentioned := text.mentioned:
-            move(self.by_mention, mentioned, id_)
+        if text.may_have_markup:
+            move(self.by_mention, text.mentioned, id_)
         if text.audience:
             move(self.by_audience, (text.audience,), id_)
         if text.about:

@@ -67,9 +67,12 @@ class Text:
     expires: int | None = None
 
     @property
+    def may_have_markup(self) -> bool:
+        """A mention or a custom emoji. Most texts have none, and this is quick to tell."""
+        return "<" in self.body or "<" in self.title
+
+    @property
     def mentioned(self) -> set[int]:
-        if "<" not in self.body and "<" not in self.title:
-            return set()
         return {int(id_) for id_ in _MENTION.findall(f"{self.title} {self.body}")}
 
     def has_expired(self, now: float) -> bool:

@@ -99,14 +99,9 @@ class Workspace:
     @uninterrupted
     async def _load(self) -> None:
         async with self._lock:
-            if self._loaded:
-                return
-            self.contents.store = Store(self.name)
-            await self.contents.store.load()
-            for memories in _slices(iter(self.contents.store.memories.values())):
-                self.contents.track([(None, memory) for memory in memories])
-                await asyncio.sleep(0)
-            self._loaded = True
+            if not self._loaded:
+                await self.contents.load()
+                self._loaded = True
 
     async def prepare_index(self) -> None:
         """So that the next question need not wait for it."""
@@ -120,6 +115,7 @@ class Workspace:
         async with self._lock:
             if self._erased or (self.archived and not erasure):
                 raise Archived
+            await self.contents.prepare_for_change()
             change = await asyncio.to_thread(decide) if slow else decide()
             await (self._commit_erasure if erasure else self._commit)(change)
             return change.result

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import shutil
+from functools import lru_cache
 from pathlib import Path
 
 from redbot.core import data_manager
@@ -17,7 +18,14 @@ def uses_files() -> bool:
 
 
 def folder(name: str) -> Path:
-    return data_manager.cog_data_path() / name
+    instance: dict[str, str] = data_manager.basic_config or {}
+    return _cogs_folder(instance.get("DATA_PATH")) / name
+
+
+@lru_cache(maxsize=1)
+def _cogs_folder(_data_path: str | None) -> Path:
+    """Red resolves it anew each time, which takes as long as reading a page."""
+    return data_manager.cog_data_path()
 
 
 def lacks_file(name: str) -> bool:
@@ -53,8 +61,9 @@ def create_file(name: str) -> None:
 def remove_leftovers(name: str) -> None:
     """A save that was killed or failed leaves its temporary file, with people's text in it."""
     with contextlib.suppress(OSError):  # a read-only disk can still be read
-        for leftover in folder(name).glob("settings-*.tmp"):
-            leftover.unlink()
+        for each in folder(name).iterdir():
+            if each.name.startswith("settings-") and each.name.endswith(".tmp"):
+                each.unlink()
 
 
 def remove_folders(prefix: str) -> None:

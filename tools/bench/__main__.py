@@ -10,11 +10,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import scenarios, servers, talking
+from . import scenarios, servers, talking, waking
 from .scenarios import Figures
 
 _SIZES = (100, 1_000, 10_000, 50_000)
-SCENARIOS = scenarios.SCENARIOS | servers.SCENARIOS | talking.SCENARIOS
+SCENARIOS = scenarios.SCENARIOS | servers.SCENARIOS | talking.SCENARIOS | waking.SCENARIOS
 
 
 def _run(scenario: str, folder: Path, count: int = 0) -> Figures:
@@ -116,7 +116,8 @@ def main() -> None:
             "few": _run("among_servers", root / "few", 100),
             "many": _run("among_servers", root / "many", 10_000),
         }
-    print(_targets(sized, other), _growth(sized), sep="\n\n")
+        woken = waking.table(_run, root)
+    print(_targets(sized, other), _growth(sized), woken, sep="\n\n")
 
 
 main()

@@ -16,9 +16,7 @@ from lab.world import World, world_with
 
 from .corpus import Corpus
 from .probes import Stopwatch, watching_stalls
-
-Figures = dict[str, float]
-_PATIENT = {"realtime": True, "settle_timeout": 300.0}
+from .scenarios import _PATIENT, Figures, _prepare
 
 
 class _Size(NamedTuple):
@@ -70,13 +68,12 @@ async def _add_passages(
     await space.sources.put(viewer, [sources.Upload("manual.md", "file", passages)])
 
 
-async def waking(folder: Path, row: int) -> Figures:
+async def first_replies(folder: Path, row: int) -> Figures:
     size, corpus = _SIZES[row], Corpus()
     title = corpus.sentence(2)  # of the first text
     body = corpus.sentence(size.words)
     async with FakeProvider() as llm, world_with(llm, folder, **_PATIENT) as world:
-        await world.connect()
-        await world.manage("ai channel add read general")
+        await _prepare(world)
         stopwatch, library = Stopwatch(world), world.cog.app.core.library
         assert not library._open
 
@@ -102,8 +99,8 @@ async def waking(folder: Path, row: int) -> Figures:
         return figures | await first_reply("idle")
 
 
-def waking_table(run: Callable[[str, Path, int], Figures], root: Path) -> str:
-    """`run` runs one of `WAKING_SCENARIOS` in a process of its own."""
+def table(run: Callable[[str, Path, int], Figures], root: Path) -> str:
+    """`run` runs one of `SCENARIOS` in a process of its own."""
     lines = [
         "| First reply with | Target | After a restart | After an idle spell | Longest stall "
         "| Building the index |",
@@ -111,7 +108,7 @@ def waking_table(run: Callable[[str, Path, int], Figures], root: Path) -> str:
     ]
     for row, size in enumerate(_SIZES):
         folder = root / f"waking{row}"
-        at = run("seeding_sleeper", folder, row) | run("waking", folder, row)
+        at = run("seeding_sleeper", folder, row) | run("first_replies", folder, row)
         lines.append(
             f"| {size.name} | ≤ {size.target_s} s | {at['restart_s']:.2f} s | {at['idle_s']:.2f} s "
             f"| {max(at['restart_stall'], at['idle_stall']):.0f} ms | {at['build_s']:.1f} s |"
@@ -119,4 +116,4 @@ def waking_table(run: Callable[[str, Path, int], Figures], root: Path) -> str:
     return "\n".join(lines)
 
 
-WAKING_SCENARIOS = {each.__name__: each for each in (seeding_sleeper, waking)}
+SCENARIOS = {each.__name__: each for each in (seeding_sleeper, first_replies)}

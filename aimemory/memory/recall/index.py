@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, filterfalse, islice
 
@@ -68,8 +68,8 @@ class Index:
     def keys(self) -> int:
         return self._slots.keys
 
-    def lacking(self, memories: Mapping[int, Memory]) -> list[int]:
-        return sorted(filterfalse(self._slots.of.__contains__, memories))
+    def lacking(self, ids: Iterable[int]) -> Iterator[int]:
+        return filterfalse(self._slots.of.__contains__, ids)
 
     def put(self, memories: Iterable[Memory]) -> int:
         """Returns the number of keys that it had to index."""

@@ -9,7 +9,6 @@ import asyncio
 import contextlib
 import logging
 import math
-from collections import OrderedDict
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from pathlib import Path
 
@@ -43,7 +42,8 @@ class KeptIndex:
         self._file = IndexFile(path) if path else None
         self._index: Index | None = None
         self._following = False
-        self._outdated: OrderedDict[int, None] = OrderedDict()
+        self._outdated: set[int] = set()
+        self._queue: list[int] = []  # those of them whose turn is known, the next one last
         self._index_lock, self._file_lock = asyncio.Lock(), asyncio.Lock()
         self._unsaved: float = 0  # keys. Infinite while the file holds what it should not
         self._saving: asyncio.Task[None] | None = None
@@ -51,7 +51,7 @@ class KeptIndex:
 
     def outdate(self, ids: Iterable[int]) -> None:
         if self._following:
-            self._outdated.update(dict.fromkeys(ids))
+            self._outdated.update(ids)
 
     async def current(self) -> Index:
         """Brought up to date, a slice at a time. Use it before the next await."""
@@ -110,7 +110,8 @@ class KeptIndex:
     def _index_slice(self, index: Index) -> None:
         room, changed, gone = _SLICE_CHARACTERS, [], []
         while room > 0 and self._outdated:
-            id_, _ = self._outdated.popitem(last=False)
+            self._queue = self._queue or sorted(self._outdated, reverse=True)
+            self._outdated.remove(id_ := self._queue.pop())
             if memory := self._memories.get(id_):
                 changed.append(self._as_read(memory))
             else:

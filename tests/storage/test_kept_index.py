@@ -1,0 +1,258 @@
+"""The index on disk: it ranks as a fresh one does, mends itself, and keeps no erased word."""
+
+import asyncio
+import gc
+import random
+from dataclasses import replace
+from unittest import mock
+
+import pytest
+from storage.shelf import ANN, BEN, SERVER, rows
+from storage.test_sources import INSIDER, upload
+
+from aimemory import storage
+from aimemory.memory import erasure, importing, workflow
+from aimemory.memory.recall import Index, index, index_file, kept_index, terms
+from aimemory.memory.records import Base, Text
+from aimemory.memory.workflow import Entry
+
+WORDS = ["zebra", "deploy", "deployed", "the", "meeting", "배포는", "会議", "parking", "garden"]
+QUESTIONS = [*WORDS, "when is the zebra meeting", "parkng", "배포 회의", "gard", "edited", "Mina"]
+# FTS5 leaves out the start that a term shares with the one before it, so tests look for the end.
+SECRET, ITS_END = "xylophonqzjv", b"qzjv"
+
+
+@pytest.fixture(autouse=True)
+def small_indexes_are_kept():
+    with mock.patch.object(kept_index, "_WORTH_KEEPING", 3):
+        yield
+
+
+@pytest.fixture
+def indexed():
+    """Counts the texts that are turned into terms."""
+    with mock.patch.object(index, "indexed_terms", wraps=index.indexed_terms) as spy:
+        yield spy
+
+
+async def at_rest():
+    """Once every save has ended."""
+    await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()})
+
+
+async def woken(shelf, owner=SERVER):
+    await at_rest()
+    await shelf.restart()
+    return await shelf.open(owner)
+
+
+def on_disk(shelf):
+    return {each.name: each.read_bytes() for each in (shelf.folder / "indexes").glob("*")}
+
+
+def holds_secret(shelf):
+    return any(ITS_END in data for data in on_disk(shelf).values())
+
+
+def results(searched):
+    hidden = searched.slots_of(searched.search("garden", 3))
+    return [
+        (
+            searched.find(question, 100),
+            searched.similar(question),
+            searched.rank(question, WORDS[:3], 9, explain=True, groups=[range(1, 99, 2)]),
+            searched.rank(question, (), 9, hidden=hidden),
+        )
+        for question in QUESTIONS
+    ]
+
+
+async def assert_as_fresh(space):
+    contents, fresh = space.contents, Index()
+    fresh.put(contents.as_read(memory) for _, memory in sorted(contents.active.items()))
+    assert results(await contents.index()) == results(fresh)
+
+
+async def test_a_kept_index_ranks_as_a_fresh_one_whatever_has_changed(json_shelf, indexed):
+    draw = random.Random(1)
+    bodies = (f"{' '.join(draw.sample(WORDS, draw.randint(1, 6)))} {n}" for n in range(999))
+    space = await json_shelf.open()
+    await importing.import_all(space, rows(*(next(bodies) for _ in range(40))))
+    await space.contents.index()
+    space = await woken(json_shelf)
+    indexed.reset_mock()
+    await space.contents.index()
+    assert not indexed.called
+    await assert_as_fresh(space)
+
+    for round_ in range(9):
+        if round_ % 3 == 0:  # the index is not open during these changes
+            space = await woken(json_shelf)
+        edited, deleted, purged = draw.sample(sorted(space.contents.active), 3)
+        base = Base(edited, space.contents.active[edited].version)
+        await workflow.save(space, Entry(Text(next(bodies), "edited"), base), ANN)
+        for memory in space.contents.deleted():
+            await workflow.restore(space, memory.id, ANN)
+        await workflow.delete(space, deleted, ANN)
+        if round_ % 2:
+            await workflow.purge(space, purged)
+        await importing.import_all(space, rows(next(bodies), next(bodies)))
+        if round_ % 3 == 1:
+            await assert_as_fresh(space)
+        space = await woken(json_shelf)
+        indexed.reset_mock()
+        await space.contents.index()
+        assert indexed.call_count <= 4
+        await assert_as_fresh(space)
+
+
+async def test_a_mention_is_found_by_the_name_that_its_member_has_on_waking(json_shelf):
+    for name in ("Juno", "Mina"):
+        await at_rest()
+        await json_shelf.restart()
+        json_shelf.library._names = lambda _, text, name=name: text.replace(f"<@{BEN}>", name)
+        space = await json_shelf.open()
+        await importing.import_all(space, rows(f"<@{BEN}> waters the garden", "zebra deploy day"))
+        searched = await space.contents.index()
+        assert {each: searched.search(each, 5) for each in ("Juno", "Mina")} == {
+            "Juno": [],
+            "Mina": [],
+            name: [1],
+        }
+
+
+async def test_a_damaged_torn_foreign_or_outdated_file_is_built_again(json_shelf, indexed):
+    other = await json_shelf.open(ANN)
+    await importing.import_all(other, rows(f"{SECRET} garden party", "zebra one"))
+    await other.contents.index()
+    space = await json_shelf.open()
+    await importing.import_all(space, rows("zebra meeting", "garden deploy", "parking"))
+    await space.contents.index()
+    await at_rest()
+    whole, foreign = (on_disk(json_shelf)[f"{each.name}.index"] for each in (space, other))
+    path = json_shelf.folder / "indexes" / f"{space.name}.index"
+
+    async def rebuilds():
+        space = await woken(json_shelf)
+        indexed.reset_mock()
+        await space.contents.index()
+        count = indexed.call_count
+        await assert_as_fresh(space)
+        await at_rest()
+        assert ITS_END not in path.read_bytes()
+        return count
+
+    places = (0, 16, 23, 25, 40, len(whole) - 1)
+    flipped = [whole[:at] + bytes([whole[at] ^ 64]) + whole[at + 1 :] for at in places]
+    for data in (b"", whole[:20], whole[:-1], whole + b"x", foreign, *flipped):
+        path.write_bytes(data)
+        assert [await rebuilds(), await rebuilds()] == [3, 0]
+    with mock.patch.object(index_file, "_MAKER", b"another stemmer!"):
+        assert [await rebuilds(), await rebuilds()] == [3, 0]
+
+
+async def purging(space):
+    await workflow.purge(space, 2)
+
+
+async def deleting_and_purging(space):
+    await workflow.delete(space, 2, ANN)
+    await workflow.purge(space, 2)
+
+
+async def erasing(space):
+    await erasure.erase_person(space, BEN)
+
+
+@pytest.mark.parametrize("take_away", [purging, deleting_and_purging, erasing])
+@pytest.mark.parametrize("state", ["asleep", "open", "saving"])
+async def test_no_word_outlasts_its_memory(json_shelf, indexed, take_away, state):
+    space = await json_shelf.open()
+    await importing.import_all(space, rows("zebra meeting on Tuesday in the garden"))
+    await workflow.save(space, Entry(Text(f"{SECRET} parking", about=BEN)), ANN)
+    await space.contents.index()
+    if state != "saving":
+        await at_rest()
+        assert holds_secret(json_shelf)
+    if state == "asleep":
+        space = await woken(json_shelf)
+    await take_away(space)
+    assert not holds_secret(json_shelf)
+    space = await woken(json_shelf)
+    assert on_disk(json_shelf) and not holds_secret(json_shelf)
+    indexed.reset_mock()
+    assert (await space.contents.index()).search("zebra", 5) == [1] and not indexed.called
+
+
+async def test_a_personal_index_goes_with_its_workspace(json_shelf):
+    space = await json_shelf.open(BEN)
+    await importing.import_all(space, rows(f"{SECRET} garden zebra meeting"))
+    await space.contents.index()
+    await at_rest()
+    assert holds_secret(json_shelf)
+    await json_shelf.restart()
+    await json_shelf.library.erase_personal(BEN)
+    await at_rest()
+    assert not on_disk(json_shelf)
+
+
+@pytest.mark.parametrize("how", ["removed", "replaced", "damaged and removed", "erased"])
+async def test_passages_are_kept_but_not_those_that_are_gone(json_shelf, indexed, how):
+    space = await json_shelf.open()
+    secret = f"<@{BEN}> parks" if how == "erased" else f"{SECRET} parking"
+    uploads = [upload("a", secret), upload("b", "zebra meeting on Tuesday in the garden")]
+    await space.sources.put(INSIDER, uploads)
+    await (await space.sources.view(INSIDER)).find("zebra", 5)
+    space, trace = await woken(json_shelf), str(BEN)[4:].encode() if how == "erased" else ITS_END
+    assert trace in on_disk(json_shelf)[f"{space.name}-passages.index"]
+    if how == "damaged and removed":
+        (part,) = json_shelf.folder.rglob("*-passages-0/settings.json")
+        part.write_text("{")
+    if how == "erased":
+        await erasure.erase_person(space, BEN)
+    elif how == "replaced":
+        await space.sources.put(INSIDER, [upload("a", "deploy")])
+    else:
+        await space.sources.remove(INSIDER, "a")
+    assert not any(trace in data for data in on_disk(json_shelf).values())
+    space = await woken(json_shelf)
+    assert trace not in on_disk(json_shelf)[f"{space.name}-passages.index"]
+    indexed.reset_mock()
+    assert (await (await space.sources.view(INSIDER)).find("zebra", 5)).ids == [2]
+    assert indexed.call_count == (how in ("replaced", "erased"))
+
+
+async def test_recall_works_where_nothing_may_be_written(json_shelf, caplog):
+    space = await json_shelf.open()
+    await importing.import_all(space, rows("zebra meeting on Tuesday"))
+    (json_shelf.folder / "indexes").touch()
+    assert (await space.contents.index()).search("zebra", 5) == [1]
+    space = await woken(json_shelf)
+    assert "Could not keep" in caplog.text
+
+    (json_shelf.folder / "indexes").unlink()
+    await storage.close()
+    assert (await space.contents.index()).search("zebra", 5) == [1]
+    await at_rest()
+    assert not on_disk(json_shelf)
+
+
+async def test_a_loaded_workspace_gives_the_collector_little_to_walk(json_shelf):
+    memories = rows(*(f"zebra {number}" for number in range(300)))
+    titled = [
+        replace(each, history=(replace(each.written, text=Text(each.text.body, "Zoo")),))
+        for each in memories
+    ]
+    with mock.patch.dict("aimemory.memory.store._PAGE_SIZES", memories=100):
+        await importing.import_all(await json_shelf.open(), titled)
+        await json_shelf.restart()
+        gc.collect()
+        before = len(gc.get_objects())
+        space = await json_shelf.open()
+        await workflow.adopt(space, [1])
+        await space.contents.index()
+        await at_rest()
+        terms.analyse.cache_clear()
+        terms.parts_of.cache_clear()
+        gc.collect()
+        assert len(gc.get_objects()) - before < len(space.contents.active)
