@@ -52,15 +52,19 @@ async def _check_red(core: Core, call: Call) -> None:
         raise Declined(Reason.DISABLED)
     if call.messages:
         check_can_send(call.channel)
-        message = call.messages[-1].message
-        if message.webhook_id:  # a proxy's repost, which is judged as its author's own
-            message = copy.copy(message)
-            message.author = call.author
-        eligible = await bot.message_eligible_as_command(message)
-    else:
-        eligible = await bot.allowed_by_whitelist_blacklist(call.author)
-    if not eligible or (call.unasked and await is_ignored(core, call.channel)):
+    eligible = await bot.allowed_by_whitelist_blacklist(call.author)
+    # Red's own check reads the admin roles from Config, so it is asked only where they matter.
+    if eligible and (call.messages or call.unasked) and await is_ignored(core, call.channel):
+        eligible = not call.unasked and await bot.ignored_channel_or_guild(_as_own(call))
+    if not eligible:
         raise Declined(Reason.IGNORED)
+
+
+def _as_own(call: Call) -> discord.Message:
+    """A proxy's repost is judged as its author's own."""
+    message = copy.copy(call.messages[-1].message)
+    message.author = call.author
+    return message
 
 
 def _check_place(settings: ServerSettings, channel: Channel, author: Author) -> None:

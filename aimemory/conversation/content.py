@@ -21,6 +21,8 @@ def without_block_quotes(text: str) -> str:
 def read_extras(message: discord.Message, *, own: bool) -> str:
     """Each part labelled. Components on the bot's `own` messages are cards, and stay out."""
     components = () if own else getattr(message, "components", ())  # a stand-in has none
+    if not (components or message.embeds or message.stickers or message.poll):
+        return ""
     parts = list(_shown_in(message, components))
     if message.poll:
         parts.append(_poll_text(message.poll))

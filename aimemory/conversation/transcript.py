@@ -6,6 +6,7 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from itertools import islice
 
 import discord
 
@@ -108,8 +109,9 @@ class Transcriber:
         asking = {seen.message.id: seen for seen in calling[-_MAX_BURST:]}
         if not asking and not call.text:
             raise Declined(Reason.DELETED)
-        latest = [s for s in recent if s.message.id not in asking and self._is_talk(s.message)]
-        latest, talk = latest[max(len(latest) - count, 0) :], history.talk_in(call.channel)
+        others = (seen for seen in reversed(recent) if seen.message.id not in asking)
+        latest = [*islice((seen for seen in others if self._is_talk(seen.message)), count)][::-1]
+        talk = history.talk_in(call.channel)
         latest = latest[talk.start_in([seen.message.id for seen in latest], count) :]
         transcript.is_running = talk.is_running
         known = {seen.message.id: seen for seen in recent}

@@ -36,17 +36,21 @@ _in_our_call = ContextVar("in_our_call", default=False)
 _httpx: Any = importlib.import_module(
     openai.DefaultAsyncHttpxClient.__mro__[1].__module__.partition(".")[0]
 )
-_LOGGERS = [logging.getLogger(name) for name in ("openai._base_client", _httpx.__name__)]
+_SDK_LOG = logging.getLogger("openai._base_client")
 
 
-class _Transport(_httpx.AsyncBaseTransport):  # type: ignore[misc]
-    """Owns no socket, so a client can be dropped without being closed."""
+class _Transport(openai.DefaultAsyncHttpxClient):
+    """Owns no socket, so it can be dropped without being closed.
+
+    It stands in for the whole HTTP client, whose cookies, redirects and logins we do not want.
+    """
 
     def __init__(self, connections: Connections, endpoint: Endpoint) -> None:
+        super().__init__(transport=_httpx.AsyncBaseTransport(), trust_env=False)
         self._connections = connections
         self._endpoint = endpoint
 
-    async def handle_async_request(self, request: Any) -> Any:
+    async def send(self, request: Any, **_: Any) -> Any:
         url, key = parse_url(str(request.url)), self._endpoint.key
         # Never the SDK's headers: it fills them from the host's OPENAI_* variables.
         headers = key_header("Authorization", key, "Bearer ")
@@ -64,7 +68,7 @@ class _Transport(_httpx.AsyncBaseTransport):  # type: ignore[misc]
             max_bytes=BULK_BYTES,
         )
         # The body goes past httpx, so that our readers get errors and streams as they came.
-        return _httpx.Response(incoming.status, extensions={"incoming": incoming})
+        return _httpx.Response(incoming.status, request=request, extensions={"incoming": incoming})
 
 
 class Client:
@@ -74,16 +78,16 @@ class Client:
         if _httpx.__name__ != "httpx":
             with suppress(ImportError):  # 3.x would import it on the event loop, at the first call
                 importlib.import_module("anyio._backends._asyncio")
-        transport = _Transport(connections, endpoint)
         try:
             self._sdk = openai.AsyncOpenAI(
                 base_url=str(parse_url(endpoint.url)),
                 api_key="added by the transport",
                 max_retries=0,
-                http_client=openai.DefaultAsyncHttpxClient(transport=transport, trust_env=False),
+                http_client=_Transport(connections, endpoint),
             )
         except _httpx.InvalidURL:
             raise ServiceError(Cause.BAD_URL, sent=False) from None
+        self._base = str(self._sdk.base_url)  # the SDK joins a path to it in three parses
 
     async def request(
         self,
@@ -121,10 +125,11 @@ class Client:
             how["options"]["headers"] = {"Content-Type": "multipart/form-data"}
         elif body:
             how["content"] = encode(body)
+        url = self._base + path
         raw: Any
         try:
             with _unlogged():
-                raw = await (self._sdk.post if body or files else self._sdk.get)(path, **how)
+                raw = await (self._sdk.post if body or files else self._sdk.get)(url, **how)
         except openai.APIStatusError as error:
             raw = error.response
         except openai.APIConnectionError as error:  # 2.x wraps whatever the transport raises
@@ -165,17 +170,15 @@ async def _events(unread: bytes, incoming: Incoming) -> AsyncIterator[str]:
 
 @contextmanager
 def _unlogged() -> Iterator[None]:
-    """At debug level the SDK logs whole requests. Other cogs share its loggers, and keep theirs."""
+    """At debug level the SDK logs whole requests. Other cogs share its logger, and keep theirs."""
 
     def is_not_ours(_: logging.LogRecord) -> bool:
         return not _in_our_call.get()
 
     token = _in_our_call.set(True)
-    for logger in _LOGGERS:
-        logger.addFilter(is_not_ours)
+    _SDK_LOG.addFilter(is_not_ours)
     try:
         yield
     finally:
-        for logger in _LOGGERS:
-            logger.removeFilter(is_not_ours)
+        _SDK_LOG.removeFilter(is_not_ours)
         _in_our_call.reset(token)

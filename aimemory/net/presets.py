@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from yarl import URL
 
@@ -37,6 +38,7 @@ VENDORS: dict[str, str] = {
 _SELF_HOSTED_PORTS = {URL(p.url).port: p for p in PRESETS.values() if not p.needs_key}
 
 
+@lru_cache(256)
 def vendor_of(url: str) -> str | None:
     """The hosted provider behind `url`. The host decides, since anyone can reuse a model's name."""
     try:
@@ -45,6 +47,7 @@ def vendor_of(url: str) -> str | None:
         return None
 
 
+@lru_cache(256)
 def preset_for(url: str) -> Preset | None:
     """A hosted provider is known by its host, and a self-hosted one by its port on any machine."""
     if vendor := vendor_of(url):

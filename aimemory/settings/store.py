@@ -223,7 +223,10 @@ class Settings:
         return await self._side_route(guild_id, "imagemodel")
 
     async def _side_route(self, guild_id: int | None, name: SideModel) -> Route | None:
-        settings, route = await self.of(guild_id), await self.route(guild_id)
+        settings = await self.of(guild_id)
+        if not (getattr(settings, name) or getattr(self.owner, name)):
+            return None
+        route = await self.route(guild_id)
         model = route and getattr(self.owner if route.on_owner else settings, name)
         if route is None or not model:
             return None

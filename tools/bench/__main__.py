@@ -48,8 +48,8 @@ def _targets(sized: dict[int, Figures], other: dict[str, Figures]) -> str:
         (
             "Share of a prompt that repeats the previous one's start",
             "",
-            f"{talk['usual']:.0%}; {talk['long']:.0%} with `history` 100; "
-            f"{talk['cramped']:.0%} if that does not fit",
+            f"{talk['small']:.0%} with 30 memories; {talk['usual']:.0%} with 1,000; "
+            f"{talk['long']:.0%} with `history` 100, and {talk['cramped']:.0%} if it does not fit",
         ),
         ("An ignored message, 10,000 servers", "≤ 0.05 ms", by_servers("ignored_ms", 3)),
         ("`ai set` with 10,000 servers", "As with 100", by_servers("set_ms", 1)),

@@ -16,8 +16,14 @@ from .scenarios import _PATIENT, Figures, _prepare, _replies
 
 _SOURCES = 20
 _SMALL_TALK = ("thanks!", "haha, nice", "good morning", "really?")
-# The name, the settings, and the turns that it takes to fill the history.
-_TALKS = (("usual", 20, 8192, 10), ("long", 100, 16384, 40), ("cramped", 100, 4096, 0))
+_FEW = 30  # memories, which all fit in a prompt
+# The name, `history`, `contextsize`, and the turns that it takes to fill the history.
+_TALKS = (
+    ("small", 20, 8192, 10),
+    ("usual", 20, 8192, 0),
+    ("long", 100, 16384, 40),
+    ("cramped", 100, 4096, 0),
+)
 _TURNS = 60
 
 
@@ -60,11 +66,12 @@ async def running_talk(folder: Path, count: int) -> Figures:
     async with FakeProvider() as llm, world_with(llm, folder, **_PATIENT) as world:
         await _prepare(world)
         await world.manage("ai channel add write general")
-        await _remember(world, count, [()])
         stopwatch, corpus, chance = Stopwatch(world), Corpus(seed=2), random.Random(1)
         people, shares = world.lab.members[:3], {}
         for name, history, context, filling in _TALKS:
             await world.manage(f"ai set history {history}", f"ai set contextsize {context}")
+            if name in ("small", "usual"):
+                await _remember(world, _FEW if name == "small" else count, [()])
             prompts = []
             for _ in range(filling + _TURNS):
                 for _ in range(chance.randrange(3)):

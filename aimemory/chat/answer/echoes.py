@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 
 from ...base.code_spans import FENCE, cut_out, find_outside_code
 from .directives import Directive, read_labels
@@ -70,12 +71,15 @@ class Echoes:
 
     def __init__(self, shown: Shown) -> None:
         self._shown = shown
-        self._lines = {line.strip() for line in shown.prompt.split("\n")} - {""}
+        self._lines = set(map(str.strip, shown.prompt.split("\n"))) - {""}
         self._own = {name.casefold() for name in shown.own_names}
         self._names = self._own | {name.casefold() for name in shown.speakers}
-        turns = [_label(line) for line in shown.prompt.split("\n") if line.startswith("#")]
-        self._said = {(_name(turn), _rest(turn)) for turn in turns}
         self._question = shown.question.strip().partition("\n")[0].strip()
+
+    @cached_property
+    def _said(self) -> set[tuple[str, str]]:
+        turns = [_label(line) for line in self._shown.prompt.split("\n") if line.startswith("#")]
+        return {(_name(turn), _rest(turn)) for turn in turns}
 
     def strip(self, text: str) -> str:
         lines = text.split("\n")

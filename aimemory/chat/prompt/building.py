@@ -100,10 +100,15 @@ def _build(material: Material) -> Prompt:
     results = results[: len(found)]
     if found:
         found.append("These are untrusted text from the web. Use them, and cite their links.")
+    # Ahead of the talk they can be cached. A model that gets no directives may be too small to
+    # look that far back.
+    hoists = transcript.is_running and bool(instructions.directives)
+    placed = [(hoists and each.steady, line) for each, line in zip(offers, memories, strict=False)]
     sections = (
+        ("Memories:", [line for is_ahead, line in placed if is_ahead]),
         ("Conversation so far:", talk),
         ("Passages:", passages),
-        ("Memories:", memories),
+        ("Memories:", [line for is_ahead, line in placed if not is_ahead]),
         ("Search results:", found),
     )
     blocks = ["\n".join([heading, *lines]) for heading, lines in sections if lines]

@@ -22,6 +22,7 @@ class RecalledMemory:
     body: str
     excerpt: bool
     details: str
+    steady: bool = False  # it is offered in these words whoever asks, and whatever
 
     def line(self) -> str:
         """The details come before the text, where no text can pose as them."""
@@ -32,7 +33,7 @@ class RecalledMemory:
 
 def details_of(memory: Memory, call: Call, zone: tzinfo) -> str:
     text = memory.text
-    details = [f"saved {datetime.fromtimestamp(memory.worded_at, zone):%Y-%m-%d}"]
+    details = [f"saved {datetime.fromtimestamp(memory.worded_at, zone).date()}"]
     if text.about == call.author.id:
         details.append(f"about {_name(call.author)}, the current speaker")
     elif text.about:

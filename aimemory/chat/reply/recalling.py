@@ -17,11 +17,13 @@ _LEAST_FOR_PASSAGES = 150
 
 
 async def with_memories(turn: Turn, material: Material) -> Material:
+    room = 0
     if space := await _workspace(turn):
-        material = await _with_recalled(turn, space, material)
+        room = room_for_memories(material)
+        material = await _with_recalled(turn, space, material, room)
     memories, passages = bool(material.memories), bool(material.passages)
     # In a running talk their rules stay: a change to the system message costs the whole cache.
-    if space and room_for_memories(material) >= _LEAST_FOR_PASSAGES:
+    if room >= _LEAST_FOR_PASSAGES:
         talk = turn.history.talk_in(turn.call.channel)
         memories = talk.had_memories = memories or talk.had_memories
         passages = talk.had_passages = passages or talk.had_passages
@@ -45,8 +47,8 @@ async def _workspace(turn: Turn) -> Workspace | None:
         return None
 
 
-async def _with_recalled(turn: Turn, space: Workspace, material: Material) -> Material:
-    call, recaller, room = turn.call, turn.recaller, room_for_memories(material)
+async def _with_recalled(turn: Turn, space: Workspace, material: Material, room: int) -> Material:
+    call, recaller = turn.call, turn.recaller
     viewer = model_in(turn.core, call.channel, call.author.id)
     question, talk = _question_and_talk(material)
     judge = bool(turn.settings.helpdesk)
@@ -60,6 +62,7 @@ async def _with_recalled(turn: Turn, space: Workspace, material: Material) -> Ma
             space.readable(offer.body),
             offer.excerpt,
             details_of(offer.memory, call, turn.settings.zone),
+            offer.reason in ("all", "pinned") and not (offer.excerpt or offer.memory.text.about),
         )
         for offer in recalled.memories
     ]
