@@ -36,7 +36,7 @@ _POINTS: dict[Use, _StartingPoint] = {
 
 
 @dataclass(frozen=True)
-class Change:
+class PlannedChange:
     """A setting's value now, and under a starting point."""
 
     setting: Setting
@@ -48,8 +48,8 @@ class Change:
 class Plan:
     """What a starting point changes. It takes nothing off a list."""
 
-    changes: Sequence[Change]
-    kept: Sequence[Change]  # not made, because a manager chose the old value
+    changes: Sequence[PlannedChange]
+    kept: Sequence[PlannedChange]  # not made, because a manager chose the old value
     advice: Sequence[Advice] = ()
 
 
@@ -71,12 +71,12 @@ async def preview(
     for name in (*(["chat"] if settings.chat else []), *point.lists):
         added = sorted(forums) if name == "helpdesk" else others
         wanted[name] = tuple(dict.fromkeys((*getattr(settings, name), *added)))
-    changes: list[Change] = []
-    kept: list[Change] = []
+    changes: list[PlannedChange] = []
+    kept: list[PlannedChange] = []
     for name, value in {**wanted, **point.values}.items():
         if value != getattr(settings, name):
             stays = name in point.values and name in chosen and not overrule
-            change = Change(SERVER_SETTINGS[name], getattr(settings, name), value)
+            change = PlannedChange(SERVER_SETTINGS[name], getattr(settings, name), value)
             (kept if stays else changes).append(change)
     return Plan(changes, kept)
 

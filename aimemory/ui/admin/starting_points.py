@@ -9,7 +9,7 @@ from typing import NamedTuple
 import discord
 
 from ...actions import starting_points as actions
-from ...actions.starting_points import COMMAND, Change, Plan, Use
+from ...actions.starting_points import COMMAND, PlannedChange, Plan, Use
 from ...base.i18n import N_, _
 from ...wording.configuring import advised
 from ...wording.markup import shorten
@@ -112,7 +112,9 @@ async def _applied(use: Use, plan: Plan, then: Builder, asker: Asker) -> Screen:
 
 
 def _describe(embed: discord.Embed, plan: Plan) -> None:
-    def add(name: str, changes: Sequence[Change], line: Callable[[Change], str]) -> None:
+    def add(
+        name: str, changes: Sequence[PlannedChange], line: Callable[[PlannedChange], str]
+    ) -> None:
         if changes:
             value = shorten("\n".join(map(line, changes)), _FIELD)
             embed.add_field(name=name, value=value, inline=False)
@@ -125,26 +127,26 @@ def _describe(embed: discord.Embed, plan: Plan) -> None:
     add(_("Cost and data"), [each for each in plan.changes if each.setting.name in _COSTS], _cost)
 
 
-def _is_list(change: Change) -> bool:
+def _is_list(change: PlannedChange) -> bool:
     return isinstance(change.new, tuple)
 
 
-def _changed(change: Change) -> str:
+def _changed(change: PlannedChange) -> str:
     setting, shown = change.setting, change.setting.kind.shown
     return f"**{setting.name}** {shown(change.old)} → {shown(change.new)} · *{_(setting.help)}*"
 
 
-def _added(change: Change) -> str:
+def _added(change: PlannedChange) -> str:
     setting = change.setting
     added = tuple(id_ for id_ in change.new if id_ not in change.old)
     return f"**{setting.name}** {setting.kind.shown(added, _ROOM)} · *{_(setting.help)}*"
 
 
-def _kept(change: Change) -> str:
+def _kept(change: PlannedChange) -> str:
     shown = change.setting.kind.shown
     values = _("stays {old}, instead of {new}", old=shown(change.old), new=shown(change.new))
     return f"**{change.setting.name}** {values} · *{_(change.setting.help)}*"
 
 
-def _cost(change: Change) -> str:
+def _cost(change: PlannedChange) -> str:
     return f"**{change.setting.name}** · {_(_COSTS[change.setting.name])}"

@@ -27,13 +27,17 @@ _MOST_MODELS = 1000
 
 
 @page.get(_PATH)
-async def show(visit: Visit, models: Sequence[str] = ()) -> web.Response:
+async def show(visit: Visit) -> web.Response:
+    return await _render(visit)
+
+
+async def _render(visit: Visit, models: Sequence[str] = ()) -> web.Response:
     is_owner, cards = await visit.may("ai owner"), []
     for slot, (title, purpose) in _SLOTS.items():
+        # In a DM only the owner has an endpoint. For anybody else the action says why not.
         if is_owner if slot == "owner" else visit.guild or not is_owner:
             visit.command = "ai owner" if slot == "owner" else page.command
             current = await endpoints.in_use(visit, slot)
-            # The commands that these sentences name stand for the form below them.
             state = describe_endpoint(slot, current) if current else ""
             own = current if current and current.url else None
             may_change = await visit.may(f"{GROUPS[slot]} endpoint")
@@ -67,4 +71,4 @@ async def connect(visit: Visit) -> web.Response:
     text = _("Models found: {count:,}. The Model field now suggests them.", count=len(models))
     again = _("Enter the key again: it is never put back into a page.")
     visit.notify(f"{text} {again}" if key else text, "info")
-    return await show(visit, models[:_MOST_MODELS])
+    return await _render(visit, models[:_MOST_MODELS])

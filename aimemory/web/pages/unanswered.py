@@ -49,7 +49,11 @@ def _fetched_for(visit: Visit) -> FetchedMessages:
 
 
 @page.get("/unanswered")
-async def listing(visit: Visit, settled: Collection[int] = ()) -> web.Response:
+async def listing(visit: Visit) -> web.Response:
+    return await _render(visit)
+
+
+async def _render(visit: Visit, settled: Collection[int] = ()) -> web.Response:
     """After a post, the answers that are typed but not `settled` are shown again."""
     found = await unanswered.listed(visit, _fetched_for(visit))
     pages = ceil(len(found.groups) / _PAGE)
@@ -97,7 +101,7 @@ async def settle(visit: Visit) -> web.Response:
         for warning in unread_warning(await visit.settings(), visit.channel) if settled else ():
             visit.notify(warning, "warn")
     if answers.keys() - settled:
-        return await listing(visit, settled)
+        return await _render(visit, settled)
     return visit.redirect("/unanswered", page=visit.number("page", 1))
 
 
