@@ -9,7 +9,7 @@ from typing import NamedTuple
 import discord
 
 from ...actions import starting_points as actions
-from ...actions.starting_points import COMMAND, PlannedChange, Plan, Use
+from ...actions.starting_points import COMMAND, Plan, PlannedChange, Use
 from ...base.i18n import N_, _
 from ...wording.configuring import advised
 from ...wording.markup import shorten
