@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import re
 import socket
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 from typing import Any
 
 import aiohttp
+import discord
 from simcord import ChannelHandle, MemberActor
 from yarl import URL
 
-from lab.world import World
+from lab.world import Shown, World
 
 _VOID = {"meta", "link", "img", "input", "br", "hr", "col", "wbr"}
 _INLINE = {"a", "b", "code", "del", "em", "ins", "kbd", "mark", "span", "strong", "time"}
@@ -220,6 +221,7 @@ async def switch_on(world: World) -> str:
     owner = world.cog.app.core.settings
     if owner.owner.webport is None:
         await world.say(world.owner, f"!ai owner set webport {free_port()}", expect=1)
+        await world.lab.until(lambda: owner.owner.webport)
     return f"http://127.0.0.1:{owner.owner.webport}"
 
 
@@ -227,14 +229,20 @@ async def link_for(
     world: World, who: MemberActor, where: ChannelHandle | None = None, *, dm: bool = False
 ) -> URL:
     await switch_on(world)
+    before = max(id_ for each in world.lab.env.backend.messages.values() for id_ in [0, *each])
+
+    async def answer(wanted: Callable[[discord.Message], object]) -> discord.Message:
+        await world.lab.until(lambda: any(map(wanted, world.lab.sent_after(before))))
+        return next(filter(wanted, world.lab.sent_after(before)))
+
     if dm:
-        shown = await world.dm(who, "!ai web", expect=1)
+        await world.dm(who, "!ai web")
     else:
-        asked = await world.say(who, "!ai web", where, expect=1)
-        shown = await asked.click(asked.labels[0])
-        await world.lab.until(lambda: world.lab.sent_after(asked.messages[-1].id))
-        shown.messages = world.lab.sent_after(asked.messages[-1].id)
-    return URL(re.search(r"<(http[^>]+)>", shown.text)[1])
+        await world.say(who, "!ai web", where)
+        offer = await answer(lambda each: each.components and not each.embeds)
+        await Shown(world, who, [offer]).click("")
+    told = await answer(lambda each: "token=" in each.content)
+    return URL(re.search(r"<(http[^>]+)>", told.content)[1])
 
 
 async def sign_in(
