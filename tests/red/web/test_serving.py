@@ -8,6 +8,7 @@ import sys
 import aiohttp
 import pytest
 from lab.web import Browser, free_port, link_for, sign_in, switch_on
+from red.web.walking import server_of
 from yarl import URL
 
 
@@ -104,9 +105,11 @@ async def test_limits_hold_one_person_back_and_nobody_else(fresh, caplog):
     assert link.query["token"] not in "".join(logged)
 
     stranger = Browser(alice.base)
-    for flooding in (alice, stranger):
-        statuses = [(await flooding.get("/nothing")).status for _ in range(301)]
-        assert statuses[250] != 429 and statuses[-1] == 429
+    await world.lab.env.advance_time(61)
+    server_of(world).allowance.per_minute = 10
+    for flooding, status in ((alice, 404), (stranger, 401)):
+        statuses = [(await flooding.get("/nothing")).status for _ in range(11)]
+        assert statuses == [status] * 10 + [429]
     assert (await bob.get("/")).status == 200
     assert (await (await stranger.get(link)).submit("Sign in")).status == 200
     await world.lab.env.advance_time(61)
