@@ -22,12 +22,25 @@ from aimemory.storage.servers import ServerDocuments
 SHAPE, UPGRADES = TypeAdapter(dict[str, str]), (unchanged,)
 
 
+class HeldTasks(Tasks):
+    def __init__(self):
+        super().__init__()
+        self.may_run = asyncio.Event()
+
+    def spawn(self, work):
+        async def later():
+            await self.may_run.wait()
+            await work
+
+        return super().spawn(later())
+
+
 class Servers:
-    """What a freshly loaded cog has."""
+    """What a freshly loaded cog has. The move in the background waits until it is let run."""
 
     def __init__(self, shelf):
-        self._tasks = Tasks()
-        self.documents = ServerDocuments(SHAPE, UPGRADES, shelf.directory, self._tasks)
+        self.tasks = HeldTasks()
+        self.documents = ServerDocuments(SHAPE, UPGRADES, shelf.directory, self.tasks)
 
     async def key(self, guild):
         return (await self.documents.load(guild, {})).value.get("key")
@@ -36,7 +49,9 @@ class Servers:
         await (await self.documents.load(guild, {})).update(lambda _: {"key": key})
 
     async def moved(self):
-        await asyncio.gather(*self._tasks._running)
+        self.tasks.may_run.set()
+        await asyncio.gather(*self.tasks._running)
+        self.tasks.may_run.clear()
 
 
 async def shared_by(shelf, guilds):
@@ -97,6 +112,7 @@ async def test_changes_during_the_move_are_kept_and_an_unreadable_server_stays(s
     await shared_by(shelf, [*guilds, 20])
     await Document("AIMemory", TypeAdapter(str), 20).write("unreadable")
     servers = Servers(shelf)
+    servers.tasks.may_run.set()
     await asyncio.gather(*(servers.set_key(guild, "new") for guild in guilds[::-2]))
     await servers.moved()
     await shelf.restart()
