@@ -24,7 +24,7 @@ PROBLEMS = {
     Problem.TOO_MANY_LINES: N_("The file has more lines than the limit of {detail}."),
     Problem.TOO_DEEP: N_("The file is nested deeper than the limit of {detail} levels."),
     Problem.UNKNOWN_TYPE: N_(
-        "I cannot read {detail} files. Save it as CSV, JSON, text or Markdown."
+        "I cannot read {detail} files. Save it as CSV, `.xlsx`, JSON, text or Markdown."
     ),
     Problem.UNKNOWN_ENCODING: N_(
         "{detail} is not an encoding that I know. Try `utf-8`, `cp949` or `utf-16`."
@@ -57,6 +57,23 @@ PROBLEMS = {
     Problem.BLOCK_TOO_LONG: N_(
         "This list item, code block or comment is longer than the limit of {detail} characters."
     ),
+    Problem.BROKEN_ZIP: N_("I cannot open the file. It is damaged, or has a password."),
+    Problem.NOT_ONE_FILE: N_("A zip must hold exactly one file. Unpack it, and import each."),
+    Problem.UNPACKS_TOO_BIG: N_("Unpacked, the file is larger than the limit of {detail}."),
+    Problem.TOO_MANY_CELLS: N_(
+        "The workbook has more cells than the limit of {detail}. Save the sheet as CSV."
+    ),
+    Problem.UNNAMED_COLUMN: N_("A cell stands past the last header. Give its column a name."),
+    Problem.NOT_A_CARD: N_("That file is no character card. I read cards as JSON or PNG."),
+    Problem.NO_CARD_IN_PICTURE: N_(
+        "That picture holds no character card. Editing or sharing a picture can strip it, so "
+        "attach the original, or the card's JSON."
+    ),
+    Problem.NO_LOREBOOK: N_(
+        "That character card has no lorebook. To use the character, attach it to "
+        "`[p]ai persona set`."
+    ),
+    Problem.ALL_DISABLED: N_("Every entry of the lorebook is disabled or empty."),
 }
 _BY_ENTRY = {
     Problem.BAD_FIELD,
@@ -70,6 +87,12 @@ _PARTS = {
     FilePart.ABOVE_HEADER: N_("Rows above the header left out: {items}"),
     FilePart.FRONT_MATTER: N_("Front matter left out: {items}"),
     FilePart.COMMENT: N_("Comments left out: {items}"),
+    FilePart.SHEET: N_("Other sheets left out: {items}"),
+    FilePart.DISABLED_ENTRY: N_("Disabled entries skipped: {items}"),
+    FilePart.EMPTY_ENTRY: N_("Empty entries skipped: {items}"),
+    FilePart.CONDITION: N_("Patterns, secondary keys and decorators left out: {items}"),
+    FilePart.SPLIT_ENTRY: N_("Too long for one memory, so kept whole in several: {items}"),
+    FilePart.PLACEHOLDER: N_("Placeholders that stay as written: {items}"),
 }
 _WAYS = {
     Way.BY_LINE: N_("One per line ({count:,})"),
@@ -116,7 +139,7 @@ def preview_reading(reading: Reading) -> str:
 def edits_or_additions(edits: Sequence[Edit]) -> str:
     question = _(
         "The file has another text for these memories: {ids}. Is that an edit or an addition?",
-        ids=_listed([f"#{edit.target.id}" for edit in edits]),
+        ids=listed([f"#{edit.target.id}" for edit in edits]),
     )
     return question + " " + _("Nothing is imported until you choose.")
 
@@ -146,12 +169,12 @@ def describe_import(imported: Imported, reading: Reading) -> list[str]:
         )
     ]
     if skipped:
-        places = _listed([str(place) for place in skipped])
+        places = listed([str(place) for place in skipped])
         lines.append(_("Their places among the file's memories: {places}", places=places))
     if imported.barred:
         sentence = _(
             "Left out, because they are for channels that you cannot view: places {places}.",
-            places=_listed([str(place) for place in imported.barred]),
+            places=listed([str(place) for place in imported.barred]),
         )
         lines.append(sentence)
     if imported.foreign:
@@ -162,16 +185,16 @@ def describe_import(imported: Imported, reading: Reading) -> list[str]:
         )
         lines.append(sentence)
     if imported.former:
-        lines.append(_("Edited: {ids}.", ids=_listed([f"#{id_}" for id_ in imported.former])))
-    return lines + describe_left_out(reading)
+        lines.append(_("Edited: {ids}.", ids=listed([f"#{id_}" for id_ in imported.former])))
+    return lines + describe_left_out(reading.left_out)
 
 
-def describe_left_out(reading: Reading) -> list[str]:
+def describe_left_out(left_out: Sequence[LeftOut], room: int = _LIST_CHARACTERS) -> list[str]:
     lines = []
     for part, sentence in _PARTS.items():
-        if found := [each for each in reading.left_out if each.part is part]:
-            items = [_named(each) for each in found[:_LIST_CHARACTERS]]
-            lines.append(_(sentence, items=_listed(items, len(found))))
+        if found := [each for each in left_out if each.part is part]:
+            items = [_named(each) for each in found[:room]]
+            lines.append(_(sentence, items=listed(items, len(found), room)))
     return lines
 
 
@@ -180,7 +203,7 @@ def describe_undo(undone: Undone) -> str:
     if undone.reverted:
         lines.append(_("Edits taken back: {count:,}.", count=undone.reverted))
     if undone.kept:
-        ids = _listed([f"#{id_}" for id_ in undone.kept])
+        ids = listed([f"#{id_}" for id_ in undone.kept])
         lines.append(_("Kept, because of changes or proposals made since: {ids}.", ids=ids))
     return "\n".join(lines)
 
@@ -207,9 +230,9 @@ def _named(left_out: LeftOut) -> str:
     return _("{text} (row {row})", text=code(left_out.text), row=left_out.row)
 
 
-def _listed(items: Sequence[str], total: int = 0) -> str:
+def listed(items: Sequence[str], total: int = 0, room: int = _LIST_CHARACTERS) -> str:
     """As many as fit, and how many more there are."""
-    shown, room = [], _LIST_CHARACTERS
+    shown = []
     for item in items:
         if (room := room - len(item) - len(", ")) < 0:
             break

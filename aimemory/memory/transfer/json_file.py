@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -99,7 +99,7 @@ def _change(revision: Revision) -> dict[str, object]:
 
 
 def read_json(content: str) -> list[Rows]:
-    document = _parse(unfenced(content))
+    document = _parse(unfenced(content), _fields, MAX_DEPTH)
     if not isinstance(document, dict):
         document = {"memories": document}
     exported = _is_export(document)
@@ -125,19 +125,24 @@ def _rows(entries: list[Any], exported: bool, left_out: list[LeftOut]) -> Iterat
     left_out += (LeftOut(FilePart.FIELD, name) for name in unread)
 
 
-def _parse(content: str) -> Any:
-    _check_size(content)
+def parse_as_written(content: str) -> Any:
+    """For other products' files, whose keys may be names and whose extensions nest deeply."""
+    return _parse(unfenced(content), lambda pairs: dict(pairs), 5 * MAX_DEPTH)
+
+
+def _parse(content: str, hook: Callable[[list[tuple[str, Any]]], Any], depth: int) -> Any:
+    _check_size(content, depth)
     try:
         # The hook is Python code, so the decoder lets go of the GIL between objects.
         # A fraction stays as written, or version 1.10 would become 1.1.
         return json.loads(
-            content, object_pairs_hook=_fields, parse_int=_integer, parse_float=str, strict=False
+            content, object_pairs_hook=hook, parse_int=_integer, parse_float=str, strict=False
         )
     except json.JSONDecodeError as error:
         raise BadFile(Problem.BROKEN_JSON, error.lineno) from None
 
 
-def _check_size(content: str) -> None:
+def _check_size(content: str, depth: int) -> None:
     """Refuses deep nesting and endless lists before the decoder builds them."""
     unescaped = content.replace("\\\\", "").replace('\\"', "")
     commas: list[int] = []  # for each open bracket
@@ -147,9 +152,9 @@ def _check_size(content: str) -> None:
         if symbol in "[{":
             commas.append(0)
             opened += 1
-            if len(commas) > MAX_DEPTH:
+            if len(commas) > depth:
                 line = unescaped.count("\n", 0, mark.start()) + 1
-                raise BadFile(Problem.TOO_DEEP, line, str(MAX_DEPTH))
+                raise BadFile(Problem.TOO_DEEP, line, str(depth))
         elif not commas:
             return  # not JSON: the decoder says where
         elif symbol in "]}":

@@ -31,7 +31,7 @@ class Problem(Enum):
     TOO_MANY_LINES = auto()
     # JSON or a list nests deeper than MAX_DEPTH. row. detail: that limit.
     TOO_DEEP = auto()
-    # Not JSON, CSV, TSV, text or Markdown; a workbook must be saved as CSV. detail: the extension.
+    # No kind of file that can be imported. detail: the extension.
     UNKNOWN_TYPE = auto()
     # The `encoding` option names no character encoding. detail: what was given.
     UNKNOWN_ENCODING = auto()
@@ -83,6 +83,26 @@ class Problem(Enum):
     UNCLOSED_COMMENT = auto()
     # A list item, code block or comment was not read to its end. row. detail: the limit.
     BLOCK_TOO_LONG = auto()
+
+    # A zip file or a workbook is damaged or locked, or is packed in an unusual way.
+    BROKEN_ZIP = auto()
+    # A zip file holds no file, or several.
+    NOT_ONE_FILE = auto()
+    # What a zip file or a workbook holds is too large. detail: the limit.
+    UNPACKS_TOO_BIG = auto()
+    # A workbook has too many cells, counting empty ones before the last. detail: the limit.
+    TOO_MANY_CELLS = auto()
+    # As EXTRA_CELLS, in a workbook. row.
+    UNNAMED_COLUMN = auto()
+
+    # The file is no character card.
+    NOT_A_CARD = auto()
+    # A PNG has no chunk with a card.
+    NO_CARD_IN_PICTURE = auto()
+    # A character card was given for its memories, and has none.
+    NO_LOREBOOK = auto()
+    # Every entry of a lorebook is disabled or empty.
+    ALL_DISABLED = auto()
 
 
 @dataclass

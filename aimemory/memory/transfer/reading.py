@@ -3,21 +3,30 @@
 from __future__ import annotations
 
 import codecs
+import io
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from ..records import Memory, Revision
+from .card import PNG_MARK, CharacterCard, card_in, json_in_png
 from .csv_file import read_csv, starts_with_header, write_csv
-from .json_file import read_json, write_json
+from .json_file import parse_as_written, read_json, write_json
+from .lorebook import entries_of, read_lorebook
+from .named_texts import is_assistant_export, read_assistant_export
+from .packed import only_file, without_vectors
 from .problems import MAX_FILE_BYTES, MAX_ROWS, BadFile, Problem
-from .rows import FileRow, LeftOut, Rows, Way, unix_newlines
+from .rows import FilePart, FileRow, LeftOut, Rows, Way, unix_newlines
 from .text_file import read_text
+from .workbook import read_workbook
 
 # Python lists these among its text codecs, but no file is saved in them, and some are quadratic.
 _NOT_CHARSETS = {"idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined"}
 _JSON_START = re.compile(r'\s*(?:(?:\[\s*)?\{\s*"|\[\s*"[^"\n]*"\s*,\s*")')
+
+_OUR_JSON = re.compile(r'\s*(?:\[|\{\s*"(?:format|memories)"\s*:\s*[\d\[])')
 
 
 @dataclass(frozen=True)
@@ -37,14 +46,13 @@ def read_file(
     data: bytes, filename: str, *, encoding: str = "utf-8-sig", by: int, at: int
 ) -> list[Reading]:
     """One plain reading, or the guesses for a person to choose from."""
-    if len(data) > MAX_FILE_BYTES:
-        raise BadFile(Problem.TOO_BIG, detail=f"{MAX_FILE_BYTES // 2**20} MB")
-    read = _reader(filename)
+    check_size(len(data))
+    if _extension(filename) == ".zip":
+        data, filename = only_file(data)
     if data in (write_json([]), write_csv([])):  # even an empty export can be imported
         return [Reading([], [], Way.PLAIN, at)]
-    content = _decode(data, encoding)
     readings, refusals = [], []
-    for rows in read(content) if content and not content.isspace() else ():
+    for rows in _ways(data, _extension(filename), encoding):
         try:
             readings.append(_reading(rows, by, at))
         except BadFile as refusal:
@@ -52,6 +60,62 @@ def read_file(
     if not readings:
         raise refusals[0] if refusals else BadFile(Problem.EMPTY)
     return readings
+
+
+def read_card(data: bytes) -> CharacterCard:
+    check_size(len(data))
+    try:
+        content = _decode(json_in_png(data) if data.startswith(PNG_MARK) else data, "utf-8-sig")
+    except BadFile as bad:
+        raise BadFile(Problem.NOT_A_CARD) if bad.row else bad from None
+    document = parse_as_written(content) if content.lstrip().startswith(("{", "```")) else None
+    if not isinstance(document, dict) or (card := card_in(document)) is None:
+        raise BadFile(Problem.NOT_A_CARD)
+    return card
+
+
+def lorebook_of(card: CharacterCard, *, by: int, at: int) -> Reading:
+    return _reading(_lore(card), by, at)
+
+
+def check_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise BadFile(Problem.TOO_BIG, detail=f"{MAX_FILE_BYTES >> 20} MB")
+
+
+def _extension(filename: str) -> str:
+    return PurePosixPath(filename).suffix.lower()
+
+
+def _ways(data: bytes, extension: str, encoding: str) -> list[Rows]:
+    if extension in (".xlsx", ".xlsm"):
+        return read_workbook(data)
+    if extension == ".png":
+        return [_lore(read_card(data))]
+    read = _reader(extension)
+    content = _decode(without_vectors(io.BytesIO(data)) if extension == ".json" else data, encoding)
+    return read(content) if content and not content.isspace() else []
+
+
+def _lore(card: CharacterCard) -> Rows:
+    if not card.lorebook:
+        raise BadFile(Problem.NO_LOREBOOK)
+    return read_lorebook(card.lorebook, card.name)
+
+
+def _read_any_json(content: str) -> list[Rows]:
+    document = None
+    if not _OUR_JSON.match(content):
+        with suppress(BadFile):  # `read_json` says what is wrong
+            document = parse_as_written(content)
+    if isinstance(document, dict):
+        if is_assistant_export(document):
+            return [read_assistant_export(document)]
+        if entries := entries_of(document) or entries_of(document.get("data")):
+            return [read_lorebook(entries)]
+        if card := card_in(document):
+            return [_lore(card)]
+    return read_json(content)
 
 
 def _reading(rows: Rows, by: int, at: int) -> Reading:
@@ -64,28 +128,29 @@ def _reading(rows: Rows, by: int, at: int) -> Reading:
             raise BadFile.grown()
         memories.append(_memory(row, by, at))
     if not memories:
-        raise BadFile(Problem.EMPTY)
+        disabled = any(each.part is FilePart.DISABLED_ENTRY for each in rows.left_out)
+        raise BadFile(Problem.ALL_DISABLED if disabled else Problem.EMPTY)
     return Reading(memories, list(dict.fromkeys(rows.left_out)), rows.way, at)
 
 
-def _reader(filename: str) -> Callable[[str], list[Rows]]:
-    match PurePosixPath(filename).suffix.lower():
+def _reader(extension: str) -> Callable[[str], list[Rows]]:
+    match extension:
         case ".json":
-            return read_json
+            return _read_any_json
         case ".csv" | ".tsv" | ".tab":
             return read_csv
         case ".md" | ".markdown":
             return read_text
         case ".txt" | ".text" | "":
             return _read_txt
-        case extension:
+        case _:
             raise BadFile(Problem.UNKNOWN_TYPE, detail=extension)
 
 
 def _read_txt(content: str) -> list[Rows]:
     """Discord names any long paste message.txt, and Excel saves tab-separated sheets as .txt."""
     if _JSON_START.match(content):
-        return read_json(content)
+        return _read_any_json(content)
     return read_csv(content) if starts_with_header(content) else read_text(content)
 
 

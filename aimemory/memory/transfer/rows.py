@@ -32,18 +32,24 @@ class FileRow:
 
 
 class FilePart(Enum):
-    """A part of a file that is in no memory."""
+    """A part of a file that is in no memory, or is there in another form."""
 
     COLUMN = auto()
     FIELD = auto()
     ABOVE_HEADER = auto()
     FRONT_MATTER = auto()
     COMMENT = auto()
+    SHEET = auto()
+    DISABLED_ENTRY = auto()
+    EMPTY_ENTRY = auto()
+    CONDITION = auto()  # of a lorebook's entry: a pattern, a secondary key or a decorator
+    SPLIT_ENTRY = auto()  # whole, but in several memories
+    PLACEHOLDER = auto()  # kept as written
 
 
 @dataclass(frozen=True, slots=True)
 class LeftOut:
-    """A column or a field by its name. Any other part by its text and first row."""
+    """A column, field, sheet or entry by its name. Any other part by its text and first row."""
 
     part: FilePart
     text: str

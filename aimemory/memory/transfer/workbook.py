@@ -1,0 +1,133 @@
+"""An `.xlsx` workbook. One sheet is written out as CSV, and read as that would be."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from datetime import date, datetime, time
+from typing import Any
+
+from .csv_file import read_csv
+from .packed import check_unpacked, opened_zip
+from .problems import MAX_FILE_BYTES, MAX_LINES, BadFile, Problem
+from .rows import FilePart, FileRow, LeftOut, Rows, Way, unix_newlines
+
+_MAX_UNPACKED = 4 * MAX_FILE_BYTES
+# Sheets and their strings are parsed bit by bit, but these parts in one call that holds the GIL.
+_PARSED_WHOLE = re.compile(r"(?:styles|workbook|Types\]|core|custom)\.xml$|\.rels$")
+_MAX_PARSED_WHOLE = 2 << 20
+_MAX_CELLS = 5_000_000
+_LITERAL = r'(?:"[^"]*"|\\.|\[\$[^\]]*\]|[$€£¥₩% ])*'
+_NUMBER_FORMAT = re.compile(
+    rf"(?P<before>{_LITERAL})(?P<whole>[#,]*0+)(?:\.(?P<decimals>0+))?(?P<after>{_LITERAL})"
+)
+_PADDING = re.compile(r"[_*].|\[[A-Za-z]+\]")
+_QUOTING = re.compile(r'["\\\]]|\[\$|-[\dA-Fa-f]+(?=\])')
+
+
+def read_workbook(data: bytes) -> list[Rows]:
+    """The first visible sheet that has a header. The others are named as left out."""
+    import openpyxl
+
+    with opened_zip(data) as archive:
+        _check_parts(archive)
+        book = openpyxl.load_workbook(
+            io.BytesIO(data), read_only=True, data_only=True, keep_links=False
+        )
+        writer = _SheetWriter()
+        sheets = [(each, text) for each in book.worksheets if (text := writer.as_csv(each))]
+    found: list[tuple[str, list[Rows]]] = []
+    refusal = BadFile(Problem.EMPTY)
+    for sheet, text in sheets:
+        try:
+            if sheet.sheet_state == "visible":
+                found.append((sheet.title, read_csv(f"sep=,\n{text}")))
+        except BadFile as bad:
+            if bad.problem is not Problem.NO_HEADER:
+                raise
+            refusal = bad
+    if not found:
+        raise refusal
+    title, ways = min(found, key=lambda each: each[1][0].way is not Way.PLAIN)
+    others = [LeftOut(FilePart.SHEET, each.title) for each, _ in sheets if each.title != title]
+    for way in ways:
+        way.left_out.extend(others)
+    return [Rows(_in_a_sheets_words(way), way.left_out, way.way) for way in ways]
+
+
+def _in_a_sheets_words(way: Rows) -> Iterator[FileRow]:
+    try:
+        yield from way.rows
+    except BadFile as bad:
+        if bad.problem is Problem.EXTRA_CELLS:
+            raise BadFile(Problem.UNNAMED_COLUMN, bad.row) from None
+        raise
+
+
+def _check_parts(archive: zipfile.ZipFile) -> None:
+    check_unpacked(sum(each.file_size for each in archive.infolist()), _MAX_UNPACKED)
+    for part in archive.infolist():
+        if _PARSED_WHOLE.search(part.filename):
+            check_unpacked(part.file_size, _MAX_PARSED_WHOLE)
+        with archive.open(part) as file:
+            start = file.read(4096)
+        # No spreadsheet writes one, and its entities would grow past the bound.
+        if b"<!DOCTYPE" in start.replace(b"\0", b"") and part.filename.endswith(".xml"):
+            raise BadFile(Problem.BROKEN_ZIP)
+
+
+class _SheetWriter:
+    """Counts over all sheets, since many cells can share one long string."""
+
+    def __init__(self) -> None:
+        self._cells = self._size = 0
+
+    def as_csv(self, sheet: Any) -> str:
+        sheet.reset_dimensions()  # some programs state them wrongly
+        writer = csv.writer(text := io.StringIO(), quoting=csv.QUOTE_ALL)
+        written = 0
+        for number, row in enumerate(sheet.iter_rows(), 1):
+            cells = [_shown(cell) for cell in row]
+            self._cells += len(cells) + 1
+            self._size += sum(map(len, cells))
+            if self._cells > _MAX_CELLS:
+                raise BadFile(Problem.TOO_MANY_CELLS, detail=f"{_MAX_CELLS:,}")
+            check_unpacked(self._size, MAX_FILE_BYTES)
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                if number > MAX_LINES:
+                    raise BadFile(Problem.TOO_MANY_LINES, detail=f"{MAX_LINES:,}")
+                text.write("\n" * (number - written - 1))  # rows keep their numbers
+                writer.writerow(cells)
+                written = number
+        return unix_newlines(text.getvalue())
+
+
+def _shown(cell: Any) -> str:
+    value = cell.value
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return value.replace("_x000D_", "")  # Excel's spelling of a carriage return
+    if isinstance(value, datetime) and value.time() == time():
+        value = value.date()
+    if isinstance(value, date | time):
+        return str(value) if getattr(value, "second", 1) else str(value).removesuffix(":00")
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return _number(value, cell.number_format or "")
+    return str(value)
+
+
+def _number(value: float, number_format: str) -> str:
+    """With its unit, as the sheet shows it: 15% is stored as 0.15, and $5 as 5."""
+    shape = _NUMBER_FORMAT.fullmatch(_PADDING.sub("", number_format[:200].split(";")[0]))
+    if shape is None or abs(value) >= 1e15:  # so an id that the sheet has rounded is no id
+        return f"{value:.15g}"
+    before, after = (_QUOTING.sub("", shape[side]) for side in ("before", "after"))
+    value *= 100 if "%" in re.sub(r'"[^"]*"|\\.', "", shape["after"]) else 1
+    grouping = "," if "," in shape["whole"] else f"0{shape['whole'].count('0')}"
+    return f"{before}{value:{grouping}.{len(shape['decimals'] or '')}f}{after}"
