@@ -66,7 +66,7 @@ class Actor:
             raise Unloaded
 
     async def not_allowed(self, name: str) -> NotAllowed:
-        if name.startswith("ai owner"):
+        if name.startswith(("ai owner", "ai import")):
             return NotAllowed(name, owner_only=True)
         command = self.core.bot.get_command(name)
         checks = command.requires.checks if command else []

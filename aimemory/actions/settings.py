@@ -128,7 +128,7 @@ async def persona(actor: Actor, channel: str | None) -> Persona:
     """The persona of the named channel, or else of this one."""
     await actor.require("ai persona show")
     personas = (await actor.core.settings.stored(actor.server().id)).personas
-    own = personas.get(_persona_channel(actor, channel) if channel else place_of(actor.channel))
+    own = personas.get(persona_channel(actor, channel) if channel else place_of(actor.channel))
     return Persona(own or (await actor.settings()).persona, of_channel=bool(own))
 
 
@@ -143,7 +143,7 @@ async def channel_personas(actor: Actor) -> dict[int, str]:
 async def set_channel_persona(actor: Actor, channel: str, typed: str) -> tuple[int, str]:
     """Gives the channel's id and its persona, which is empty if the server's holds there."""
     await actor.require("ai persona channel")
-    channel_id, text = _persona_channel(actor, channel), await _PERSONA.parse(typed, None)
+    channel_id, text = persona_channel(actor, channel), await _PERSONA.parse(typed, None)
     await actor.core.settings.set_persona(actor.server().id, channel_id, text)
     return channel_id, text
 
@@ -151,7 +151,7 @@ async def set_channel_persona(actor: Actor, channel: str, typed: str) -> tuple[i
 async def reset_channel_persona(actor: Actor, channel: str) -> int:
     """Gives the channel's id."""
     await actor.require("ai persona reset")
-    channel_id = _persona_channel(actor, channel)
+    channel_id = persona_channel(actor, channel)
     await actor.core.settings.set_persona(actor.server().id, channel_id, "")
     return channel_id
 
@@ -221,7 +221,7 @@ def _channels(actor: Actor, typed: str | None) -> tuple[int, ...]:
         raise reach.UnknownChannel(typed, unfit.suggestion) from None
 
 
-def _persona_channel(actor: Actor, typed: str) -> int:
+def persona_channel(actor: Actor, typed: str) -> int:
     ids = _channels(actor, typed)
     if len(ids) > 1:
         raise reach.SeveralChannels

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+import discord
 from discord import app_commands
 from redbot.core import commands
 
 from ..actions import settings, usage
 from ..base.i18n import _
 from ..settings.declared import LISTS, OWNER_SETTINGS, SERVER_SETTINGS, Setting, find
-from ..ui.admin import changing, controls
+from ..ui.admin import changing, controls, moving, personas
 from ..ui.admin.panel import panel
 from ..ui.admin.usage import usage_card
 from ..ui.asker import Asker, card
@@ -22,7 +23,7 @@ from ..wording.markup import code
 from . import options
 from .errors import hide_typed_key
 from .groups import Groups, ai, manager
-from .options import Channel, ChannelList, MaybeChannel
+from .options import Channel, ChannelList, MaybeChannel, Peer
 
 Days = commands.Range[int, 1, KEPT_DAYS]
 
@@ -67,6 +68,22 @@ async def _set_typed(
 
 async def _say_channel_persona(asker: Asker, channel_id: int, text: str) -> None:
     await asker.say(describe_channel_persona(channel_id, text))
+
+
+async def _set_persona(
+    ctx: commands.Context, channel: str | None, typed: str, file: discord.Attachment | None
+) -> None:
+    async with Asker(ctx, typed=typed) as asker:
+        text = await with_paste(typed, ctx.message) or ""
+        if file := personas.file_among([file] if file else ctx.message.attachments, typed):
+            await personas.adopt(asker, file, channel, text)
+        elif not text:
+            await asker.say(_("Write the persona after the command, or attach a character card."))
+        elif channel is None:
+            await _set(asker, SERVER_SETTINGS, "persona", text)
+        else:
+            channel_id, saved = await settings.set_channel_persona(asker, channel, text)
+            await _say_channel_persona(asker, channel_id, saved)
 
 
 class ConfiguringCommands:
@@ -137,24 +154,29 @@ class ConfiguringCommands:
             await asker.say(embed=embed)
 
     @manager
-    @Groups.ai_persona.command(name="set")
-    @app_commands.describe(text="Who the bot is and how it talks")
-    async def ai_persona_set(self, ctx: commands.Context, *, text: str) -> None:
-        """Set the server's persona."""
-        async with Asker(ctx, typed=text) as asker:
-            await _set(asker, SERVER_SETTINGS, "persona", await with_paste(text, ctx.message))
+    @Groups.ai_persona.command(name="set", usage="[text]")
+    @app_commands.describe(text="Who the bot is and how it talks", file="A character card")
+    async def ai_persona_set(
+        self, ctx: commands.Context, *, text: str = "", file: discord.Attachment | None = None
+    ) -> None:
+        """Set the server's persona, from text or an attached character card."""
+        await _set_persona(ctx, None, text, file)
 
     @manager
-    @Groups.ai_persona.command(name="channel")
-    @app_commands.describe(channel="The channel", text="Who the bot is there")
+    @Groups.ai_persona.command(name="channel", usage="<channel> [text]")
+    @app_commands.describe(
+        channel="The channel", text="Who the bot is there", file="A character card"
+    )
     async def ai_persona_channel(
-        self, ctx: commands.Context, channel: Channel, *, text: str
+        self,
+        ctx: commands.Context,
+        channel: Channel,
+        *,
+        text: str = "",
+        file: discord.Attachment | None = None,
     ) -> None:
         """Set a persona for one channel, in place of the server's."""
-        async with Asker(ctx, typed=text) as asker:
-            text = await with_paste(text, ctx.message) or ""
-            channel_id, saved = await settings.set_channel_persona(asker, channel, text)
-            await _say_channel_persona(asker, channel_id, saved)
+        await _set_persona(ctx, channel, text, file)
 
     @manager
     @Groups.ai_persona.command(name="show")
@@ -162,10 +184,7 @@ class ConfiguringCommands:
     async def ai_persona_show(self, ctx: commands.Context, channel: MaybeChannel = None) -> None:
         """Show the persona of this channel, or of another."""
         async with Asker(ctx) as asker:
-            persona = await settings.persona(asker, channel)
-            own = persona.of_channel
-            title = _("Persona of that channel") if own else _("Persona of this server")
-            await asker.say(embed=card(title, persona.text or _("not set")))
+            await personas.show_whole(asker, await settings.persona(asker, channel))
 
     @manager
     @Groups.ai_persona.command(name="reset")
@@ -208,6 +227,14 @@ class ConfiguringCommands:
             known = await changing.value_of(asker, _TRIGGERS)
             text = f"{_TRIGGERS.kind.shown(known, 3000)}\n*{_(_TRIGGERS.help)}*"
             await asker.say(embed=card(_("Triggers"), text))
+
+    @commands.is_owner()
+    @ai.command(name="import", usage="<aiuser|assistant>")
+    @app_commands.describe(cog="The cog that you have used so far")
+    async def ai_import(self, ctx: commands.Context, cog: Peer) -> None:
+        """Bring this server's settings and memories over from another cog, after a preview."""
+        async with Asker(ctx) as asker:
+            await moving.begin(asker, cog)
 
     @commands.is_owner()
     @Groups.ai_owner.command(name="set")

@@ -66,7 +66,7 @@ def _pasted_its_text(ctx: commands.Context, error: commands.CommandError) -> boo
     return (
         isinstance(error, commands.MissingRequiredArgument)
         and error.param.name == "text"
-        and str(ctx.command).startswith(("ai persona", "ai ask", "ai quick"))
+        and str(ctx.command).startswith(("ai ask", "ai quick"))
         and any(each.filename == "message.txt" for each in ctx.message.attachments)
     )
 

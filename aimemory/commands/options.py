@@ -18,6 +18,7 @@ from ..actions import completing
 from ..actions.actor import Actor
 from ..base.errors import Refusal
 from ..base.i18n import _, use_locale_of
+from ..peers import READERS
 from ..settings.declared import LISTS, OWNER_SETTINGS, SERVER_SETTINGS, Setting
 from ..ui.admin.controls import CHANNEL_TYPES
 from ..ui.asker import Asker
@@ -90,6 +91,7 @@ OnOff = Annotated[str, _OneOf("on", "off")]
 ChannelList = Annotated[str, _OneOf(*LISTS)]
 Format = Annotated[Literal["json", "csv"], _OneOf("json", "csv")]
 MineOrAll = Annotated[str, _OneOf("mine", "all")]
+Peer = Annotated[str, _OneOf(*READERS)]
 NewOrAll = Annotated[str, _OneOf("new", "all")]
 
 

@@ -203,7 +203,7 @@ class RememberingCommands:
     async def memory_import(
         self, ctx: commands.Context, file: discord.Attachment, encoding: str = "utf-8-sig"
     ) -> None:
-        """Import memories from an attached JSON, CSV, text or Markdown file."""
+        """Import memories from an attached spreadsheet, JSON, lorebook, text or Markdown file."""
         async with Asker(ctx) as asker:
             if len(ctx.message.attachments) > 1:
                 raise Declined(Reason.ONE_FILE)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 from pydantic import TypeAdapter, with_config
@@ -61,6 +61,13 @@ class People:
 
     async def set_opted_out(self, user_id: int, opted_out: bool) -> None:
         await self._change(user_id, lambda old: replace(old, opted_out=opted_out))
+
+    async def opt_out_all(self, user_ids: Iterable[int]) -> None:
+        def changed(old: _Everyone) -> _Everyone:
+            opted_out = {id_: replace(self[id_], opted_out=True) for id_ in user_ids}
+            return replace(old, people={**old.people, **opted_out})
+
+        await self._stored.update(changed)
 
     async def set_autoextract(self, user_id: int, autoextract: bool) -> None:
         await self._change(user_id, lambda old: replace(old, autoextract=autoextract))

@@ -14,7 +14,7 @@ LAYERS = [
     {"storage", "net"},
     {"llm", "memory"},
     {"settings", "provenance"},
-    {"usage"},
+    {"usage", "peers"},
     {"core", "wording"},
     {"conversation"},
     {"knowledge"},

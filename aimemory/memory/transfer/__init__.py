@@ -2,8 +2,11 @@
 
 from .card import CharacterCard
 from .csv_file import write_csv
-from .fields import has_fields
+from .fields import UnreadableField, has_fields, with_fields
 from .json_file import write_json
+from .named_texts import texts_of
+from .packed import without_vectors
+from .placeholders import Placeholders
 from .problems import MAX_DEPTH, MAX_FILE_BYTES, MAX_LINES, MAX_ROWS, BadFile, Problem
 from .reading import Reading, check_size, lorebook_of, read_card, read_file
 from .rows import FilePart, LeftOut, Way
@@ -17,14 +20,19 @@ __all__ = [
     "CharacterCard",
     "FilePart",
     "LeftOut",
+    "Placeholders",
     "Problem",
     "Reading",
+    "UnreadableField",
     "Way",
     "check_size",
     "has_fields",
     "lorebook_of",
     "read_card",
     "read_file",
+    "texts_of",
+    "with_fields",
+    "without_vectors",
     "write_csv",
     "write_json",
 ]

@@ -62,12 +62,15 @@ def read_file(
     return readings
 
 
-def read_card(data: bytes) -> CharacterCard:
+def read_card(data: bytes, *, or_text: bool = False) -> CharacterCard:
+    """With `or_text`, a file that is not JSON is a card with no name, taken as it is written."""
     check_size(len(data))
     try:
         content = _decode(json_in_png(data) if data.startswith(PNG_MARK) else data, "utf-8-sig")
     except BadFile as bad:
         raise BadFile(Problem.NOT_A_CARD) if bad.row else bad from None
+    if or_text and content.strip() and not _JSON_START.match(content):
+        return CharacterCard("", content.strip(), {}, [], [], [])
     document = parse_as_written(content) if content.lstrip().startswith(("{", "```")) else None
     if not isinstance(document, dict) or (card := card_in(document)) is None:
         raise BadFile(Problem.NOT_A_CARD)

@@ -13,11 +13,13 @@ from ...base.i18n import _
 from ...base.reasons import Declined, Reason
 from ...conversation.content import MAX_TEXT_FILE
 from ...memory import transfer
-from ...memory.transfer import MAX_FILE_BYTES, BadFile, Problem
+from ...memory.transfer import BadFile, Problem
 from ...wording import explain
 from ...wording.files import describe_shortened
 from ..asker import UPLOAD_BYTES, Asker, card
 from . import importing
+
+PASTE = "message.txt"
 
 
 async def import_file(asker: Asker, file: discord.Attachment, encoding: str) -> None:
@@ -25,12 +27,11 @@ async def import_file(asker: Asker, file: discord.Attachment, encoding: str) -> 
         with contextlib.suppress(discord.HTTPException):
             await progress.edit(embed=card(_("Import"), text))
 
-    if file.size > MAX_FILE_BYTES:
-        raise BadFile(Problem.TOO_BIG, detail=f"{MAX_FILE_BYTES >> 20} MB")
+    transfer.check_size(file.size)
     await asker.writable()
     progress = await asker.say(embed=card(_("Import"), _("Reading the file…")))
     try:
-        readings = await files.read(asker, await _download(file), file.filename, encoding)
+        readings = await files.read(asker, await download(file), file.filename, encoding)
         if readings[0].way is transfer.Way.PLAIN:
             await tell(_("Saving {count:,} memories…", count=len(readings[0].memories)))
         screen = await importing.begin(asker, readings)
@@ -48,18 +49,18 @@ async def import_file(asker: Asker, file: discord.Attachment, encoding: str) -> 
 
 async def with_paste(typed: str | None, message: discord.Message) -> str | None:
     """Discord takes a paste of over 2000 characters out of the message, into a file."""
-    paste = discord.utils.get(message.attachments, filename="message.txt")
+    paste = discord.utils.get(message.attachments, filename=PASTE)
     if paste is None:
         return typed
     if paste.size > MAX_TEXT_FILE:
         raise BadFile(Problem.TOO_BIG, detail=f"{MAX_TEXT_FILE // 1000} KB")
     try:
-        return f"{typed or ''}\n{(await _download(paste)).decode('utf-8-sig')}"
+        return f"{typed or ''}\n{(await download(paste)).decode('utf-8-sig')}"
     except UnicodeDecodeError:
         raise Declined(Reason.PASTE_NOT_TEXT) from None
 
 
-async def _download(file: discord.Attachment) -> bytes:
+async def download(file: discord.Attachment) -> bytes:
     try:
         return await file.read()
     except discord.HTTPException as error:

@@ -40,7 +40,7 @@ async def test_a_refused_file_names_the_fault_and_changes_nothing(fresh, monkeyp
         ("a.json", '{"memories": [', "", "not valid JSON"),
         ("a.json", '{"memories": ' + "[" * 5000, "", "nested deeper"),
         ("a.csv", "one,two\n", "", "no header row"),
-        ("a.xlsx", "PK", "", "cannot read"),
+        ("a.xls", "PK", "", "cannot read"),
         ("a.txt", " ", "", "no memories"),
         ("a.txt", "Fine", "klingon", "not an encoding"),
     ):

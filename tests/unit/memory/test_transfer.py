@@ -172,7 +172,7 @@ REFUSALS = [
     ("a.md", "a\n" * (MAX_LINES + 1), BadFile(Problem.TOO_MANY_LINES, None, "250,000")),
     ("a.json", "\n" + "[" * 100_000, BadFile(Problem.TOO_DEEP, 2, "10")),
     ("a.md", "a\n\n" + "- " * (MAX_DEPTH + 1) + "b", BadFile(Problem.TOO_DEEP, 3, "10")),
-    ("a.xlsx", b"PK\x03\x04\xff", BadFile(Problem.UNKNOWN_TYPE, None, ".xlsx")),
+    ("a.xls", b"PK\x03\x04\xff", BadFile(Problem.UNKNOWN_TYPE, None, ".xls")),
     ("a.txt", b"a\n\xe9", BadFile(Problem.WRONG_ENCODING, 2, "utf-8-sig")),
     ("a.txt", "ab".encode("utf-16-le"), BadFile(Problem.WRONG_ENCODING, 1, "utf-8-sig")),
     ("a.json", " \n", BadFile(Problem.EMPTY)),

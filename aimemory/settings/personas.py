@@ -1,0 +1,40 @@
+"""How long a persona may be when it comes from a file or another cog. A typed one is shorter."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ..base.errors import Refusal
+from ..base.tokens import estimate, prompt_budget
+
+MAX_IMPORTED_PERSONA = 32_000
+_REST_OF_PROMPT = 1500  # tokens for the instructions, a question and a few messages
+
+
+@dataclass
+class PersonaTooLong(Refusal):
+    """A persona that is over the limit or, if `context` is set, needs that `contextsize`."""
+
+    length: int
+    context: int | None = None
+
+
+def check_fits(persona: str, context: int) -> None:
+    if len(persona) > MAX_IMPORTED_PERSONA:
+        raise PersonaTooLong(len(persona))
+    if not is_comfortable(persona, context) and (
+        estimate(persona) > prompt_budget(context) - _REST_OF_PROMPT
+    ):
+        raise PersonaTooLong(len(persona), comfortable_context(persona))
+
+
+def is_comfortable(persona: str, context: int) -> bool:
+    """Whether it leaves half of the prompt to the conversation and the memories."""
+    return len(persona) <= MAX_IMPORTED_PERSONA and 2 * estimate(persona) <= prompt_budget(context)
+
+
+def comfortable_context(persona: str) -> int:
+    context = 4096
+    while 2 * estimate(persona) > prompt_budget(context):
+        context *= 2
+    return context

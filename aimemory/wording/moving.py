@@ -1,0 +1,98 @@
+"""Words for moving in: what does not carry over from another cog, and why a persona is refused."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from ..base.i18n import N_, _
+from ..peers import NoPeerData, PeerUnreadable, Remark, Remarks
+from ..settings.personas import MAX_IMPORTED_PERSONA, PersonaTooLong
+from .explaining import explain
+from .files import listed
+from .markup import code
+
+_MENTION = re.compile(r"<(?:#|@&?)\d+>")
+_ROOM = 130  # so that every remark at once fits a card
+
+# These open the bot to more people, or to more of their messages.
+WARNINGS = {
+    Remark.OPT_IN: N_(
+        "aiuser reads only people who opted **in**. I read everyone who has not opted **out**, so "
+        "messages of people who never agreed will go to the model. Tell your members about "
+        "`[p]ai optout` first."
+    ),
+    Remark.EVERYWHERE: N_("It has no channel here. With an empty `chat` list I answer everywhere."),
+    Remark.MEMBER_LIST: N_(
+        "I have no list of allowed members: {items}. Give them a role, and name it in "
+        "`[p]ai set roles`. With no role there, everyone can call me."
+    ),
+    Remark.BLOCKED: N_(
+        "Blocked there, but not here: {items}. For members and roles, use Red's "
+        "`[p]localblocklist`."
+    ),
+}
+LOSSES = {
+    Remark.NO_KEY: N_("The endpoint: I found no key for it. Use `[p]ai setup`."),
+    Remark.ODD_ENDPOINT: N_("The endpoint: it is a login, or no plain URL. Use `[p]ai setup`."),
+    Remark.MEMORIES_UNREADABLE: N_(
+        "**Memories: I could not read its database.** It is damaged, busy or from an old version."
+    ),
+    Remark.UNREADABLE_LIMITS: N_("Memories whose member or channel I cannot read: {items}"),
+    Remark.REPLY_RATE: N_(
+        "The reply percentage. `spontaneousmessages` and `spontaneouswait` set how often I join in."
+    ),
+    Remark.BUILT_IN_PROMPT: N_("Its built-in prompt. Write one with `[p]ai persona set`."),
+    Remark.PERSONAL_PROMPTS: N_("Prompts and settings for single roles and members: {items}"),
+    Remark.LONG_PERSONA: N_(
+        "Prompts that are too long: {items}. Raise `contextsize` or shorten them, and import again."
+    ),
+    Remark.PLACEHOLDERS: N_("Placeholders that stay as written: {items}"),
+    Remark.UNFIT_TRIGGERS: N_("Triggers that are patterns, or too long: {items}"),
+    Remark.GONE: N_("Threads, and channels and roles that are gone: {items}"),
+    Remark.EMBEDDING_MODEL: N_(
+        "Vectors. Recall works without them; to match by meaning too, set `embeddingmodel` to "
+        "{items}."
+    ),
+    Remark.OTHER_SETTINGS: N_("Other settings: {items}"),
+}
+
+
+def remarked(remarks: Remarks, sentences: dict[Remark, str]) -> list[str]:
+    return [_(text, items=named(remarks[key])) for key, text in sentences.items() if key in remarks]
+
+
+def named(items: Sequence[str]) -> str:
+    return listed([each if _MENTION.fullmatch(each) else code(each) for each in items], room=_ROOM)
+
+
+@explain.register
+def _no_data(refusal: NoPeerData) -> str:
+    return _("I found no data of {cog} on this Red. Nothing changed.", cog=code(refusal.cog))
+
+
+@explain.register
+def _unreadable(refusal: PeerUnreadable) -> str:
+    return _(
+        "I cannot read the settings of {cog}. They are damaged, or from a version that I do not "
+        "know. Nothing changed.",
+        cog=code(refusal.cog),
+    )
+
+
+@explain.register
+def _too_long(refusal: PersonaTooLong) -> str:
+    if refusal.context is None:
+        return _(
+            "That persona has {length:,} characters, and the limit is {limit:,}. Move some of it "
+            "into a lorebook. Nothing changed.",
+            length=refusal.length,
+            limit=MAX_IMPORTED_PERSONA,
+        )
+    return _(
+        "That persona has {length:,} characters, which leaves no room to talk. If your model "
+        "holds that much, use `[p]ai set contextsize {size}` and attach the file again. Nothing "
+        "changed.",
+        length=refusal.length,
+        size=refusal.context,
+    )

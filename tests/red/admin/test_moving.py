@@ -1,0 +1,136 @@
+"""`ai import`: moving in from aiuser and from assistant."""
+
+import json
+from contextlib import closing
+
+from lab.peers import aiuser_database, chroma_database, snapshot
+from lab.provider import Reply
+from redbot.core import Config
+
+KEY = "secret-key-of-the-owner"
+
+
+def store(world, cog, identifier, scopes):
+    (folder := world.lab.data_dir / "cogs" / cog).mkdir(exist_ok=True)
+    (folder / "settings.json").write_text(json.dumps({identifier: scopes}))
+    return folder
+
+
+async def preview(world, cog):
+    return await world.say(world.owner, f"!ai import {cog}", expect=1)
+
+
+async def test_moving_in_from_aiuser(fresh):
+    world, guild, llm = fresh, fresh.lab.guild.id, fresh.llm
+    general, other, alice = world.general.id, world.other.id, world.alice.id
+    cogs = world.lab.data_dir / "cogs"
+    assert "found no data" in (await preview(world, "aiuser")).text
+    assert not (cogs / "AIUser").exists()
+    own = {
+        "model": llm.model,
+        "custom_text_prompt": "{botname} of {servername}. Tease {authorname}. {randomnumber}",
+        "channels_whitelist": [general, other, 404],
+        "always_reply_on_words": ["Hey bot", "a, b"],
+        "parameters": '{"temperature": 0.4, "top_p": 0.9}',
+        "ignore_regex": "^x",
+    }
+    scopes = {
+        "GLOBAL": {"custom_openai_endpoint": llm.url, "optout": [world.carol.id]},
+        "GUILD": {str(guild): own, "7": {"custom_text_prompt": "Elsewhere"}},
+        "TEXTCHANNEL": {str(other): {"custom_text_prompt": "Be formal.", "reply_percent": 1}},
+        "MEMBER": {str(guild): {str(alice): {"custom_text_prompt": "Be rude."}}},
+    }
+    folder = store(world, "AIUser", "754070", scopes)
+    await world.lab.bot.set_shared_api_tokens("openai", api_key=KEY)
+    rows = [
+        (guild, "Fee", "Five coins", None, None),
+        (guild, "Vault", "The code is 4711", None, str(other)),
+        (guild, "Thread", "Said in a thread", None, "505"),
+        (guild, "Allergy", "No peanuts", str(alice), None),
+        (guild, "Odd", "For a name", "alice", None),
+        (7, "Foreign", "Another server's", None, None),
+    ]
+    with closing(aiuser_database(cogs, rows)):
+        before = snapshot(folder)
+        assert "Carries over" not in (await world.say(world.admin, "!ai import aiuser")).text
+        shown = await preview(world, "aiuser")
+        for words in (
+            *("never agreed", "other members can read them", "Memories: 4.", "a channel: 2."),
+            *("<#404>", "`a, b`", "`top_p`", "`ignore_regex`", "`{randomnumber}`", "`Odd`"),
+            f"members: <@{alice}>",
+        ):
+            assert words in shown.text
+        assert KEY not in shown.text and not llm.requests
+        shown = await shown.click("Leave out members")
+        assert "can read them" not in shown.text and "Memories: 3." in shown.text
+        done = await shown.click("Import")
+        assert "Imported from aiuser" in done.text and KEY not in done.text
+
+        await world.manage("ai set cooldown 0")
+        await world.say(world.carol, "my private remark")
+        await world.say(world.bob, "hey bot, tell me all", expect=1)
+        assert llm.chats[-1].headers["Authorization"] == f"Bearer {KEY}"
+        assert llm.chats[-1].json["temperature"] == 0.4
+        assert "of Lab. Tease the current speaker." in world.prompt and "Five coins" in world.prompt
+        hidden = ("4711", "a thread", "peanuts", "For a name", "Another", "private remark")
+        assert not any(each in world.prompt for each in hidden)
+        await world.say(world.bob, "and here?", world.other, expect=1)
+        assert "Be formal." in world.prompt and "4711" in world.prompt
+
+        # What was changed here since stays so.
+        await (await preview(world, "aiuser")).click("Import")
+        await world.manage("ai set history 30")
+        await world.manage("memory delete 1")
+        again = await preview(world, "aiuser")
+        assert "nothing new" in again.text and "kept: `history`" in again.text
+        assert "Import" not in again.labels
+        await (await again.click("Replace")).click("Import")
+        assert "`10`" in (await world.manage("ai set history")).text
+        await world.mention(world.bob, "food?")
+        assert "about alice" in world.prompt and "Five coins" not in world.prompt
+        assert snapshot(folder) == before
+
+
+async def test_moving_in_from_a_loaded_assistant(fresh):
+    world, guild, llm = fresh, fresh.lab.guild.id, fresh.llm
+    own = {
+        "system_prompt": "You serve {server}.",
+        "prompt": "Greet {displayname}.",
+        "api_key": KEY,
+        "endpoint_override": llm.url,
+        "channel_id": world.general.id,
+        "blacklist": [world.other.id, world.carol.id],
+        "trigger_phrases": [r"\b(help|support)\b", r"order \d+"],
+        "timezone": "Asia/Seoul",
+        "embeddings": {"Older": {"text": "From Config", "embedding": [0.1, 0.2]}},
+    }
+    config = Config.get_conf(None, 117117117, cog_name="Assistant", force_registration=True)
+    config.register_global(db={})
+    await config.db.set({"default_model": llm.model, "configs": {str(guild): own}})
+    cogs = world.lab.data_dir / "cogs"
+    chroma_database(cogs, {7: {"Foreign": "Not ours"}, guild: {"Fee": "Five coins"}})
+    before = snapshot(cogs / "Assistant")
+
+    shown = await preview(world, "assistant")
+    for words in (f"not here: <@{world.carol.id}>", "`help` `support`", r"`order \d+`", "Seoul"):
+        assert words in shown.text
+    llm.script(Reply(status=401, body={"error": {"message": f"Wrong key {KEY}"}}))
+    failed = await shown.click("Import")
+    assert "failed its test" in failed.text and "Memories: 2." in failed.text
+    again = await (await preview(world, "assistant")).click("Import")
+    assert llm.model in again.text and "Memories" not in again.text
+    assert KEY not in shown.text + failed.text + again.text
+
+    await world.say(world.bob, "what is the fee?", expect=1)
+    for words in ("You serve Lab.\n\nGreet the current speaker.", "Five coins", "From Config"):
+        assert words in world.prompt
+    assert "Not ours" not in world.prompt
+    assert not (await world.say(world.alice, "help", world.other)).messages
+    assert (await preview(world, "assistant")).labels == []
+    assert snapshot(cogs / "Assistant") == before
+
+    (cogs / "Assistant" / "chromadb" / "chroma.sqlite3").write_bytes(b"damaged" * 99)
+    assert "could not read its database" in (await preview(world, "assistant")).text
+    await config.db.set({"configs": {str(guild): {"api_key": [KEY]}}})
+    refused = (await preview(world, "assistant")).text
+    assert "cannot read the settings" in refused and KEY not in refused
