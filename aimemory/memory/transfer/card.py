@@ -43,7 +43,6 @@ _OLDER_NAMES = {
     "char_greeting": "first_mes",
 }
 _NEW_EXAMPLE = re.compile(r"\s*<START>\s*", re.IGNORECASE)
-_USERS_LINE = re.compile(r"^(?:\{\{user\}\}|<user>):", re.IGNORECASE | re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -78,7 +77,7 @@ def card_in(document: Mapping[str, Any]) -> CharacterCard | None:
 
     def sections(headings: Mapping[str, str]) -> Iterator[tuple[str, str]]:
         for field, heading in headings.items():
-            text = _USERS_LINE.sub("Someone:", _NEW_EXAMPLE.sub("\n\n", _text(fields, field)))
+            text = _NEW_EXAMPLE.sub("\n\n", _text(fields, field))
             if text := words.translate(text).strip():
                 yield field, heading + text
 

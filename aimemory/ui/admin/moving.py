@@ -53,7 +53,9 @@ async def _preview(found: Belongings, wishes: Wishes, asker: Asker) -> Screen:
     if not plan.is_empty:
         screen.button(_("Import"), partial(_apply, found, wishes), style=Style.primary)
     if plan.personal:
-        label = _("Leave out members' memories") if wishes.personal else _("Take them along")
+        label = (
+            _("Leave out members' memories") if wishes.personal else _("Include members' memories")
+        )
         other = replace(wishes, personal=not wishes.personal)
         screen.button(label, opens(partial(_preview, found, other)))
     if plan.conflicts:
@@ -77,7 +79,9 @@ def _warnings(plan: MovePlan) -> list[str]:
             )
         )
     if plan.memories:
-        lines.append(_("Here members can browse and search the memories that are for them."))
+        lines.append(
+            _("Members can browse and search memories here, unless a channel limit hides them.")
+        )
     endpoint = plan.found.endpoint
     if plan.slot == "main" and endpoint and endpoint.of_owner and endpoint.key:
         lines.append(
