@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ..records import MAX_BODY, MAX_TITLE, Text, fingerprint, storable
+from .problems import BadFile, Problem
 from .rows import FilePart, FileRow, LeftOut, Rows
 
 _TITLE_ROOM = MAX_TITLE - len(" (9999/9999)")
@@ -46,9 +47,8 @@ def texts_of(name: str, body: str, left_out: list[LeftOut], keys: Sequence[str] 
 
 
 def is_assistant_export(document: Mapping[str, Any]) -> bool:
-    return bool(document) and all(
-        isinstance(each, dict) and isinstance(each.get("text"), str) for each in document.values()
-    )
+    entries = document.values()
+    return all(isinstance(each, dict) for each in entries) and any("text" in e for e in entries)
 
 
 def read_assistant_export(document: Mapping[str, Mapping[str, Any]]) -> Rows:
@@ -56,9 +56,11 @@ def read_assistant_export(document: Mapping[str, Mapping[str, Any]]) -> Rows:
 
     def rows() -> Iterator[FileRow]:
         unread: dict[str, None] = {}
-        for name, entry in document.items():
+        for number, (name, entry) in enumerate(document.items(), 1):
+            if not isinstance(text := entry.get("text") or "", str):
+                raise BadFile(Problem.BAD_FIELD, number, "text")
             unread.update(dict.fromkeys(entry))
-            yield from map(FileRow, texts_of(name, entry["text"], left_out))
+            yield from map(FileRow, texts_of(name, text, left_out))
         left_out.extend(LeftOut(FilePart.FIELD, each) for each in unread if each != "text")
 
     return Rows(rows(), left_out)

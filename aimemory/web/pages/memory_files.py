@@ -94,7 +94,7 @@ async def preview(visit: Visit) -> web.Response:
         question=words.edits_or_additions(edits) if edits else "",
         outcome=outcome,
         skipped={*outcome.duplicates, *outcome.barred} if outcome else (),
-        left_out=words.describe_left_out(reading),
+        left_out=words.describe_left_out(reading.left_out),
     )
 
 

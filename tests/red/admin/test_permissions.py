@@ -38,6 +38,7 @@ MANAGERS = {
 }
 OWNERS = {f"ai owner {name}": {} for name in ("panel", "endpoint", "key", "usage")}
 OWNERS["ai owner set"] = {"name": "dms"}
+OWNERS["ai import"] = {"cog": "aiuser"}
 ANYONE = {
     *(f"ai {name}" for name in ("why", "ask", "quick", "forget", "optout", "optin", "mydata")),
     *(f"memory {name}" for name in ("panel", "add", "edit", "search", "show", "history", "recall")),

@@ -49,7 +49,7 @@ async def test_a_refused_file_names_the_fault_and_changes_nothing(fresh, monkeyp
     space = await world.cog.app.core.library.open(world.lab.guild.id, personal=False)
     monkeypatch.setattr(space.contents, "capacity", 1)
     assert "is full" in (await upload(world, "a.txt", "One\n\nTwo")).text
-    monkeypatch.setattr(world.module("ui.memory.files"), "MAX_FILE_BYTES", 3)
+    monkeypatch.setattr(world.module("memory.transfer.reading"), "MAX_FILE_BYTES", 3)
     assert "larger than the limit" in (await upload(world, "a.txt", "Four")).text
     assert await bodies(world) == []
 

@@ -155,6 +155,7 @@ def test_cards_of_each_version():
         ("a.zip", lambda: zipped({"a.txt": "a", "b.txt": "b"}), Problem.NOT_ONE_FILE, None),
         ("a.zip", lambda: zipped({"a.zip": zipped({"a.txt": "a"})}), Problem.UNKNOWN_TYPE, None),
         ("a.zip", lambda: zipped({"a.txt": "a"}, zipfile.ZIP_BZIP2), Problem.BROKEN_ZIP, None),
+        ("a.json", lambda: {"a": {"text": None}, "b": {"text": [1]}}, Problem.BAD_FIELD, 2),
         ("a.png", lambda: PNG, Problem.NO_CARD_IN_PICTURE, None),
         ("a.png", lambda: png_with(chara=[1]), Problem.NOT_A_CARD, None),
         ("a.json", lambda: {"name": "Io", "description": "x"}, Problem.NO_LOREBOOK, None),
