@@ -10,11 +10,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import scenarios, servers, talking, waking
+from . import scenarios, servers, talking, waking, web
 from .scenarios import Figures
 
 _SIZES = (100, 1_000, 10_000, 50_000)
 SCENARIOS = scenarios.SCENARIOS | servers.SCENARIOS | talking.SCENARIOS | waking.SCENARIOS
+SCENARIOS["web_pages"] = web.web_pages
 
 
 def _run(scenario: str, folder: Path, count: int = 0) -> Figures:
@@ -117,7 +118,8 @@ def main() -> None:
             "many": _run("among_servers", root / "many", 10_000),
         }
         woken = waking.table(_run, root)
-    print(_targets(sized, other), _growth(sized), woken, sep="\n\n")
+        pages = _table(*web.table_of(_run("web_pages", root / "web", 50_000)))
+    print(_targets(sized, other), _growth(sized), woken, pages, sep="\n\n")
 
 
 main()
