@@ -38,6 +38,7 @@ async def web_pages(folder: Path, count: int) -> dict[str, float]:
         browser = await sign_in(world, manager)
         _add_members(world.lab.bot.get_guild(guild.id), count)
         await _fill(world, count, hidden.id)
+        await _until_idle()
         figures: dict[str, float] = {}
         async with aiohttp.ClientSession(cookie_jar=browser.cookies) as client:
             for name, (path, expected) in _pages(world, count).items():
@@ -97,6 +98,14 @@ async def _measure(client: aiohttp.ClientSession, url: str, expected: str) -> di
             await asyncio.sleep(0.005)
     wall, cpu = map(median, zip(*times, strict=True))
     return {"ms": wall, "cpu": cpu, "stall": stalls.longest_ms, "first": first}
+
+
+async def _until_idle() -> None:
+    """Pages of so large a change are still being written after it has returned."""
+    before = -1.0
+    while process_time() - before > 0.02:
+        before = process_time()
+        await asyncio.sleep(1)
 
 
 def _add_members(guild: discord.Guild, count: int) -> None:

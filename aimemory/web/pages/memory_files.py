@@ -45,7 +45,7 @@ class _Held:
 
 # By a session's token and the upload's. Past the room, the one that was used longest ago goes.
 _held: TTLCache[tuple[str, str], _Held] = TTLCache(
-    3 * MAX_FILE_BYTES, _HELD_SECONDS, clock.now, lambda held: max(held.size, _LEAST_BYTES)
+    3 * MAX_FILE_BYTES, _HELD_SECONDS, clock.now, lambda held: held.size
 )
 
 
@@ -62,7 +62,9 @@ async def upload(visit: Visit) -> web.Response:
     file, encoding = visit.files[0], visit.form.get("encoding", "").strip() or "utf-8-sig"
     readings = await files.read(visit, file.data, file.name, encoding)
     token = secrets.token_urlsafe(9)
-    _held[visit.session.csrf, token] = _Held(file.name, len(file.data), readings)
+    unpacked = sum(len(each.text.body) for each in readings[0].memories)
+    size = min(max(len(file.data), unpacked, _LEAST_BYTES), MAX_FILE_BYTES)
+    _held[visit.session.csrf, token] = _Held(file.name, size, readings)
     asyncio.get_running_loop().call_later(_HELD_SECONDS + 1, _held.expire)
     return visit.redirect("/memory/import", upload=token)
 
