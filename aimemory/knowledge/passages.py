@@ -42,7 +42,7 @@ class PassageChoice:
     """The passages for one reply, best first."""
 
     offers: Sequence[PassageOffer] = ()
-    relevant: bool = False  # the sources seem to be about the question
+    relevant: bool = False  # the sources seem to be about the question, if that was judged
 
     @property
     def cost(self) -> int:
@@ -74,6 +74,7 @@ class PassageFinder:
         *,
         by_meaning: bool = True,
         explain: bool = False,
+        judge: bool = False,
     ) -> PassageChoice:
         """Within `room` tokens. Sources that cannot be read do not stop a reply."""
         view = None if space.archived or space.personal else await _view(space, viewer)
@@ -81,7 +82,7 @@ class PassageFinder:
             return PassageChoice()
         question = space.readable(question)
         meaning = await self._meaning.nearest(space, question) if by_meaning else ()
-        relevant = await view.has_relevant(question, meaning)
+        relevant = judge and await view.has_relevant(question, meaning)
         ranked = await view.rank(question, talk, MOST_PASSAGES, meaning, explain=explain)
         return PassageChoice(list(fitted(view, ranked, question, room)), relevant)
 

@@ -104,15 +104,20 @@ class Recaller:
         ranking, choice = await asyncio.gather(
             self._rank(asked, half),
             self.passages.choose(
-                space, viewer, question, talk, room, by_meaning=by_meaning, explain=explain
+                space,
+                viewer,
+                question,
+                talk,
+                room,
+                by_meaning=by_meaning,
+                explain=explain,
+                judge=judge,
             ),
         )
         memories = ranking.within(max(half, room - choice.cost))
         if (left := room - sum(offer.cost for offer in memories)) < choice.cost:
             choice = choice.within(space.readable(question), left)
-        return Recollection(
-            memories, choice.offers, judge and (ranking.relevant or choice.relevant)
-        )
+        return Recollection(memories, choice.offers, ranking.relevant or choice.relevant)
 
     async def _rank(self, question: _Question, least_room: int) -> _Ranking:
         space, viewer = question.space, question.viewer

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from functools import cache
+from itertools import groupby
 
 import apsw
 
@@ -72,4 +72,21 @@ def stem(word: str) -> str:
     """`word` is lower-case ASCII letters."""
     rows = _porter().execute("SELECT token FROM porter WHERE input = ?", (_BASES.get(word, word),))
     # Porter gives `deploi` for `deploy`, but `deploy` for `deployment`.
-    return re.sub("y$", "i", rows.get)
+    stemmed: str = rows.get
+    return f"{stemmed[:-1]}i" if stemmed.endswith("y") else stemmed
+
+
+def starts_of(key: str) -> list[str]:
+    """How a word starts if its stem starts with `key`. Forms such as `went` are left out."""
+    # Porter rewrites at most the last two letters of what it keeps.
+    start = key[: min(max(len(key) - 2, 2), 4)]
+    unstemmed = [f"{key[0]}y"] if key[1:] == "i" else []
+    return [start, *unstemmed, *_irregular_forms().get(key[:2], ())]
+
+
+@cache
+def _irregular_forms() -> dict[str, list[str]]:
+    """By their first two letters."""
+    return {
+        start: list(forms) for start, forms in groupby(sorted(_BASES), key=lambda form: form[:2])
+    }

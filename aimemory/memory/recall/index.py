@@ -11,7 +11,7 @@ from rapidfuzz import fuzz
 
 from ..records import Memory
 from . import blend
-from .postings import Postings, compacted
+from .postings import Postings
 from .query import Query
 from .scores import Scores
 from .slots import Slots, TextOf
@@ -50,19 +50,25 @@ class Index:
         self._slots = Slots()
 
     @classmethod
-    def restored(cls, slots: bytes, database: bytes, text_of: TextOf) -> tuple[Index, bool]:
+    def restored(cls, stored: Sequence[bytes], text_of: TextOf) -> tuple[Index, bool]:
         """From `stored`, less the memories that now read otherwise, and whether there were none."""
         index = cls()
-        index._slots, stale = Slots.from_bytes(slots, text_of)
-        index._postings = Postings(database, len(index._slots.ids))
+        index._slots, stale = Slots.from_bytes(stored[0], text_of)
+        index._postings = Postings(len(index._slots.ids), stored[1:])
         index._postings.remove(stale)
         return index, not stale
 
-    async def stored(self, without: Iterable[int]) -> tuple[bytes, bytes]:
-        """Its slots and its database. `without` is read at the moment that they stand for."""
-        copy = await self._postings.copy()
+    async def stored(self, without: Iterable[int]) -> list[bytes]:
+        """`without` is read at the moment that the result stands for."""
+        live = self._postings
+        copy = await live.copy()
         left_out = [self._slots.of[id_] for id_ in without if id_ in self._slots.of]
-        return self._slots.to_bytes(left_out), await asyncio.to_thread(compacted, copy, left_out)
+        slots, size, writes = self._slots.to_bytes(left_out), len(self._slots.ids), live.writes
+        postings = await asyncio.to_thread(copy.compacted, left_out)
+        quicker = await asyncio.to_thread(Postings, size, postings)
+        if live.writes == writes and not left_out:
+            self._postings = quicker
+        return [slots, *postings]
 
     @property
     def keys(self) -> int:
@@ -164,7 +170,8 @@ class Index:
         return sorted(filter(likeness.get, likeness), key=lambda i: -likeness[i])[:limit]
 
     def _query(self, hidden: int) -> Query:
-        return Query(self._postings, len(self._slots.of) - hidden.bit_count(), hidden)
+        shown = ((1 << len(self._slots.ids)) - 1) ^ hidden if hidden else None
+        return Query(self._postings, len(self._slots.of) - hidden.bit_count(), shown)
 
     def _ranked(self, scores: Scores, among: int = -1) -> Iterator[tuple[int, float]]:
         return scores.best(self._slots.by_factor, among, self._slots.newest_first)

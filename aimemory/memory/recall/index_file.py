@@ -1,4 +1,4 @@
-"""The file in which an index is kept: a header, its slots, and its SQLite database.
+"""The file in which an index is kept: a header, and the parts that the index gives.
 
 Every method blocks. It is written in place: a torn file fails its checksum like any damaged one.
 """
@@ -8,6 +8,7 @@ from __future__ import annotations
 import struct
 import sys
 import unicodedata
+from collections.abc import Sequence
 from hashlib import blake2b
 from pathlib import Path
 from zlib import crc32
@@ -15,7 +16,7 @@ from zlib import crc32
 import apsw
 import Stemmer
 
-_HEADER = struct.Struct("<16sQI")  # who made it, the size of the slots, the checksum of the rest
+_HEADER = struct.Struct("<16sI4Q")  # who made it, the checksum of the parts, and their sizes
 
 
 def _maker() -> bytes:
@@ -41,28 +42,30 @@ class IndexFile:
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    def read(self) -> tuple[bytes, bytes] | None:
-        """The slots and the database. None unless this very code wrote them, and they are whole."""
+    def read(self) -> list[bytes] | None:
+        """None unless this very code wrote it, and it is whole."""
         try:
             with self.path.open("rb") as file:
-                maker, size, checksum = _HEADER.unpack(file.read(_HEADER.size))
-                if maker != _MAKER or size > self.path.stat().st_size:
+                maker, checksum, *sizes = _HEADER.unpack(file.read(_HEADER.size))
+                if maker != _MAKER or _HEADER.size + sum(sizes) != self.path.stat().st_size:
                     return None
-                slots, database = file.read(size), file.read()
+                parts = list(map(file.read, sizes))
         except (OSError, struct.error):
             return None
-        return (slots, database) if checksum == _checksum(slots, database) else None
+        return parts if checksum == _checksum(parts) else None
 
-    def write(self, slots: bytes, database: bytes) -> None:
+    def write(self, parts: Sequence[bytes]) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        header = _HEADER.pack(_MAKER, len(slots), _checksum(slots, database))
         with self.path.open("wb") as file:
-            file.writelines((header, slots, database))
+            file.writelines((_HEADER.pack(_MAKER, _checksum(parts), *map(len, parts)), *parts))
 
     def erase(self) -> None:
         if self.path.exists():
             self.path.unlink()
 
 
-def _checksum(slots: bytes, database: bytes) -> int:
-    return crc32(database, crc32(slots, len(slots)))
+def _checksum(parts: Sequence[bytes]) -> int:
+    checksum = 0
+    for part in parts:
+        checksum = crc32(part, checksum ^ len(part))
+    return checksum

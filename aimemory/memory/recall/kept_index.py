@@ -103,7 +103,7 @@ class KeptIndex:
         if stored := file.read():
             with contextlib.suppress(apsw.Error):
                 return Index.restored(
-                    *stored, lambda id_: as_read(memory).text if (memory := get(id_)) else None
+                    stored, lambda id_: as_read(memory).text if (memory := get(id_)) else None
                 )
         return Index(), False
 
@@ -144,7 +144,7 @@ class KeptIndex:
         stored = await index.stored(self._outdated) if index.keys >= _WORTH_KEEPING else None
         async with self._file_lock:
             if self._erasures_begun == erasures:  # or it may hold words that were taken away
-                await asyncio.to_thread(lambda: file.write(*stored) if stored else file.erase())
+                await asyncio.to_thread(lambda: file.write(stored) if stored else file.erase())
 
     @uninterrupted
     async def _erase_file(self, file: IndexFile) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, MutableMapping, Sequence
 from contextlib import closing
 
 import apsw
@@ -25,25 +25,35 @@ CREATE VIRTUAL TABLE vocabulary USING fts5vocab(postings, row)
 """
 # A deleted row's terms stay in its segment until that is merged, and then in the free pages.
 _COMPACT = "INSERT INTO postings(postings) VALUES ('optimize'); PRAGMA temp_store = MEMORY; VACUUM"
+_COMMONEST = "SELECT term FROM vocabulary WHERE doc >= ? ORDER BY doc DESC LIMIT ?"
+_FEWEST_COMMON = 50  # holders
+_COMMON_BYTES = 8_000_000
 _COPIED_AT_ONCE = 500  # pages
-_CACHED_TERMS = 2048
+_CACHED_TERMS = 1024
 _LAST_CHARACTER = "\U0010ffff"
 
 
 class Postings:
     """The inverted index: from a term to the memories that hold it."""
 
-    def __init__(self, database: bytes = b"", slots: int = 0) -> None:
+    def __init__(self, slots: int = 0, stored: Sequence[bytes] = ()) -> None:
         """Empty, or from what `compacted` gave."""
+        self.writes = 0
         self._db = apsw.Connection(":memory:")
-        if database:
-            self._db.deserialize("main", database)
-        else:
-            self._db.execute(_SCHEMA)
         self._slots = slots
         # Common terms are slow to read and asked for all the time.
+        self._common: dict[str, int] = {}
         self._recent: LRUCache[str, int] = LRUCache(_CACHED_TERMS)
         self._vocabulary: dict[str, list[str]] = {}
+        if not stored:
+            self._db.execute(_SCHEMA)
+            return
+        database, terms, sets = stored
+        self._db.deserialize("main", database)
+        width = _width(slots)
+        for number, term in enumerate(json.loads(terms)):
+            bits = sets[number * width : (number + 1) * width]
+            self._common[term] = int.from_bytes(bits, "little")
 
     def add(self, rows: Sequence[tuple[int, set[str]]]) -> None:
         if not rows:
@@ -53,37 +63,28 @@ class Postings:
         with self._db:
             self._db.executemany("INSERT INTO postings(rowid, terms) VALUES (?, ?)", texts)
         self._slots = max(self._slots, texts[-1][0] + 1)
-        self._vocabulary.clear()
-        cached = set(self._recent)
-        for slot, terms in rows:
-            for term in terms.intersection(cached):
-                self._recent[term] |= 1 << slot
+        for cache in self._caches_to_mend():
+            cached = set(cache)
+            for slot, terms in rows:
+                for term in terms & cached:
+                    cache[term] |= 1 << slot
 
     def remove(self, slots: Collection[int]) -> None:
         if not slots:
             return
-        _delete(self._db, slots)
-        self._vocabulary.clear()
+        with self._db:
+            self._db.executemany("DELETE FROM postings WHERE rowid = ?", zip(sorted(slots)))
         gone = as_set(slots, self._slots)
-        for term, holders in list(self._recent.items()):
-            if lost := holders & gone:
-                self._recent[term] = holders ^ lost
-
-    async def copy(self) -> apsw.Connection:
-        """The database as it is when this returns."""
-        copy = apsw.Connection(":memory:")
-        with copy.backup("main", self._db, "main") as backup:
-            while not backup.done:
-                await asyncio.sleep(0)
-                backup.step(_COPIED_AT_ONCE)  # a write in between starts it again
-        return copy
+        for cache in self._caches_to_mend():
+            for term, holders in list(cache.items()):
+                if lost := holders & gone:
+                    cache[term] = holders ^ lost
 
     def holding(self, term: str) -> int:
-        try:
-            return self._recent[term]
-        except KeyError:
+        found = self._common.get(term) or self._recent.get(term)
+        if found is None:
             found = self._recent[term] = self._read(f'"{term}"')
-            return found
+        return found
 
     def holding_start(self, start: str) -> int:
         return self._read(f'"{start}"*')
@@ -96,19 +97,37 @@ class Postings:
             self._vocabulary[start] = terms.split(" ")
         return self._vocabulary[start]
 
+    async def copy(self) -> Postings:
+        """As it is when this returns."""
+        copy = Postings()
+        with copy._db.backup("main", self._db, "main") as backup:
+            while not backup.done:
+                await asyncio.sleep(0)
+                backup.step(_COPIED_AT_ONCE)  # a write in between starts it again
+        copy._slots = self._slots
+        return copy
+
+    def compacted(self, without: Collection[int]) -> list[bytes]:
+        """With no trace of these slots, or of any that were removed. It blocks: use up a copy."""
+        with closing(self._db):
+            self.remove(without)
+            self._db.execute(_COMPACT)
+            width = _width(self._slots)
+            rows = self._db.execute(_COMMONEST, (_FEWEST_COMMON, _COMMON_BYTES // width))
+            terms = [term for (term,) in rows]
+            sets = [self._read(f'"{term}"').to_bytes(width, "little") for term in terms]
+            return [self._db.serialize("main"), json.dumps(terms).encode(), b"".join(sets)]
+
+    def _caches_to_mend(self) -> Sequence[MutableMapping[str, int]]:
+        """After a write."""
+        self.writes += 1
+        self._vocabulary.clear()
+        return self._common, self._recent
+
     def _read(self, query: str) -> int:
         slots = self._db.execute("SELECT group_concat(rowid) FROM postings(?)", (query,)).get
         return 0 if slots is None else as_set(json.loads(f"[{slots}]"), self._slots)
 
 
-def compacted(copy: apsw.Connection, without: Collection[int]) -> bytes:
-    """With no trace of these slots' terms, or of any that were removed. It blocks."""
-    with closing(copy):
-        _delete(copy, without)
-        copy.execute(_COMPACT)
-        return copy.serialize("main")
-
-
-def _delete(db: apsw.Connection, slots: Collection[int]) -> None:
-    with db:
-        db.executemany("DELETE FROM postings WHERE rowid = ?", zip(sorted(slots)))
+def _width(slots: int) -> int:
+    return slots // 8 + 1

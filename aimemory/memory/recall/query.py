@@ -48,11 +48,11 @@ _TWO_TYPOS_FROM = 9
 class Query:
     """Scores the memories for some words. Call one of the `add` methods, then read `scores`."""
 
-    def __init__(self, postings: Postings, size: int, hidden: int) -> None:
+    def __init__(self, postings: Postings, size: int, shown: int | None) -> None:
         self.scores = Scores()
         self._postings = postings
         self._size = size
-        self._hidden = hidden
+        self._shown = shown  # None if nothing is hidden
         self._highest_idf = self._idf(1)
         # In short texts rarity is weak evidence, but without stop words it has their job too.
         self._rarity_power = 0.5
@@ -95,7 +95,7 @@ class Query:
         for word in words_of(ends_of(typed))[-1:]:
             terms = analyse(word)
             start = terms.spelling or (word if len(word) == 1 else "")
-            if start and (found := self._postings.holding_start(start) & ~self._hidden):
+            if start and (found := self._visible(self._postings.holding_start(start))):
                 self.scores.add(found, self._points(found, _HINT))
                 if terms.keys or not self.scores.found:
                     self.scores.found |= found
@@ -161,7 +161,7 @@ class Query:
         return found
 
     def _add_term(self, term: str, share: float, rarity_of: int = 0, also: int = 0) -> int:
-        holders = self._holding(term) | also
+        holders = self._holding(term) | also if also else self._holding(term)
         if holders and term not in self._counted:
             self.scores.add(holders, self._points(rarity_of or holders, share))
         self._counted.add(term)
@@ -169,9 +169,11 @@ class Query:
 
     def _holding(self, term: str) -> int:
         if (holders := self._holders.get(term)) is None:
-            holders = self._postings.holding(term)
-            holders = self._holders[term] = holders & ~self._hidden if self._hidden else holders
+            holders = self._holders[term] = self._visible(self._postings.holding(term))
         return holders
+
+    def _visible(self, holders: int) -> int:
+        return holders if self._shown is None else holders & self._shown
 
     def _points(self, holders: int, share: float) -> int:
         rarity = self._idf(holders.bit_count()) / self._highest_idf

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, filterfalse
 
 from ..records import Memory, Text
+from . import english
 from .index import Match
 from .synonyms import synonyms_in
 from .terms import analyse, ends_of, keys_of, words_of
@@ -46,22 +47,32 @@ def rerank(question: str, ranked: Sequence[Match], passages: Mapping[int, Memory
     return sorted(ranked, key=places.__getitem__)
 
 
-def _words(text: str) -> list[str]:
-    """As `words_of`, but in any order, and several times faster where most of it is ASCII."""
-    words = text.encode(errors="replace").translate(_SIGNS_AS_SPACES).decode().split()
+def _words(text: str, promising: re.Pattern[str]) -> list[str]:
+    """As `words_of`, but in any order, and of the ASCII words only the promising ones."""
+    spaced = f" {text}".encode(errors="replace").translate(_SIGNS_AS_SPACES).decode()
     if text.isascii():
-        return words
-    return [*filter(str.isascii, words), *words_of(" ".join(filterfalse(str.isascii, words)))]
+        return promising.findall(spaced)
+    words = spaced.split()
+    plain = promising.findall(" ".join(["", *filter(str.isascii, words)]))
+    return [*plain, *words_of(" ".join(filterfalse(str.isascii, words)))]
+
+
+def _promising(keys: Iterable[str]) -> re.Pattern[str]:
+    """Finds the words that may have one of these keys, since stemming them all is slow."""
+    starts = {start for key in keys if key.isascii() for start in english.starts_of(key)}
+    choices = "|".join(map(re.escape, sorted(starts))) or "(?!)"
+    return re.compile(rf" ((?ai:{choices})\S*)")
 
 
 class _PassageWords:
     """A passage's words, by where they stand."""
 
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: Text, promising: re.Pattern[str]) -> None:
         outer, _, heading = text.title.rpartition(" > ")
         pieces = text.body[:_MOST_CHARACTERS].split("```")
         self.heading, self.outer = set(words_of(heading)), set(words_of(outer))
-        self.prose, self.code = _words(" ".join(pieces[::2])), _words(" ".join(pieces[1::2]))
+        self.prose = _words(" ".join(pieces[::2]), promising)
+        self.code = _words(" ".join(pieces[1::2]), promising) if len(pieces) > 1 else []
         size = len(text.body.encode(errors="replace")) / _USUAL_BYTES
         self._length = 1 - _LENGTH_PENALTY + _LENGTH_PENALTY * size
 
@@ -86,9 +97,11 @@ class _PassageWords:
 
 def _scores(question: str, texts: Sequence[Text]) -> list[float]:
     """A word is as rare as it is among these texts, so what they are all about counts little."""
-    passages = list(map(_PassageWords, texts))
+    related = {key: set(keys_of(" ".join(words))) for key, words in synonyms_in(question).items()}
+    promising = _promising(set(related).union(*related.values()))
+    passages = [_PassageWords(text, promising) for text in texts]
     vocabulary = set[str]().union(*(chain(p.heading, p.outer, p.prose, p.code) for p in passages))
-    related, keys = _related(question, vocabulary)
+    keys = _keys_that_matter(vocabulary, related)
     strengths = [passage.strengths(keys) for passage in passages]
     holders = Counter(chain.from_iterable(strengths))
     rarity = {
@@ -109,11 +122,10 @@ def _scores(question: str, texts: Sequence[Text]) -> list[float]:
     return scores
 
 
-def _related(
-    question: str, vocabulary: Iterable[str]
-) -> tuple[dict[str, set[str]], dict[str, list[str]]]:
-    """The keys that may stand for each of the question's, and the words that have any of either."""
-    related = {key: set(keys_of(" ".join(words))) for key, words in synonyms_in(question).items()}
+def _keys_that_matter(
+    vocabulary: Iterable[str], related: Mapping[str, set[str]]
+) -> dict[str, list[str]]:
+    """By word. `related` has the keys that may stand for each of the question's, and gains more."""
     wanted = set(related).union(*related.values())
     stubs = tuple(key for key in related if len(key) >= _SHORTEST_STUB)
     starts = {key[:2] for key in wanted}
@@ -128,4 +140,4 @@ def _related(
             elif key not in wanted:
                 continue
             keys.setdefault(word, []).append(key)
-    return related, keys
+    return keys

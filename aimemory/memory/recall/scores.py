@@ -2,11 +2,12 @@
 
 Sets of memories are ints, as in `postings`. The scores are kept in binary, one such set per digit:
 `digits[3]` holds the memories whose score has the bit for 8. Adding a weight to a set is then long
-addition, in a handful of big-integer operations.
+addition, in a handful of big-integer operations. Carries wait until a digit has three sets to add.
 """
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from heapq import heapify, heappop, heappush
 
@@ -30,22 +31,37 @@ class Scores:
     """The points that each memory has earned in one query."""
 
     def __init__(self) -> None:
-        self._digits: list[int] = []
+        self._columns: defaultdict[int, list[int]] = defaultdict(list)  # by digit: sets to add up
+        self._sum: list[int] | None = None
         self.found = 0  # those that may be returned; the others' points are only hints
 
     def add(self, members: int, weight: int) -> None:
-        digits, carry, place = self._digits, 0, 0
-        while weight or carry:
-            if place == len(digits):
-                digits.append(0)
-            digit = digits[place]
-            if weight & 1:
-                half = digit ^ members
-                digits[place], carry = half ^ carry, (digit & members) | (half & carry)
-            elif carry:
-                digits[place], carry = digit ^ carry, digit & carry
-            weight >>= 1
-            place += 1
+        self._sum = None
+        for place in slots_in(weight):
+            self._enter(members, place)
+
+    def _enter(self, members: int, place: int) -> None:
+        while members:
+            column = self._columns[place]
+            if len(column) < 2:
+                column.append(members)
+                return
+            one, other = column
+            half = one ^ other
+            column[:] = [half ^ members]
+            members, place = (one & other) | (half & members), place + 1
+
+    @property
+    def _digits(self) -> list[int]:
+        if self._sum is None:
+            self._sum = []
+            while (place := len(self._sum)) <= max(self._columns, default=-1):
+                column = self._columns[place]
+                if len(column) == 2:
+                    self._enter(column[0] & column[1], place + 1)
+                    column[:] = [column[0] ^ column[1]]
+                self._sum.append(column[0] if column else 0)
+        return self._sum
 
     def points(self, slot: int) -> int:
         bit = 1 << slot
@@ -64,11 +80,11 @@ class Scores:
         Splits the most promising set by its next digit, and so never looks at the weak ones.
         """
         digits = self._digits
-        most = (1 << len(digits)) - 1
+        most, among = (1 << len(digits)) - 1, self.found & among
         heap = [
             (-most * factor, len(digits), most, factor, members)
             for factor, group in groups.items()
-            if (members := group & self.found & among)
+            if (members := group & among)
         ]
         heapify(heap)
         while heap:
