@@ -78,7 +78,7 @@ def card_in(document: Mapping[str, Any]) -> CharacterCard | None:
     def sections(headings: Mapping[str, str]) -> Iterator[tuple[str, str]]:
         for field, heading in headings.items():
             text = _NEW_EXAMPLE.sub("\n\n", _text(fields, field))
-            if text := words.translate(text).strip():
+            if text := words.translate(text, spoken=field in _SAMPLES).strip():
                 yield field, heading + text
 
     essence = "\n\n".join([f"You are {name}.", *dict(sections(_ESSENTIAL)).values()])

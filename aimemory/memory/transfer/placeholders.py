@@ -13,8 +13,9 @@ _TODAY = "the date given with the message"
 _NOW = "the time given with the message"
 
 _MACRO = re.compile(r"\{\{([^{}]{1,2000})\}\}|<(bot|char|user)>", re.IGNORECASE)
+_USER = re.compile(r"\{\{user\}\}|<user>", re.IGNORECASE)
 # A line of sample dialogue, which the current speaker never said.
-_USERS_LINE = re.compile(r"^(?:\{\{user\}\}|<user>):", re.IGNORECASE | re.MULTILINE)
+_USERS_LINE = re.compile(f"^(?:{_USER.pattern}):", re.IGNORECASE | re.MULTILINE)
 _REMARK = re.compile(r"//|comment:|hidden_key:")
 _VARIABLE = re.compile(r"\{\{(\w{1,40})\}\}|\{(\w{1,40})\}")
 _SPEAKER_NAMES = ("authorname", "authormention", "username", "user", "displayname")
@@ -52,8 +53,12 @@ class Placeholders:
         }
         return cls(_VARIABLE, words)
 
-    def translate(self, text: str) -> str:
-        return self._pattern.sub(self._in_words, _USERS_LINE.sub("Someone:", text))
+    def translate(self, text: str, *, spoken: bool = False) -> str:
+        """In what the character says, a model would copy "the current speaker" as a name."""
+        text = _USERS_LINE.sub("Someone:", text)
+        return self._pattern.sub(
+            self._in_words, _USER.sub("(their name)", text) if spoken else text
+        )
 
     def _in_words(self, found: re.Match[str]) -> str:
         name = (found[1] or found[2]).strip().casefold()

@@ -20,6 +20,7 @@ _MAX_UNPACKED = 4 * MAX_FILE_BYTES
 _PARSED_WHOLE = re.compile(r"(?:styles|workbook|Types\]|core|custom)\.xml$|\.rels$")
 _MAX_PARSED_WHOLE = 2 << 20
 _MAX_CELLS = 5_000_000
+_ENTITY = b"<!ENTITY"  # no spreadsheet declares one, and it would grow past the bound
 _LITERAL = r'(?:"[^"]*"|\\.|\[\$[^\]]*\]|[$€£¥₩% ])*'
 _NUMBER_FORMAT = re.compile(
     rf"(?P<before>{_LITERAL})(?P<whole>[#,]*0+)(?:\.(?P<decimals>0+))?(?P<after>{_LITERAL})"
@@ -73,10 +74,11 @@ def _check_parts(archive: zipfile.ZipFile) -> None:
         if _PARSED_WHOLE.search(part.filename):
             check_unpacked(part.file_size, _MAX_PARSED_WHOLE)
         with archive.open(part) as file:
-            start = file.read(4096)
-        # No spreadsheet writes one, and its entities would grow past the bound.
-        if b"<!DOCTYPE" in start.replace(b"\0", b"") and part.filename.endswith(".xml"):
-            raise BadFile(Problem.BROKEN_ZIP)
+            seen = b""
+            while piece := file.read(1 << 18):
+                seen = seen[-len(_ENTITY) :] + piece.replace(b"\0", b"")  # it may be UTF-16
+                if _ENTITY in seen:
+                    raise BadFile(Problem.BROKEN_ZIP)
 
 
 class _SheetWriter:

@@ -4,6 +4,7 @@ import json
 
 from lab.peers import png_with
 from lab.provider import PNG
+from red.admin.test_settings import open_setting
 from red.memory.doings import fill
 
 
@@ -15,7 +16,7 @@ CARD = {
     "name": "Marlow",
     "description": sentences(200) + " She trusts {{user}}.",
     "personality": "dry, exact",
-    "mes_example": "<START>\n{{user}}: Lost?\n{{char}}: Never.",
+    "mes_example": "<START>\n{{user}}: Lost?\n{{char}}: Never, {{user}}.",
     "first_mes": sentences(100, "Ahoy from pier"),
     "creator_notes": "Please rate my card",
     "character_book": {
@@ -42,7 +43,7 @@ async def test_a_long_card_becomes_the_persona_and_its_keys_recall_its_lore(worl
     await world.mention(world.alice, "seen a kraken?")
     for words in ("You are Marlow.", "Marlow mapped reef 199", "trusts the current speaker"):
         assert words in world.prompt
-    assert "Someone: Lost?\nMarlow: Never.\n\nKeep it short." in world.prompt
+    assert "Someone: Lost?\nMarlow: Never, (their name).\n\nKeep it short." in world.prompt
     assert not any(each in world.prompt for each in ("{{", "<START>", "rate my", "boat", "Ahoy"))
 
     imported = await offer.click("Import lorebook")
@@ -52,12 +53,19 @@ async def test_a_long_card_becomes_the_persona_and_its_keys_recall_its_lore(worl
     assert "Marlow lost a boat" in world.prompt and "1712" in world.prompt
 
     # No screen has room for it, so it is edited as a file.
+    form = await open_setting(world, await world.manage("ai panel"), "persona")
+    assert "too long for a form" in form.text
     shown = await world.manage("ai persona show")
     whole = await shown.messages[0].attachments[0].read()
     assert whole.endswith(b"Keep it short.")
     await attach(world, "persona set", "persona.txt", whole.replace(b"short", b"long"))
     await world.mention(world.alice, "hi")
     assert "reef 199" in world.prompt and "Keep it long." in world.prompt
+
+    # The longest that the default context takes still leaves room for a memory.
+    await attach(world, "persona set", "persona.txt", b"p" * 13_900)
+    await world.mention(world.alice, "seen a kraken?")
+    assert "p" * 13_900 in world.prompt and "lost a boat" in world.prompt
 
 
 async def test_a_channels_card_and_what_is_refused(world):

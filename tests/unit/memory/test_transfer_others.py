@@ -47,6 +47,13 @@ def workbook(**sheets):
     return data.getvalue()
 
 
+def with_an_entity():
+    with zipfile.ZipFile(io.BytesIO(workbook(A=[["body"], ["x"]]))) as book:
+        parts = {name: book.read(name) for name in book.namelist()}
+    sheet = "xl/worksheets/sheet2.xml"
+    return zipped(parts | {sheet: b'<!DOCTYPE a [<!ENTITY b "c">]>' + parts[sheet]})
+
+
 def test_a_sheet_is_read_as_it_is_shown():
     shown = {
         'Two\nlines, "quoted"': 'Two\nlines, "quoted"',
@@ -145,6 +152,7 @@ def test_cards_of_each_version():
     [
         ("a.xlsx", lambda: b"title,body", Problem.BROKEN_ZIP, None),
         ("a.xlsx", lambda: zipped({"a.txt": "x"}), Problem.BROKEN_ZIP, None),
+        ("a.xlsx", with_an_entity, Problem.BROKEN_ZIP, None),
         ("a.xlsx", lambda: workbook(), Problem.EMPTY, None),
         ("a.xlsx", lambda: workbook(A=[["title", "body"], [], ["a"]]), Problem.BAD_TEXT, 3),
         ("a.xlsx", lambda: workbook(A=[["q", "a"], [1, 2, 3]]), Problem.UNNAMED_COLUMN, 2),
