@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from lab.provider import FakeProvider, Reply
+from lab.web_sample import fill
 from lab.world import World, world_with
 from simcord import MemberActor
 
 from .playground.screenshot import screenshot
+from .web_screenshots import signed_in
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 _RULE = (
@@ -72,6 +74,15 @@ async def _settings(world: World) -> None:
     await _picture(world, "usage", world.admin, (await world.manage("ai usage")).messages[0])
 
 
+async def web_panel() -> None:
+    async with FakeProvider("my-model") as llm, world_with(llm, realtime=True) as world:
+        await world.connect()
+        await fill(world)
+        async with signed_in(world, world.admin, viewport={"width": 1200, "height": 720}) as page:
+            await page.goto(f"{page.url}memory")
+            await page.screenshot(path=IMAGES / "web-panel.png")
+
+
 async def main() -> None:
     IMAGES.mkdir(exist_ok=True)
     async with FakeProvider("my-model") as llm, world_with(llm) as world:
@@ -80,6 +91,7 @@ async def main() -> None:
         await _conversation(world)
         await _memory(world)
         await _settings(world)
+    await web_panel()
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import io
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl
 
@@ -14,7 +15,7 @@ from ..base.i18n import _
 from ..memory.records import storable
 from .refusals import WebRefusal
 
-TEXT_BYTES = 1_000_000
+TEXT_BYTES = 1 << 20
 _FIELDS = 2000
 _TEXT_SECONDS, _UPLOAD_SECONDS = 30, 600
 _CHUNK = 1 << 16
@@ -93,17 +94,16 @@ async def _read_parts(request: web.BaseRequest, into: Posted, upload: int) -> No
 
 
 async def _read_part(part: BodyPartReader, room: int, limit: int) -> bytes:
-    chunks = []
+    data = io.BytesIO()  # joining a large file's chunks at the end would stall the bot
     while room >= 0 and not part.at_eof():
-        chunks.append(await part.read_chunk(_CHUNK))
-        room -= len(chunks[-1])
+        room -= data.write(await part.read_chunk(_CHUNK))
     if room < 0:
         raise _too_large(limit)
-    return b"".join(chunks)
+    return data.getvalue()
 
 
 def _too_large(limit: int) -> WebRefusal:
-    text = _("That is more than this form takes: {limit:.0f} MB at most.", limit=limit / 1e6)
+    text = _("That is more than this form takes: {limit:.0f} MB at most.", limit=limit / (1 << 20))
     return WebRefusal(text, 413)
 
 

@@ -50,7 +50,7 @@ class PanelServer:
             for route in page.routes
         }
         self._running = Counter[int]()  # by person
-        self._uploads = 0
+        self._uploading: set[int] = set()
 
     @classmethod
     async def load(cls, app: App) -> PanelServer:
@@ -155,13 +155,9 @@ class PanelServer:
     async def _read_form(self, request: web.BaseRequest, route: WebRoute, visit: Visit) -> None:
         if route.upload:
             await visit.require(route.command)  # before megabytes are taken in
-            if self._uploads >= _UPLOADS:
-                raise WebRefusal(_("Too many uploads are under way. Try again in a minute."), 429)
-        self._uploads += bool(route.upload)
-        try:
-            await forms.read(request, visit.posted, route.upload)
-        finally:
-            self._uploads -= bool(route.upload)
+            await self._read_upload(request, route.upload, visit)
+        else:
+            await forms.read(request, visit.posted)
         # A form can be slow to arrive, and its sender can have been signed out meanwhile.
         if signing_in.session_of(self.site, request) is not visit.session:
             raise WebRefusal(signing_in.signed_out().text, 403)
@@ -171,6 +167,15 @@ class PanelServer:
                 _("This form is from an earlier sign-in, so nothing was changed. Open it again."),
                 403,
             )
+
+    async def _read_upload(self, request: web.BaseRequest, most: int, visit: Visit) -> None:
+        if visit.user.id in self._uploading or len(self._uploading) >= _UPLOADS:
+            raise WebRefusal(_("Too many uploads are under way. Try again in a minute."), 429)
+        self._uploading.add(visit.user.id)
+        try:
+            await forms.read(request, visit.posted, most)
+        finally:
+            self._uploading.remove(visit.user.id)
 
 
 async def _missing(visit: Visit) -> web.Response:

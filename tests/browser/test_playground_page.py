@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 from lab.provider import FakeProvider, Reply
+from lab.web import Browser
 from playwright.async_api import async_playwright, expect
+from yarl import URL
 
 from tools.playground.screenshot import launch_chromium
 
@@ -87,6 +89,10 @@ async def pick(page, nth, *names, apply=False):
 
 async def test_a_visit(page, printed, llm):
     mention = re.search(r"<@\d+>", printed)[0]
+
+    link = URL(re.search(r"http\S+token=\S+", printed)[0])
+    home = await (await Browser(link.parent).get(link)).submit("Sign in")
+    assert "#general" in home.text and "Settings" in home.navigation
 
     await view_as(page, "owner")
     await say(page, f"!ai endpoint {llm.url} another-model", "Connected to another-model")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from install.stock_red import (
+    CHECKOUT,
     STOCK_PYTHON,
     WHEELS,
     StockRed,
@@ -17,6 +18,7 @@ from install.stock_red import (
 )
 from lab.mcp_server import FakeMcp
 from lab.provider import FakeProvider, Reply
+from lab.web import Browser, free_port
 
 REQUIREMENTS_LIMIT = 75_000_000
 SITE_PACKAGES = "import sysconfig; print(sysconfig.get_path('purelib'))"
@@ -152,3 +154,10 @@ async def test_a_wheel_installs_a_cog_that_answers(tmp_path: Path, source: Path)
         await assert_loads(red, "aimemory")
         await connect(red, provider)
         await assert_answers(red, provider)
+
+        port = free_port()
+        await red.type(f"!ai owner set webport {port}", until="is now")
+        assert "not signed in" in (await Browser(f"http://127.0.0.1:{port}").get("/")).text
+    shipped = {path.relative_to(packages) for path in (packages / "aimemory/web").rglob("*.*")}
+    written = (path for path in (CHECKOUT / "aimemory/web").rglob("*.*") if path.suffix != ".pyc")
+    assert {path.relative_to(CHECKOUT) for path in written} <= shipped

@@ -6,6 +6,7 @@ import re
 import socket
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from html.parser import HTMLParser
 from typing import Any
 
@@ -74,11 +75,18 @@ class Loaded:
     headers: Any
     body: bytes
 
-    def __post_init__(self) -> None:
-        self.html = self.body.decode(errors="replace")
+    @cached_property
+    def html(self) -> str:
+        return self.body.decode(errors="replace")
+
+    @cached_property
+    def root(self) -> Element:
         is_page = self.headers.get("Content-Type", "").startswith("text/html")
-        self.root = _Parser(self.html if is_page else "").open[0]
-        self.main = next(self.root.all("main"), self.root)
+        return _Parser(self.html if is_page else "").open[0]
+
+    @cached_property
+    def main(self) -> Element:
+        return next(self.root.all("main"), self.root)
 
     @property
     def text(self) -> str:
@@ -99,8 +107,7 @@ class Loaded:
 
     def value(self, name: str, nth: int = 0) -> str:
         """What the nth control of this name holds."""
-        controls = self.root.all("input", "textarea", "select")
-        return _values([each for each in controls if each.attrs.get("name") == name][nth])[0]
+        return _values([each for each in self._controls if each.attrs["name"] == name][nth])[0]
 
     async def follow(self, label: str, nth: int = 0) -> Loaded:
         link = self._labelled("a", label)[nth]
@@ -125,8 +132,7 @@ class Loaded:
         """What pressing this button would send."""
         form = self.form_of(button)
         assert form, f"the button {button.text!r} is in no form"
-        every = self.root.all("input", "textarea", "select")
-        controls = [c for c in every if "name" in c.attrs and self.form_of(c) is form]
+        controls = [each for each in self._controls if self.form_of(each) is form]
         names = {each.attrs["name"] for each in controls}
         assert not values.keys() - names, f"the form has only {sorted(names)}"
         kept = (c for c in controls if c.attrs["name"] not in values and "disabled" not in c.attrs)
@@ -146,11 +152,17 @@ class Loaded:
         return method.upper(), self.url.join(URL(action, encoded=True)), pairs, multipart
 
     def form_of(self, control: Element) -> Element | None:
-        if not hasattr(self, "_forms"):
-            forms = list(self.root.all("form"))
-            self._forms = {id(inner): form for form in forms for inner in form.all()}
-            self._forms |= {form.attrs["id"]: form for form in forms if "id" in form.attrs}
         return self._forms.get(control.attrs.get("form") or id(control))
+
+    @cached_property
+    def _forms(self) -> dict[int | str, Element]:
+        forms = list(self.root.all("form"))
+        named = {form.attrs["id"]: form for form in forms if "id" in form.attrs}
+        return {id(inner): form for form in forms for inner in form.all()} | named
+
+    @cached_property
+    def _controls(self) -> list[Element]:
+        return [e for e in self.root.all("input", "textarea", "select") if "name" in e.attrs]
 
     def _labelled(self, tag: str, label: str) -> list[Element]:
         every = list(self.root.all(tag))
@@ -188,8 +200,9 @@ class Browser:
     ) -> Loaded:
         """As it is: this adds no CSRF token."""
         pairs = list(pairs.items() if isinstance(pairs, dict) else pairs)
-        data: Any = aiohttp.FormData(pairs or [("", "")]) if not multipart else None
-        if multipart:
+        if not multipart:
+            data: Any = aiohttp.FormData(pairs or [("", "")])
+        else:
             data = aiohttp.MultipartWriter("form-data")
             for name, value in pairs:
                 named = {"filename": value[0]} if isinstance(value, tuple) else {}

@@ -25,5 +25,3 @@ document.addEventListener("submit", (event) => {
   form.ariaBusy = "true";
   setTimeout(() => (form.ariaBusy = null), 4000);
 });
-
-document.querySelector(".side [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });

@@ -110,6 +110,7 @@ async def test_no_route_shows_or_changes_what_is_not_ones_own(world):
     await world.lab.env.settle()
 
     insiders = [await sign_in(world, who) for who in (world.admin, world.owner, world.alice)]
+    # Before the walks: the simulated Discord cannot settle during them.
     people = {"foreigner": (foreigner, lobby), "member": (world.bob,), "manager": (staff.manager,)}
     outsiders = {name: await sign_in(world, *who) for name, who in people.items()}
     routes, before = routes_of(world), await stored(world)

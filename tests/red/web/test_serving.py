@@ -90,7 +90,7 @@ async def test_limits_hold_one_person_back_and_nobody_else(fresh, caplog):
     caplog.set_level(logging.DEBUG)
     alice, bob = await sign_in(world, world.alice), await sign_in(world, world.bob)
     token = (await alice.get("/")).value("csrf")
-    assert "1 MB at most" in (await alice.post("/signout", {"csrf": token, "x": "x" * 10**6})).text
+    assert "1 MB at most" in (await alice.post("/signout", {"csrf": token, "x": "x" * 2**20})).text
     assert (await alice.post("/signout", {"csrf": token}, multipart=True)).status == 400
     assert (await alice.request("POST", "/signout", data=b"\xff" * 9)).status == 400
     assert (await alice.post("/signout", {"csrf": "é"})).status == 403
@@ -119,4 +119,34 @@ async def test_limits_hold_one_person_back_and_nobody_else(fresh, caplog):
     assert await asyncio.wait_for(silent[0][0].read(), 30) == b""
     assert (await bob.get("/")).status == 200
     for _reader, writer in silent:
+        writer.close()
+
+
+async def test_an_upload_that_stalls_breaks_off_or_is_too_large(fresh):
+    world = fresh
+    admin, owner = await sign_in(world, world.admin), await sign_in(world, world.owner)
+    form, url = await admin.get("/sources"), URL(admin.base)
+    file = ("a.md", b"Dogs stay out.")
+    part = '--b\r\nContent-Disposition: form-data; name="files"; filename="a.md"\r\n\r\n' + "x" * 99
+
+    async def begin(length):
+        reader, writer = await asyncio.open_connection(url.host, url.port)
+        cookie = next(iter(admin.cookies))
+        writer.write(
+            f"POST /sources/files HTTP/1.1\r\nHost: localhost\r\nContent-Length: {length}\r\n"
+            f"Cookie: {cookie.key}={cookie.value}\r\n"
+            f"Content-Type: multipart/form-data; boundary=b\r\n\r\n{part}".encode()
+        )
+        return reader, writer
+
+    _reader, stalled = await begin(10**6)
+    await world.lab.until(lambda: server_of(world)._uploading)
+    assert "Too many uploads" in (await form.submit("Upload", files=file)).text
+    assert "a.md" in (await (await owner.get("/sources")).submit("Upload", files=file)).text
+    stalled.close()
+    await world.lab.until(lambda: not server_of(world)._uploading)
+
+    for length, status in ((len(part), b" 400 "), (2**30, b" 413 ")):
+        reader, writer = await begin(length)
+        assert status in await reader.readline()
         writer.close()
