@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import hashlib
 from dataclasses import dataclass
-from datetime import datetime
 from heapq import nsmallest
 
 import discord
 
+from ..base import clock
 from ..conversation.audiences import can_view_one
 from ..memory.entries import reworded
 from ..memory.records import Text
@@ -39,7 +39,7 @@ async def as_typed(actor: Actor, text: Text) -> TypedText:
     places = places or [id_ for id_ in text.audience if not (guild and guild.get_channel(id_))]
     expires = ""
     if text.expires:
-        moment = datetime.fromtimestamp(text.expires, (await actor.settings()).zone)
+        moment = clock.in_zone(text.expires, (await actor.settings()).zone)
         expires = f"{moment:%Y-%m-%d %H:%M}".removesuffix(" 23:59")
     about = name_for(member) if member else str(text.about or "")
     return TypedText(text.body, text.title, about, " ".join(map(str, places)), expires)

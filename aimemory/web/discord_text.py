@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from datetime import datetime, timezone, tzinfo
+from datetime import timezone, tzinfo
 
 import discord
 from babel.dates import format_timedelta
@@ -23,7 +23,7 @@ _MARKUP = re.compile(
     r"|```(?:\w*\n)?(?P<block>(?s:.+?))```"
     r"|`(?P<code>[^`\n]+)`"
     r"|\*\*(?P<bold>(?:\\.|[^\\\n]){1,300}?)\*\*"
-    r"|<t:(?P<time>\d{1,11})(?::\w)?>"
+    r"|<t:(?P<time>\d{1,12})(?::\w)?>"
     r"|<(?P<url>https?://[^\s<>]+)>"
     r"|(?P<line>\n)(?:-# )?"
     rf"|{_MENTION}"
@@ -81,7 +81,7 @@ def said(text: str, reader: Author | None, zone: tzinfo = timezone.utc) -> Marku
 
 def moment(at: float, zone: tzinfo) -> Markup:
     """How long ago, with the date and time on hovering."""
-    when = datetime.fromtimestamp(at, zone)
+    when = clock.in_zone(at, zone)
     ago = format_timedelta(int(at - clock.now()), add_direction=True, locale=get_babel_locale())
     return Markup('<time datetime="{}" title="{}">{}</time>').format(
         when.isoformat(timespec="seconds"),

@@ -1,6 +1,8 @@
 """The table, one memory, its form, and files, as a browser without scripts uses them."""
 
+import io
 import json
+import zipfile
 
 from lab.web import sign_in
 from red.memory.planting import plant, workspace
@@ -136,3 +138,32 @@ async def test_a_file_is_previewed_imported_undone_and_exported_in_a_dm(fresh):
     assert "I like coffee." in (await browser.get("/try?q=drink")).text
     assert "You have no drafts" in (await browser.get("/mine")).text
     assert not await stored(world)
+
+
+async def test_doubtful_files_odd_dates_large_exports_and_an_archive(fresh, monkeypatch):
+    world = fresh
+    await plant(world, "The offer ends soon.", lasts=-5)
+    await world.manage("ai set timezone Asia/Seoul")
+    browser = await sign_in(world, world.admin)
+    await (await browser.get("/memory/1")).submit("Renew")
+    assert not (await browser.get("/memory?trait=expired")).rows
+
+    files = await browser.get("/memory/files")
+    lines = await files.submit("Preview", file=("rules.txt", b"Be kind\nNo spam\nNo ads"))
+    assert len(lines.rows) == 3
+    await (await lines.follow("One per paragraph")).submit("Import")
+    forever = ("a.csv", b"body,expires\nTea is free.,9999-12-31T23:00:00\n")
+    await (await files.submit("Preview", file=forever)).submit("Import")
+    table = await browser.get("/memory")
+    assert len(table.rows) == 3 and "Expires in" in table.rows[0]
+    before = (await stored(world))[3].text.expires
+    await (await browser.get("/memory/3/edit")).submit("Save", body="Tea is a euro.")
+    assert [each.text.expires for each in (await stored(world))[3].history] == [before, before]
+
+    await world.manage("memory archive on")
+    table = await browser.get("/memory")
+    assert "archived" in table.notices[0] and "Add a memory" not in table.text
+    monkeypatch.setattr(world.module("web.pages.memory_files"), "MAX_FILE_BYTES", 600)
+    with zipfile.ZipFile(io.BytesIO((await files.submit("Download JSON")).body)) as parts:
+        read = [json.loads(parts.read(name))["memories"] for name in parts.namelist()]
+    assert len(read) > 1 and [each["id"] for part in read for each in part] == [1, 2, 3]

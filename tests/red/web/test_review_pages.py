@@ -110,3 +110,26 @@ async def test_a_question_is_tried_only_where_the_viewer_can_read_and_calls_no_m
     refused = await form.submit("Try it", q="vault", channel=staff.channel.id)
     assert "a channel that you can read" in refused.text and "1234" not in refused.html
     assert not [each for each in world.llm.requests if "vault?" in str(each.json)]
+
+
+async def test_a_passage_is_corrected_and_a_deletion_is_proposed_again(fresh):
+    world, space = fresh, await workspace(fresh)
+    await plant(world, "Parking is free.")
+    handbook = [("handbook.md", b"# Hours\n\nThe shop opens at nine on every weekday.\n")]
+    await world.say(world.admin, "!memory source add", attachments=handbook, expect=1)
+    await world.module("memory.reports").submit(space, 1, "It is ten.", (), world.bob.id)
+    alice, admin = await sign_in(world, world.alice), await sign_in(world, world.admin)
+
+    queue = await admin.get("/review")
+    assert "opens at nine" in queue.text
+    form = await queue.follow("Add a correcting memory")
+    assert form.value("title") == "Hours"
+    assert "Report #1 is resolved." in (await form.submit("Save", body="It opens at ten.")).notices
+
+    await (await alice.get("/memory/1")).submit("Propose deleting it")
+    await world.manage("memory edit 1 Parking is cheap.")
+    again = await (await alice.get("/mine/submissions")).follow("Resubmit")
+    assert "Parking is cheap." in again.text
+    await again.submit("Submit for review")
+    await (await admin.get("/review")).submit("Approve")
+    assert (await stored(world))[1].deleted
