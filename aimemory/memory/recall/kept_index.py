@@ -21,7 +21,7 @@ from .index import Index
 from .index_file import IndexFile
 
 # Indexed between two turns of the event loop.
-_SLICE_CHARACTERS = 6_000
+_SLICE_CHARACTERS = 3_000
 _LEAST_CHARACTERS = 100
 _WORTH_KEEPING = 3_000  # keys: fewer are indexed in a twentieth of a second
 
