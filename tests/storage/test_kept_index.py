@@ -184,13 +184,15 @@ async def test_no_word_outlasts_its_memory(json_shelf, indexed, take_away, state
     assert (await space.contents.index()).search("zebra", 5) == [1] and not indexed.called
 
 
-async def test_a_personal_index_goes_with_its_workspace(json_shelf):
+@pytest.mark.parametrize("asleep", [False, True])
+async def test_a_personal_index_goes_with_its_workspace(json_shelf, asleep):
     space = await json_shelf.open(BEN)
     await importing.import_all(space, rows(f"{SECRET} garden zebra meeting"))
     await space.contents.index()
     await at_rest()
     assert holds_secret(json_shelf)
-    await json_shelf.restart()
+    if asleep:
+        await json_shelf.restart()
     await json_shelf.library.erase_personal(BEN)
     await at_rest()
     assert not on_disk(json_shelf)

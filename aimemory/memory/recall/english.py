@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import groupby
 
 import apsw
 
@@ -77,16 +76,19 @@ def stem(word: str) -> str:
 
 
 def starts_of(key: str) -> list[str]:
-    """How a word starts if its stem starts with `key`. Forms such as `went` are left out."""
+    """A word whose stem starts with `key` starts with one of these."""
     # Porter rewrites at most the last two letters of what it keeps.
     start = key[: min(max(len(key) - 2, 2), 4)]
     unstemmed = [f"{key[0]}y"] if key[1:] == "i" else []
-    return [start, *unstemmed, *_irregular_forms().get(key[:2], ())]
+    return [start, *unstemmed, *_irregular_forms().get(key, ())]
 
 
 @cache
 def _irregular_forms() -> dict[str, list[str]]:
-    """By their first two letters."""
-    return {
-        start: list(forms) for start, forms in groupby(sorted(_BASES), key=lambda form: form[:2])
-    }
+    """By each start of their stem."""
+    forms: dict[str, list[str]] = {}
+    for form in _BASES:
+        stemmed = stem(form)
+        for length in range(2, len(stemmed) + 1):
+            forms.setdefault(stemmed[:length], []).append(form)
+    return forms

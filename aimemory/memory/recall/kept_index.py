@@ -141,7 +141,8 @@ class KeptIndex:
     @uninterrupted
     async def _save(self, file: IndexFile, index: Index) -> None:
         erasures, self._unsaved = self._erasures_ended, 0
-        stored = await index.stored(self._outdated) if index.keys >= _WORTH_KEEPING else None
+        is_worth_it = self._memories and index.keys >= _WORTH_KEEPING
+        stored = await index.stored(self._outdated) if is_worth_it else None
         async with self._file_lock:
             if self._erasures_begun == erasures:  # or it may hold words that were taken away
                 await asyncio.to_thread(lambda: file.write(stored) if stored else file.erase())

@@ -70,7 +70,7 @@ class _PassageWords:
     def __init__(self, text: Text, promising: re.Pattern[str]) -> None:
         outer, _, heading = text.title.rpartition(" > ")
         pieces = text.body[:_MOST_CHARACTERS].split("```")
-        self.heading, self.outer = set(words_of(heading)), set(words_of(outer))
+        self.heading, self.outer = set(words_of(heading)), set(words_of(outer) if outer else ())
         self.prose = _words(" ".join(pieces[::2]), promising)
         self.code = _words(" ".join(pieces[1::2]), promising) if len(pieces) > 1 else []
         size = len(text.body.encode(errors="replace")) / _USUAL_BYTES
@@ -91,6 +91,8 @@ class _PassageWords:
         return {key: count / (count + _SATURATION) for key, count in counts.items()}
 
     def share_of_heading(self, keys: Mapping[str, Sequence[str]]) -> float:
+        if keys.keys().isdisjoint(self.heading):
+            return 0
         telling = [word for word in self.heading if analyse(word).keys]
         return sum(word in keys for word in telling) / max(len(telling), 1)
 
@@ -113,7 +115,7 @@ def _scores(question: str, texts: Sequence[Text]) -> list[float]:
         score = 0.0
         for key, others in related.items():
             points = rarity[key] * held.get(key, 0)
-            for other in others.intersection(held):
+            for other in others.intersection(held) if others else ():
                 points = max(points, _RELATED * min(rarity[key], rarity[other]) * held[other])
             score += points
         if _CHANGELOG.match(text.title) and not about_releases:

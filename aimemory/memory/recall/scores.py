@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
 from heapq import heapify, heappop, heappush
 
 
@@ -27,6 +28,11 @@ def slots_in(members: int) -> Iterator[int]:
         members ^= 1 << slot
 
 
+@cache
+def _places_of(weight: int) -> tuple[int, ...]:
+    return tuple(slots_in(weight))
+
+
 class Scores:
     """The points that each memory has earned in one query."""
 
@@ -37,7 +43,7 @@ class Scores:
 
     def add(self, members: int, weight: int) -> None:
         self._sum = None
-        for place in slots_in(weight):
+        for place in _places_of(weight):
             self._enter(members, place)
 
     def _enter(self, members: int, place: int) -> None:
@@ -46,10 +52,10 @@ class Scores:
             if len(column) < 2:
                 column.append(members)
                 return
-            one, other = column
-            half = one ^ other
-            column[:] = [half ^ members]
-            members, place = (one & other) | (half & members), place + 1
+            other = column.pop()
+            half = column[0] ^ other
+            column[0], members = half ^ members, (column[0] & other) | (half & members)
+            place += 1
 
     @property
     def _digits(self) -> list[int]:
