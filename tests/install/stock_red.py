@@ -54,9 +54,11 @@ class StockRed:
     def shared_lib(self) -> Path:
         return self.data_dir / "cogs" / "Downloader" / "lib"
 
-    async def type(self, text: str, *, until: str = ".") -> str:
+    async def type(self, text: str, *files: Path, until: str = ".", click: bool = False) -> str:
         """Type `text` as the owner; return what the bot says until the pattern `until` matches."""
-        self.process.stdin.write(json.dumps([text, until]).encode() + b"\n")
+        self.process.stdin.write(
+            json.dumps([text, until, list(map(str, files)), click]).encode() + b"\n"
+        )
         line = await self.process.stdout.readline()
         assert line, "Red exited"
         said = json.loads(line)

@@ -1,7 +1,8 @@
 """Runs in the stock environment: a real Red whose owner types what arrives on standard input.
 
-Each input line is a JSON pair: the text to type, and a pattern. The answer line is a JSON string,
-all that the bot said until the pattern matched.
+Each input line is a JSON list: the text to type, a pattern, the paths of files to attach, and
+whether to click the answer's button. The answer line is a JSON string, all that the bot said until
+the pattern matched.
 """
 
 import asyncio
@@ -17,8 +18,13 @@ from lab.redlab import Lab, red_lab, text_of
 PATIENCE_SECONDS = 240  # pip, on a busy machine
 
 
-async def exchange(lab: Lab, text: str, pattern: str) -> str:
-    typed = await lab.owner.send(lab.general, text.replace("@bot", lab.mention))
+async def exchange(lab: Lab, text: str, pattern: str, paths: list[str], click: bool) -> str:
+    files = [(path.name, path.read_bytes()) for path in map(Path, paths)]
+    typed = await lab.owner.send(lab.general, text.replace("@bot", lab.mention), attachments=files)
+    if click:
+        await lab.until(lambda: lab.sent_after(typed.id))
+        (offer,) = lab.sent_after(typed.id)
+        await lab.owner.click(offer, custom_id=offer.components[0].children[0].custom_id)
 
     def said() -> str:
         return "\n".join(map(text_of, lab.sent_after(typed.id)))

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import asyncio
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -16,10 +18,14 @@ from install.stock_red import (
     run,
     stock_red,
 )
+from lab.documents import pdf_of, word_of
 from lab.mcp_server import FakeMcp
 from lab.provider import FakeProvider, Reply
+from lab.streams import Writer
 from lab.web import Browser, free_port
+from yarl import URL
 
+RELEASED = "e53b858"
 REQUIREMENTS_LIMIT = 75_000_000
 SITE_PACKAGES = "import sysconfig; print(sysconfig.get_path('purelib'))"
 NEIGHBOUR = """
@@ -46,6 +52,7 @@ def source(tmp_path: Path) -> Path:
 
 
 def git_url(folder: Path) -> str:
+    """Commits all that is in `folder`."""
     identity = ("-c", "user.name=Test", "-c", "user.email=test@example.invalid")
     run("git", "init", cwd=folder)
     run("git", "add", ".", cwd=folder)
@@ -69,12 +76,49 @@ async def assert_loads(red: StockRed, cog: str) -> None:
 
 async def connect(red: StockRed, provider: FakeProvider) -> None:
     await red.type(f"!ai endpoint {provider.url} {provider.model}", until=provider.model)
+    await red.type("!ai set cooldown 0", until="cooldown")
 
 
 async def assert_answers(red: StockRed, provider: FakeProvider) -> None:
     provider.script(Reply("Hello from the model."))
     assert await red.type("@bot are you there?") == "Hello from the model."
     assert "are you there?" in str(provider.chats[-1].json["messages"])
+
+
+async def assert_documents_streams_and_panel_work(red: StockRed, provider: FakeProvider) -> None:
+    """Between them, these use every requirement and every file that is not Python."""
+    files = {
+        "guide.pdf": pdf_of(["Backups run every night at three."]),
+        "rules.docx": word_of("Pets are welcome."),
+    }
+    for name, data in files.items():
+        red.data_dir.with_name(name).write_bytes(data)
+    await red.type("!ai channel add read")
+    await red.type("!memory source add", *map(red.data_dir.with_name, files), until="Added `rules")
+
+    await red.type("!ai set stream on")
+    provider.script((writer := Writer("They run at three")).reply)
+    writer.write(" at night.\n")
+    await red.type("@bot when do backups run?", until="They run")  # while the stream is open
+    writer.finish("Sleep well.")
+    assert "every night at three" in str(provider.chats[-1].json["messages"])
+
+    await red.type(f"!ai owner set webport {free_port()}", until="is now")
+    link = URL(re.search(r"<(http.+?)>", await red.type("!ai web", click=True, until="<http"))[1])
+    home = await (await Browser(link.parent).get(link)).submit("Sign in")
+    assert "rules.docx" in (await home.follow("Sources")).text
+    for sheet in (each for each in home.root.all("link") if each.attrs["rel"] == "stylesheet"):
+        assert (await home.browser.get(link.join(URL(sheet.attrs["href"])))).status == 200
+    await red.type("!ai owner set webport off", until="is now")
+
+
+async def install_from(red: StockRed, source: Path) -> None:
+    await assert_loads(red, "downloader")
+    await red.type(f"!repo add ours {git_url(source)}", until="I agree")
+    await red.type("I agree", until="cog install")
+    listing = await red.type("!cog list ours")
+    assert re.findall(r"^\+ (\w+)", listing, re.MULTILINE) == ["aimemory"]
+    await red.type("!cog install ours aimemory", until="!ai setup")
 
 
 async def test_downloader_installs_a_cog_that_answers(tmp_path: Path, source: Path) -> None:
@@ -84,13 +128,7 @@ async def test_downloader_installs_a_cog_that_answers(tmp_path: Path, source: Pa
 
     async with FakeProvider() as provider:
         async with stock_red(tmp_path) as red:
-            await assert_loads(red, "downloader")
-            await red.type(f"!repo add ours {git_url(source)}", until="I agree")
-            await red.type("I agree", until="cog install")
-            listing = await red.type("!cog list ours")
-            assert re.findall(r"^\+ (\w+)", listing, re.MULTILINE) == ["aimemory"]
-
-            await red.type("!cog install ours aimemory", until="!ai setup")
+            await install_from(red, source)
             assert (red.shared_lib / "openai").is_dir()
             assert size_of(red.shared_lib) <= REQUIREMENTS_LIMIT
 
@@ -104,6 +142,7 @@ async def test_downloader_installs_a_cog_that_answers(tmp_path: Path, source: Pa
             await connect(red, provider)
             await assert_answers(red, provider)
             await assert_loads(red, "neighbour")
+            await assert_documents_streams_and_panel_work(red, provider)
 
         # The repair was needed once: a restart works with nothing for pip to install from.
         async with stock_red(tmp_path, wheels=tmp_path / "no-wheels") as red:
@@ -154,10 +193,31 @@ async def test_a_wheel_installs_a_cog_that_answers(tmp_path: Path, source: Path)
         await assert_loads(red, "aimemory")
         await connect(red, provider)
         await assert_answers(red, provider)
-
-        port = free_port()
-        await red.type(f"!ai owner set webport {port}", until="is now")
-        assert "not signed in" in (await Browser(f"http://127.0.0.1:{port}").get("/")).text
+        await assert_documents_streams_and_panel_work(red, provider)
     shipped = {path.relative_to(packages) for path in (packages / "aimemory/web").rglob("*.*")}
     written = (path for path in (CHECKOUT / "aimemory/web").rglob("*.*") if path.suffix != ".pyc")
     assert {path.relative_to(CHECKOUT) for path in written} <= shipped
+
+
+async def test_cog_update_brings_the_first_release_up_to_date(tmp_path: Path, source: Path) -> None:
+    archive = tmp_path / "released.tar"
+    command = ["git", "archive", "--output", archive, RELEASED]
+    if (await asyncio.to_thread(subprocess.run, command, cwd=CHECKOUT)).returncode:
+        pytest.skip("this checkout lacks the history")
+    shutil.unpack_archive(archive, repo := tmp_path / "repo")
+
+    async with FakeProvider() as provider:
+        async with stock_red(tmp_path) as red:
+            await install_from(red, repo)
+            await assert_loads(red, "aimemory")
+            await connect(red, provider)
+            await red.type("!memory add We deploy on Friday", until="Saved")
+
+            run("git", "rm", "-rq", ".", cwd=repo)
+            git_url(shutil.copytree(source, repo, dirs_exist_ok=True))
+            await red.type("!cog update True", until="Reloaded|could not")
+            await assert_documents_streams_and_panel_work(red, provider)
+
+        async with stock_red(tmp_path) as red:
+            await red.type("!memory show 1", until="We deploy on Friday")
+            await assert_answers(red, provider)
