@@ -62,7 +62,8 @@ async def new_link(actor: Actor) -> URL:
     """Whoever opens it is this person, so nobody else may be shown it."""
     await require_open(actor)
     token = actor.app.sign_ins.new_link(actor.user.id, actor.guild_id, actor.channel.id)
-    return URL(f"{address(actor.app)}{SIGN_IN_PATH}?token={token}")
+    link: URL = URL(f"{address(actor.app)}{SIGN_IN_PATH}?token={token}")
+    return link
 
 
 async def somewhere_in(app: App, guild: discord.Guild, user_id: int) -> Actor:

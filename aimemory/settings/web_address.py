@@ -73,11 +73,11 @@ class PublicAddress(Kind):
 
 def public_address(url: str, host: str, port: int) -> URL:
     """`weburl`, or else the socket's own address."""
-    if url:
-        return URL(url)
-    everywhere = ipaddress.ip_address(host).is_unspecified
-    local = ("::1" if ":" in host else LOOPBACK) if everywhere else host
-    return URL(f"http://[{local}]:{port}" if ":" in local else f"http://{local}:{port}")
+    if ipaddress.ip_address(host).is_unspecified:
+        host = "::1" if ":" in host else LOOPBACK
+    own = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    address: URL = URL(url or own)
+    return address
 
 
 def is_local(host: str | None) -> bool:

@@ -9,6 +9,7 @@ from collections import Counter
 from typing import Any, cast
 
 from aiohttp import web
+from redbot.core.i18n import set_contextual_locale
 
 from ..actions import web_sessions
 from ..app import App
@@ -86,6 +87,8 @@ class PanelServer:
     async def _admit(self, request: web.BaseRequest) -> web.Response:
         site = self.site
         await use_locale_of(site.app.core.bot, None)
+        if request.headers.get("Accept-Language", "").startswith("ko"):
+            set_contextual_locale("ko-KR")  # until a session or a link names a server
         if not guards.knows_host(request, web_sessions.address(site.app)):
             text = _("This is not the panel's address. The bot owner sets that with `weburl`.")
             return web.Response(status=421, text=text)

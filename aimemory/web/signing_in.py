@@ -35,6 +35,8 @@ def outside(site: WebSite, template: str, status: int = 200, **values: Any) -> w
 async def offer(site: WebSite, request: web.BaseRequest) -> web.Response:
     """Only shows a button, since whatever previews a link opens it too."""
     token = request.query.get("token", "")
+    if site.app.sign_ins.link(token) is None and (session := session_of(site, request)):
+        return await _to_home(site, session)
     actor = await _holder_of(site, token)
     return outside(site, "sign_in.html", token=token, actor=actor)
 
@@ -70,6 +72,14 @@ async def _holder_of(site: WebSite, token: str) -> Actor:
     await use_locale_of(actor.core.bot, actor.guild)
     await actor.require(web_sessions.COMMAND)
     return actor
+
+
+async def _to_home(site: WebSite, session: SignIn) -> web.Response:
+    """People come back by clicking their link again."""
+    bot = site.app.core.bot
+    await use_locale_of(bot, bot.get_guild(session.guild_id or 0))
+    session.notices = [("info", _("That link is spent, but you are still signed in here."))]
+    return web.Response(status=303, headers={"Location": f"{site.root}/"})
 
 
 def _spent() -> WebRefusal:

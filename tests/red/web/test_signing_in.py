@@ -25,6 +25,7 @@ async def test_a_link_is_private_and_signs_in_once(fresh, caplog):
 
     browser = Browser(link.parent)
     assert (await browser.get("/")).status == 401
+    assert "로그인" in (await browser.get("/", headers={"Accept-Language": "ko-KR,ko"})).text
     for _preview in range(2):
         door = await browser.get(link)
     assert "This link is for alice" in door.text and len(list(door.root.all("button"))) == 1
@@ -40,6 +41,7 @@ async def test_a_link_is_private_and_signs_in_once(fresh, caplog):
     assert home.headers["Cache-Control"] == "no-store"
     assert "default-src 'none'" in home.headers["Content-Security-Policy"]
     assert "has been used" in (await Browser(link.parent).post("/signin", form)).text
+    assert "still signed in" in (await browser.get(link)).text
 
     pair = cookie.partition(";")[0]
     loose = {"Cookie": f'theirs={{"a": [1, 2]}}; a,b=c; {pair}'}
