@@ -25,6 +25,7 @@ async def is_open(port):
 
 async def test_the_socket_follows_the_settings_and_the_cog(fresh, caplog):
     world, first, second = fresh, free_port(), free_port()
+    await world.say(world.owner, "!reload aimemory", expect=1)  # tests share their imports
     loaded = {name for name in sys.modules if name.startswith("aimemory.web.")}
     assert loaded == {"aimemory.web.hosting", "aimemory.web.dashboard"}
     assert "`!ai web` gives a link" in await set_owner(world, "webport", first)
