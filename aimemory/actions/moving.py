@@ -168,6 +168,12 @@ def _plan_values(planned: MovePlan, server: Server, settings: ServerSettings) ->
                 planned.values[name] = value
         elif value != current and planned.may_set(name, is_set=name in server.chosen):
             planned.values[name] = value
+    if settings.roles or "roles" in planned.values:
+        planned.remarks.pop(Remark.EVERYONE, None)
+    if not settings.chat and "chat" in planned.values:
+        planned.remarks[Remark.ONLY_THERE] = []
+    elif not settings.chat and found.blocked_channels:  # no channel is left
+        planned.remarks[Remark.EVERYWHERE] = []
 
 
 def _plan_personas(planned: MovePlan, server: Server, settings: ServerSettings) -> None:

@@ -9,8 +9,9 @@ from typing import Any
 from ..base.reasons import Declined, Reason
 from ..base.sdk_repair import ensure_mcp
 from ..conversation.channels import place_of
-from ..settings import kinds, reach
+from ..settings import kinds, personas, reach
 from ..settings.declared import (
+    MAX_PERSONA,
     OWNER,
     SERVER_SETTINGS,
     SIDE_MODELS,
@@ -61,6 +62,8 @@ async def change(
 ) -> SettingChanged | SearchChanged | NeedsSetup:
     """Set a setting from text. `default`, or no text, resets it."""
     await require_to_change(actor, setting)
+    if setting is _PERSONA:
+        setting = await _for_editing(actor, (await actor.settings()).persona, typed)
     value = await setting.parse(typed, member_of(actor) if actor.guild else None)
     if setting.name == "searchurl":
         return await (websearch.set_url(actor, value) if value else websearch.remove_url(actor))
@@ -143,7 +146,12 @@ async def channel_personas(actor: Actor) -> dict[int, str]:
 async def set_channel_persona(actor: Actor, channel: str, typed: str) -> tuple[int, str]:
     """Gives the channel's id and its persona, which is empty if the server's holds there."""
     await actor.require("ai persona channel")
-    channel_id, text = persona_channel(actor, channel), await _PERSONA.parse(typed, None)
+    channel_id, server = (
+        persona_channel(actor, channel),
+        await actor.core.settings.stored(actor.guild_id),
+    )
+    setting = await _for_editing(actor, server.personas.get(channel_id, ""), typed)
+    text = await setting.parse(typed, None)
     await actor.core.settings.set_persona(actor.server().id, channel_id, text)
     return channel_id, text
 
@@ -154,6 +162,14 @@ async def reset_channel_persona(actor: Actor, channel: str) -> int:
     channel_id = persona_channel(actor, channel)
     await actor.core.settings.set_persona(actor.server().id, channel_id, "")
     return channel_id
+
+
+async def _for_editing(actor: Actor, current: str, typed: str) -> Setting:
+    """A persona that came from a file keeps a file's limits while it is edited."""
+    if min(len(current), len(typed)) <= MAX_PERSONA:
+        return _PERSONA
+    personas.check_fits(typed, (await actor.settings()).contextsize)
+    return replace(_PERSONA, kind=kinds.Prose(personas.MAX_IMPORTED_PERSONA))
 
 
 async def _value(actor: Actor, setting: Setting) -> Any:

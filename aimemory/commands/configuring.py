@@ -10,6 +10,7 @@ from redbot.core import commands
 
 from ..actions import settings, usage
 from ..base.i18n import _
+from ..memory.transfer import is_pasted_card
 from ..settings.declared import LISTS, OWNER_SETTINGS, SERVER_SETTINGS, Setting, find
 from ..ui.admin import changing, controls, moving, personas
 from ..ui.admin.panel import panel
@@ -77,6 +78,8 @@ async def _set_persona(
         text = await with_paste(typed, ctx.message) or ""
         if file := personas.file_among([file] if file else ctx.message.attachments, typed):
             await personas.adopt(asker, file, channel, text)
+        elif is_pasted_card(text):
+            await personas.adopt_pasted(asker, text, channel)
         elif not text:
             await asker.say(_("Write the persona after the command, or attach a character card."))
         elif channel is None:

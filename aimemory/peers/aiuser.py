@@ -15,7 +15,7 @@ from redbot.core.bot import Red
 from ..memory.transfer import UnreadableField, texts_of, with_fields
 from ..net.presets import vendor_of
 from ..storage import files
-from .belongings import Belongings, NoPeerData, Remark
+from .belongings import Belongings, NoPeerData, Remark, changed_in
 from .stored import query, read_config
 
 _COG, _IDENTIFIER = "AIUser", 754070
@@ -109,11 +109,13 @@ def _take_people(
     found.values["roles"] = tuple(filter(guild.get_role, own.roles_whitelist))
     if gone := [f"<@&{id_}>" for id_ in own.roles_whitelist if not guild.get_role(id_)]:
         found.remark(Remark.GONE, *gone)
+    if own.roles_whitelist:
+        found.remark(Remark.EVERYONE)  # until the plan finds that a list of roles holds here
     if own.members_whitelist:
         found.remark(Remark.MEMBER_LIST, *(f"<@{id_}>" for id_ in own.members_whitelist))
     overrides = {f"<@&{role.id}>": roles.get(str(role.id), {}) for role in guild.roles}
     overrides |= {f"<@{id_}>": each for id_, each in members.items()}
-    if whose := [who for who, each in overrides.items() if any(each.values())]:
+    if whose := [who for who, each in overrides.items() if changed_in(each)]:
         found.remark(Remark.PERSONAL_PROMPTS, *whose)
 
 
@@ -122,7 +124,7 @@ def _take_memories(found: Belongings) -> None:
         path = files.folder(_COG) / "embeddings.sqlite"
         # Older files have no `user` and `channel`, and the vectors are most of a file.
         columns = {row["name"] for row in query(path, "PRAGMA table_info(memories)")}
-        wanted = ", ".join(columns & {"memory_name", "memory_text", "user", "channel"})
+        wanted = ", ".join(columns & {"id", "memory_name", "memory_text", "user", "channel"})
         sql = f"SELECT {wanted} FROM memories WHERE guild_id = ? ORDER BY rowid"
         rows = query(path, sql, found.guild.id) if columns else []
     except (sqlite3.Error, OSError):
@@ -131,7 +133,10 @@ def _take_memories(found: Belongings) -> None:
     for row in rows:
         name, body = str(row["memory_name"] or ""), str(row["memory_text"] or "")
         limits = {"about": row.get("user") or "", "audience": row.get("channel") or ""}
+        # The preview may stand in any channel, so it gives only the number of a limited memory.
+        label = name if name and not any(limits.values()) else f"#{row.get('id')}"
         try:
-            found.memories += [with_fields(t, limits) for t in texts_of(name, body, found.left_out)]
+            texts = texts_of(name, body, found.left_out, label=label)
+            found.memories += [with_fields(each, limits) for each in texts]
         except UnreadableField:  # without its limit it would be for everyone
-            found.remark(Remark.UNREADABLE_LIMITS, name)
+            found.remark(Remark.UNREADABLE_LIMITS, label)

@@ -33,7 +33,7 @@ _WORD_LIST = re.compile(
 
 
 class _Entry(BaseModel):
-    text: str = ""
+    text: str | None = None
 
 
 class _Global(BaseModel):
@@ -129,7 +129,7 @@ def _take_channels(found: Belongings, own: _Guild) -> None:
 
 
 def _take_memories(found: Belongings, own: _Guild) -> None:
-    entries = {name: entry.text for name, entry in own.embeddings.items()}
+    entries = {name: entry.text or "" for name, entry in own.embeddings.items()}
     try:
         path = files.folder(_COG) / "chromadb" / "chroma.sqlite3"
         rows = query(path, _ENTRIES, f"assistant-{found.guild.id}")

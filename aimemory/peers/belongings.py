@@ -38,6 +38,8 @@ class Remark(Enum):
 
     OPT_IN = auto()
     EVERYWHERE = auto()
+    EVERYONE = auto()
+    ONLY_THERE = auto()
     MEMBER_LIST = auto()
     BLOCKED = auto()
     NO_KEY = auto()
@@ -135,5 +137,10 @@ class Belongings:
 
     def leave(self, others: Mapping[str, Any] | None) -> None:
         """Names the settings that were changed there and have no place here. Never their values."""
-        if names := [name for name, value in (others or {}).items() if value]:
+        if names := changed_in(others or {}):
             self.remark(Remark.OTHER_SETTINGS, *names)
+
+
+def changed_in(stored: Mapping[str, Any]) -> list[str]:
+    """Defaults are not stored, so a stored `false` or 0 was chosen: it may switch replies off."""
+    return [name for name, value in stored.items() if value not in (None, "", [], {})]

@@ -73,6 +73,9 @@ PROBLEMS = {
         "That character card has no lorebook. To use the character, attach it to "
         "`[p]ai persona set`."
     ),
+    Problem.ONLY_A_LOREBOOK: N_(
+        "That is a lorebook, not a character card. Attach it to `[p]memory import`."
+    ),
     Problem.ALL_DISABLED: N_("Every entry of the lorebook is disabled or empty."),
 }
 _BY_ENTRY = {

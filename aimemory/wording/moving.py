@@ -15,7 +15,7 @@ from .markup import code
 _MENTION = re.compile(r"<(?:#|@&?)\d+>")
 _ROOM = 130  # so that every remark at once fits a card
 
-# These open the bot to more people, or to more of their messages.
+# These change whom the bot answers, where, or whose messages it reads.
 WARNINGS = {
     Remark.OPT_IN: N_(
         "aiuser reads only people who opted **in**. I read everyone who has not opted **out**, so "
@@ -23,6 +23,14 @@ WARNINGS = {
         "`[p]ai optout` first."
     ),
     Remark.EVERYWHERE: N_("It has no channel here. With an empty `chat` list I answer everywhere."),
+    Remark.ONLY_THERE: N_(
+        "`chat` is empty here, which means everywhere. Afterwards I answer only in the channels "
+        "below: not in new ones, and in threads only with `[p]ai set threads on`."
+    ),
+    Remark.EVERYONE: N_(
+        "Its allowed roles are gone, or too many, so **everyone can call me**. Name them in "
+        "`[p]ai set roles`."
+    ),
     Remark.MEMBER_LIST: N_(
         "I have no list of allowed members: {items}. Give them a role, and name it in "
         "`[p]ai set roles`. With no role there, everyone can call me."
@@ -91,8 +99,7 @@ def _too_long(refusal: PersonaTooLong) -> str:
         )
     return _(
         "That persona has {length:,} characters, which leaves no room to talk. If your model "
-        "holds that much, use `[p]ai set contextsize {size}` and attach the file again. Nothing "
-        "changed.",
+        "holds that much, use `[p]ai set contextsize {size}` and try again. Nothing changed.",
         length=refusal.length,
         size=refusal.context,
     )

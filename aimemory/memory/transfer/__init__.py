@@ -8,7 +8,7 @@ from .named_texts import texts_of
 from .packed import without_vectors
 from .placeholders import Placeholders
 from .problems import MAX_DEPTH, MAX_FILE_BYTES, MAX_LINES, MAX_ROWS, BadFile, Problem
-from .reading import Reading, check_size, lorebook_of, read_card, read_file
+from .reading import Reading, check_size, is_pasted_card, lorebook_of, read_card, read_file
 from .rows import FilePart, LeftOut, Way
 
 __all__ = [
@@ -27,6 +27,7 @@ __all__ = [
     "Way",
     "check_size",
     "has_fields",
+    "is_pasted_card",
     "lorebook_of",
     "read_card",
     "read_file",

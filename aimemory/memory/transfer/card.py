@@ -33,7 +33,20 @@ _SAMPLES = {
     "mes_example": "Examples of your voice. They did not happen here, so do not repeat them:\n",
     "first_mes": "How you might open a scene, as an example of your voice:\n",
 }
-_UNUSED = ("alternate_greetings", "group_only_greetings", "creator_notes", "assets")
+# Any other field is named as left out.
+_ACCOUNTED_FOR = {
+    *(*_ESSENTIAL, *_SAMPLES, "name", "nickname", "character_book", "extensions"),
+    *("spec", "spec_version", "tags", "creator", "character_version", "source", "metadata"),
+    *(
+        "create_date",
+        "creation_date",
+        "modification_date",
+        "avatar",
+        "chat",
+        "talkativeness",
+        "fav",
+    ),
+}
 # What the editors before V1 called them.
 _OLDER_NAMES = {
     "char_name": "name",
@@ -83,7 +96,7 @@ def card_in(document: Mapping[str, Any]) -> CharacterCard | None:
 
     essence = "\n\n".join([f"You are {name}.", *dict(sections(_ESSENTIAL)).values()])
     samples = dict(sections(_SAMPLES))
-    unused = [each for each in _UNUSED if each in fields]
+    unused = [storable(each) for each in fields if each not in _ACCOUNTED_FOR]
     lorebook = entries_of(fields.get("character_book"))
     return CharacterCard(name, essence, samples, unused, list(words.unknown), lorebook)
 

@@ -9,8 +9,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from ..records import Memory
+from ..records import MAX_BODY, Memory
 from .fields import FIELDS, UnreadableField, as_cells, has_fields, with_fields
+from .named_texts import texts_of
 from .problems import MAX_LINES, BadFile, Problem
 from .rows import (
     FilePart,
@@ -29,6 +30,8 @@ from .rows import (
 _COLUMNS = ("title", "body", "pinned")
 # Stands past the last named column. A cog that would drop the audience refuses such a row.
 _RESTRICTED = "restricted"
+# The assistant cog's export. Its entries have no limit, so a long one is split as in its JSON.
+_ASSISTANTS = {"name", "text", "created", "modified", "ai_created"}
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\n])"?[,;\t ]*\n', re.IGNORECASE)
@@ -124,6 +127,7 @@ def _read(content: str, header: _Header, way: Way) -> Rows:
 def _rows(content: str, header: _Header, left_out: list[LeftOut]) -> Iterator[FileRow]:
     columns, written = header.columns(), _names(header.cells)
     filled: set[int] = set()
+    of_assistant = header.names[:2] == ["name", "text"] and _ASSISTANTS.issuperset(header.names)
     for row, cells in _records(content, header.separator):
         if not any(cells):
             continue
@@ -136,7 +140,11 @@ def _rows(content: str, header: _Header, left_out: list[LeftOut]) -> Iterator[Fi
             elif extra:
                 raise BadFile(Problem.EXTRA_CELLS, row, header.separator.replace("\t", "tab"))
             filled.update(column for column, cell in enumerate(cells) if cell)
-            yield _row(["" if at is None or at >= len(cells) else cells[at] for at in columns], row)
+            taken = ["" if at is None or at >= len(cells) else cells[at] for at in columns]
+            if of_assistant and len(taken[0]) + len(taken[1]) >= MAX_BODY:
+                yield from map(FileRow, texts_of(taken[0], taken[1], left_out))
+            else:
+                yield _row(taken, row)
     for column in sorted(filled.difference(columns)):
         left_out.append(LeftOut(FilePart.COLUMN, header.cells[column] or f"#{column + 1}"))
 

@@ -51,8 +51,8 @@ def _rows(entries: list[Any], words: Placeholders, left_out: list[LeftOut]) -> I
     for number, fields in enumerate(entries, 1):
         entry = _validated(fields, number)
         name = entry.name.strip() or entry.comment.strip()
+        label = name or ", ".join(entry.keys) or f"#{number}"
         if entry.disable or not entry.enabled:
-            label = name or ", ".join(entry.keys) or f"#{number}"
             left_out.append(LeftOut(FilePart.DISABLED_ENTRY, label))
             continue
         content = unix_newlines(entry.content)
@@ -61,7 +61,7 @@ def _rows(entries: list[Any], words: Placeholders, left_out: list[LeftOut]) -> I
         left_out += (LeftOut(FilePart.CONDITION, each.strip()) for each in conditions if each)
         keys = [words.translate(key) for key in entry.keys if not _PATTERN.fullmatch(key)]
         body = words.translate(_DECORATOR.sub("", content))
-        for text in texts_of(words.translate(name), body, left_out, keys):
+        for text in texts_of(words.translate(name), body, left_out, keys, label=label):
             yield FileRow(text, pinned=entry.constant)
     left_out += (LeftOut(FilePart.PLACEHOLDER, each) for each in words.unknown)
 

@@ -15,10 +15,15 @@ _BREAKS = tuple(map(re.compile, (r"\n\s*\n", r"\n", r"[.!?]\s|[。！？]", r"\s
 _BLANK = fingerprint("")
 
 
-def texts_of(name: str, body: str, left_out: list[LeftOut], keys: Sequence[str] = ()) -> list[Text]:
-    """One text, or numbered parts. Keys stand in the title, where recall weighs them most."""
+def texts_of(
+    name: str, body: str, left_out: list[LeftOut], keys: Sequence[str] = (), *, label: str = ""
+) -> list[Text]:
+    """One text, or numbered parts. Keys stand in the title, where recall weighs them most.
+
+    `label` is what `left_out` calls it, if not by its name or keys.
+    """
     name, body = _one_line(name), storable(body).strip()
-    label = name or ", ".join(keys)
+    label = label or name or ", ".join(keys)
     if _is_blank(body):
         left_out.append(LeftOut(FilePart.EMPTY_ENTRY, label))
         return []

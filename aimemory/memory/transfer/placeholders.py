@@ -12,12 +12,14 @@ SPEAKER = "the current speaker"  # as the prompt calls them
 _TODAY = "the date given with the message"
 _NOW = "the time given with the message"
 
-_MACRO = re.compile(r"\{\{([^{}]{1,2000})\}\}|<(bot|char|user)>", re.IGNORECASE)
-_USER = re.compile(r"\{\{user\}\}|<user>", re.IGNORECASE)
-# A line of sample dialogue, which the current speaker never said.
-_USERS_LINE = re.compile(f"^(?:{_USER.pattern}):", re.IGNORECASE | re.MULTILINE)
+# A macro may hold others, as in {{random::{{char}}::her}}.
+_MACRO = re.compile(
+    r"\{\{((?:[^{}]|\{\{[^{}]{1,40}\}\}){1,2000})\}\}|<(bot|char|user)>", re.IGNORECASE
+)
+_CLOSING_TAG = re.compile(r"</(bot|char|user)>", re.IGNORECASE)
 _REMARK = re.compile(r"//|comment:|hidden_key:")
-_VARIABLE = re.compile(r"\{\{(\w{1,40})\}\}|\{(\w{1,40})\}")
+# Doubled braces are no placeholder of those cogs, so {{date}} has the name {date}, and stays.
+_VARIABLE = re.compile(r"\{(\{\w{1,40}\}|\w{1,40})\}")
 _SPEAKER_NAMES = ("authorname", "authormention", "username", "user", "displayname")
 
 
@@ -55,16 +57,27 @@ class Placeholders:
 
     def translate(self, text: str, *, spoken: bool = False) -> str:
         """In what the character says, a model would copy "the current speaker" as a name."""
-        text = _USERS_LINE.sub("Someone:", text)
-        return self._pattern.sub(
-            self._in_words, _USER.sub("(their name)", text) if spoken else text
-        )
+        tags = {f"<{name}>".casefold() for name in _CLOSING_TAG.findall(text)}
 
-    def _in_words(self, found: re.Match[str]) -> str:
-        name = (found[1] or found[2]).strip().casefold()
-        if name in self._words:
-            return self._words[name]
-        if _REMARK.match(name):  # its author meant no model to read it
-            return ""
-        self.unknown[found[0]] = None
-        return found[0]
+        def in_words(found: re.Match[str]) -> str:
+            name = found[found.lastindex or 0].strip().casefold()
+            if found[0].casefold() in tags:  # markup, since it is closed
+                return found[0]
+            if name == "user" and self._pattern is _MACRO and _opens_a_line(found):
+                return "Someone"  # sample dialogue, which the current speaker never said
+            if name in self._words:
+                return "(their name)" if spoken and name == "user" else self._words[name]
+            if _REMARK.match(name):  # its author meant no model to read it
+                return ""
+            kept = found[0]
+            if "{{" in kept[2:]:
+                kept = "{{" + self.translate(kept[2:], spoken=spoken)
+            self.unknown[kept] = None
+            return kept
+
+        return self._pattern.sub(in_words, text)
+
+
+def _opens_a_line(found: re.Match[str]) -> bool:
+    text, (start, end) = found.string, found.span()
+    return text[start - 1 : start] in ("", "\n") and text[end : end + 1] == ":"

@@ -101,6 +101,8 @@ class Problem(Enum):
     NO_CARD_IN_PICTURE = auto()
     # A character card was given for its memories, and has none.
     NO_LOREBOOK = auto()
+    # A lorebook was given for a persona.
+    ONLY_A_LOREBOOK = auto()
     # Every entry of a lorebook is disabled or empty.
     ALL_DISABLED = auto()
 

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePosixPath
+from typing import Any
 
 from ..records import Memory, Revision
 from .card import PNG_MARK, CharacterCard, card_in, json_in_png
@@ -25,7 +26,7 @@ from .workbook import read_workbook
 # Python lists these among its text codecs, but no file is saved in them, and some are quadratic.
 _NOT_CHARSETS = {"idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined"}
 _JSON_START = re.compile(r'\s*(?:(?:\[\s*)?\{\s*"|\[\s*"[^"\n]*"\s*,\s*")')
-
+_CARD_MARK = re.compile(r'"spec"\s*:\s*"chara_card|"(?:first_mes|mes_example)"\s*:')
 _OUR_JSON = re.compile(r'\s*(?:\[|\{\s*"(?:format|memories)"\s*:\s*[\d\[])')
 
 
@@ -72,9 +73,16 @@ def read_card(data: bytes, *, or_text: bool = False) -> CharacterCard:
     if or_text and content.strip() and not _JSON_START.match(content):
         return CharacterCard("", content.strip(), {}, [], [], [])
     document = parse_as_written(content) if content.lstrip().startswith(("{", "```")) else None
-    if not isinstance(document, dict) or (card := card_in(document)) is None:
+    if not isinstance(document, dict):
         raise BadFile(Problem.NOT_A_CARD)
+    if (card := card_in(document)) is None:
+        raise BadFile(Problem.ONLY_A_LOREBOOK if _lone_entries(document) else Problem.NOT_A_CARD)
     return card
+
+
+def is_pasted_card(text: str) -> bool:
+    """By what only a card has, since people also write personas of their own in JSON."""
+    return text.lstrip().startswith(("{", "```")) and bool(_CARD_MARK.search(text))
 
 
 def lorebook_of(card: CharacterCard, *, by: int, at: int) -> Reading:
@@ -106,6 +114,10 @@ def _lore(card: CharacterCard) -> Rows:
     return read_lorebook(card.lorebook, card.name)
 
 
+def _lone_entries(document: dict[str, Any]) -> list[Any]:
+    return entries_of(document) or entries_of(document.get("data"))
+
+
 def _read_any_json(content: str) -> list[Rows]:
     document = None
     if not _OUR_JSON.match(content):
@@ -114,7 +126,7 @@ def _read_any_json(content: str) -> list[Rows]:
     if isinstance(document, dict):
         if is_assistant_export(document):
             return [read_assistant_export(document)]
-        if entries := entries_of(document) or entries_of(document.get("data")):
+        if entries := _lone_entries(document):
             return [read_lorebook(entries)]
         if card := card_in(document):
             return [_lore(card)]

@@ -8,6 +8,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from datetime import date, datetime, time
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import Any
 
 from .csv_file import read_csv
@@ -21,10 +22,13 @@ _PARSED_WHOLE = re.compile(r"(?:styles|workbook|Types\]|core|custom)\.xml$|\.rel
 _MAX_PARSED_WHOLE = 2 << 20
 _MAX_CELLS = 5_000_000
 _ENTITY = b"<!ENTITY"  # no spreadsheet declares one, and it would grow past the bound
-_LITERAL = r'(?:"[^"]*"|\\.|\[\$[^\]]*\]|[$€£¥₩% ])*'
+_LITERAL = r'(?:"[^"]*"|\\.|\[\$[^\]]*\]|[$% ]|[^\x00-\x7f])*'
 _NUMBER_FORMAT = re.compile(
-    rf"(?P<before>{_LITERAL})(?P<whole>[#,]*0+)(?:\.(?P<decimals>0+))?(?P<after>{_LITERAL})"
+    rf"(?P<before>{_LITERAL})"
+    r"(?:General|(?P<whole>[#,]*[#0]0*)(?:\.(?P<decimals>0*)(?P<optional>#*))?)"
+    rf"(?P<after>{_LITERAL})"
 )
+_GROUPED_DIGITS = re.compile(r"0+(?:[- ]0+)+")  # a telephone number or a postcode
 _PADDING = re.compile(r"[_*].|\[[A-Za-z]+\]")
 _QUOTING = re.compile(r'["\\\]]|\[\$|-[\dA-Fa-f]+(?=\])')
 
@@ -126,10 +130,28 @@ def _shown(cell: Any) -> str:
 
 def _number(value: float, number_format: str) -> str:
     """With its unit, as the sheet shows it: 15% is stored as 0.15, and $5 as 5."""
-    shape = _NUMBER_FORMAT.fullmatch(_PADDING.sub("", number_format[:200].split(";")[0]))
-    if shape is None or abs(value) >= 1e15:  # so an id that the sheet has rounded is no id
-        return f"{value:.15g}"
+    written = _PADDING.sub("", number_format[:200].split(";")[0])
+    plain = f"{value:.15g}"
+    if written == "General":
+        return plain
+    shape = _NUMBER_FORMAT.fullmatch(written)
+    if _GROUPED_DIGITS.fullmatch(mask := _QUOTING.sub("", written)):
+        digits = plain.zfill(mask.count("0"))
+        if plain.isdigit() and len(digits) == mask.count("0"):
+            return mask.replace("0", "{}").format(*digits)
+    if shape is None or not abs(value) < 1e15:  # so an id that the sheet has rounded is no id
+        return plain
     before, after = (_QUOTING.sub("", shape[side]) for side in ("before", "after"))
-    value *= 100 if "%" in re.sub(r'"[^"]*"|\\.', "", shape["after"]) else 1
-    grouping = "," if "," in shape["whole"] else f"0{shape['whole'].count('0')}"
-    return f"{before}{value:{grouping}.{len(shape['decimals'] or '')}f}{after}"
+    size = abs(Decimal(plain)) * (100 if "%" in re.sub(r'"[^"]*"|\\.', "", shape["after"]) else 1)
+    figures = _figures(size, shape) if shape["whole"] else plain.lstrip("-")
+    return f"{'-' if value < 0 else ''}{before}{figures}{after}"
+
+
+def _figures(size: Decimal, shape: re.Match[str]) -> str:
+    fixed, optional = len(shape["decimals"] or ""), len(shape["optional"] or "")
+    grouping = "," if "," in shape["whole"] else ""
+    with localcontext() as context:
+        context.rounding = ROUND_HALF_UP  # as a spreadsheet rounds
+        whole, _, part = f"{size:{grouping}.{fixed + optional}f}".partition(".")
+    part = part[:fixed] + part[fixed:].rstrip("0")
+    return whole.zfill(shape["whole"].count("0")) + (f".{part}" if part else "")

@@ -39,7 +39,16 @@ async def adopt(asker: Asker, file: discord.Attachment, channel: str | None, typ
     transfer.check_size(file.size)
     await asker.defer()
     data = await download(file)
-    done = await cards.adopt(asker, data, file.filename, channel=channel, typed=typed)
+    await _present(
+        asker, await cards.adopt(asker, data, file.filename, channel=channel, typed=typed)
+    )
+
+
+async def adopt_pasted(asker: Asker, text: str, channel: str | None) -> None:
+    await _present(asker, await cards.adopt(asker, text.encode(), PASTE, channel=channel))
+
+
+async def _present(asker: Asker, done: Adopted) -> None:
     screen = Screen(asker, importing.COMMAND, card(_("Persona"), "\n".join(_told(done))))
     if screen.embed and done.card.lorebook:
         offer = _(

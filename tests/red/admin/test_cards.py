@@ -75,6 +75,7 @@ async def test_a_channels_card_and_what_is_refused(world):
         ("cat.png", PNG, "holds no character card"),
         ("cat.jpg", b"\xff\xd8\xff\xe0", "no character card"),
         ("a.json", b'{"memories": []}', "no character card"),
+        ("a.json", b'{"entries": {"0": {"content": "x"}}}', "Attach it to `!memory import`"),
         ("a.json", b'{"name": ', "not valid JSON"),
         ("a.json", huge, "contextsize 16384"),
         ("a.txt", b"x" * 32_001, "limit is 32,000"),
@@ -82,6 +83,13 @@ async def test_a_channels_card_and_what_is_refused(world):
         assert words in (await attach(world, "persona set", name, data)).text
     assert "attach a character card" in (await world.manage("ai persona set")).text
     assert "Flint" in (await world.manage("ai persona show")).text
+
+    # A card that is pasted is still a card, and JSON of one's own is not.
+    pasted = json.dumps(CARD | {"description": "A sailor"}).encode()
+    assert (await attach(world, "persona set", "message.txt", pasted)).labels == ["Import lorebook"]
+    assert "rate my card" not in (await world.manage("ai persona show")).text
+    own = '{"name": "Flint", "personality": "dry"}'
+    assert own in (await world.manage(f"ai persona set {own}", "ai persona show")).text
 
     await world.manage("ai set contextsize 16384")
     await world.sync_slash()

@@ -28,17 +28,20 @@ async def test_moving_in_from_aiuser(fresh):
     assert not (cogs / "AIUser").exists()
     own = {
         "model": llm.model,
-        "custom_text_prompt": "{botname} of {servername}. Tease {authorname}. {randomnumber}",
+        "custom_text_prompt": "{botname} of {servername}. Tease {authorname}. {randomnumber}"
+        "\n<user>: {{date}}",
         "channels_whitelist": [general, other, 404],
         "always_reply_on_words": ["Hey bot", "a, b"],
         "parameters": '{"temperature": 0.4, "top_p": 0.9}',
         "ignore_regex": "^x",
+        "reply_to_mentions_replies": False,
+        "roles_whitelist": [303],
     }
     scopes = {
         "GLOBAL": {"custom_openai_endpoint": llm.url, "optout": [world.carol.id]},
         "GUILD": {str(guild): own, "7": {"custom_text_prompt": "Elsewhere"}},
         "TEXTCHANNEL": {str(other): {"custom_text_prompt": "Be formal.", "reply_percent": 1}},
-        "MEMBER": {str(guild): {str(alice): {"custom_text_prompt": "Be rude."}}},
+        "MEMBER": {str(guild): {str(alice): {"reply_percent": 0}}},
     }
     folder = store(world, "AIUser", "754070", scopes)
     await world.lab.bot.set_shared_api_tokens("openai", api_key=KEY)
@@ -49,6 +52,7 @@ async def test_moving_in_from_aiuser(fresh):
         (guild, "Allergy", "No peanuts", str(alice), None),
         (guild, "Odd", "For a name", "alice", None),
         (7, "Foreign", "Another server's", None, None),
+        (guild, "Layoffs", "", None, str(other)),
     ]
     with closing(aiuser_database(cogs, rows)):
         before = snapshot(folder)
@@ -56,11 +60,13 @@ async def test_moving_in_from_aiuser(fresh):
         shown = await preview(world, "aiuser")
         for words in (
             *("never agreed", "other members can read them", "Memories: 4.", "a channel: 2."),
-            *("<#404>", "`a, b`", "`top_p`", "`ignore_regex`", "`{randomnumber}`", "`Odd`"),
+            *("<#404>", "`a, b`", "`top_p`", "`ignore_regex`", "`{randomnumber}`", "read: `#5`"),
+            *("everyone can call me", "only in the channels below", "`reply_to_mentions_replies`"),
+            *("`{{date}}`", "skipped: `#7`"),
             f"members: <@{alice}>",
         ):
             assert words in shown.text
-        assert KEY not in shown.text and not llm.requests
+        assert not any(each in shown.text for each in (KEY, "Odd", "Layoffs")) and not llm.requests
         shown = await shown.click("Leave out members")
         assert "can read them" not in shown.text and "Memories: 3." in shown.text
         done = await shown.click("Import")
@@ -72,6 +78,7 @@ async def test_moving_in_from_aiuser(fresh):
         assert llm.chats[-1].headers["Authorization"] == f"Bearer {KEY}"
         assert llm.chats[-1].json["temperature"] == 0.4
         assert "of Lab. Tease the current speaker." in world.prompt and "Five coins" in world.prompt
+        assert "\n<user>: {{date}}" in world.prompt
         hidden = ("4711", "a thread", "peanuts", "For a name", "Another", "private remark")
         assert not any(each in world.prompt for each in hidden)
         await world.say(world.bob, "and here?", world.other, expect=1)
@@ -102,13 +109,21 @@ async def test_moving_in_from_a_loaded_assistant(fresh):
         "blacklist": [world.other.id, world.carol.id],
         "trigger_phrases": [r"\b(help|support)\b", r"order \d+"],
         "timezone": "Asia/Seoul",
-        "embeddings": {"Older": {"text": "From Config", "embedding": [0.1, 0.2]}},
+        "embeddings": {
+            "Older": {"text": "From Config", "embedding": [0.1, 0.2]},
+            "": {"text": None},
+        },
     }
     config = Config.get_conf(None, 117117117, cog_name="Assistant", force_registration=True)
     config.register_global(db={})
     await config.db.set({"default_model": llm.model, "configs": {str(guild): own}})
     cogs = world.lab.data_dir / "cogs"
     chroma_database(cogs, {7: {"Foreign": "Not ours"}, guild: {"Fee": "Five coins"}})
+    blocked = [each.id for each in world.lab.bot.get_guild(guild).channels]
+    async with config.db() as db:
+        db["configs"][str(guild)]["blacklist"] = blocked
+    assert "empty `chat` list I answer everywhere" in (await preview(world, "assistant")).text
+    await config.db.set_raw("configs", str(guild), value=own)
     before = snapshot(cogs / "Assistant")
 
     shown = await preview(world, "assistant")

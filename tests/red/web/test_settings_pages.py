@@ -86,6 +86,24 @@ async def test_channels_and_their_personas_keep_what_a_manager_cannot_see(world)
     assert (await browser.get("/settings?group=Bot owner")).status == 403
 
 
+async def test_a_persona_from_a_file_can_be_edited_at_its_length(world):
+    long, box = "A sailor.\n" * 600, f"persona_{world.other.id}"
+    browser = await sign_in(world, world.admin)
+    refused = await (await browser.get("/settings")).submit("Save", persona=long)
+    assert "Not saved: persona" in refused.text
+    for command in ("set", "channel other"):
+        file = ("persona.txt", long.encode())
+        await world.say(world.admin, f"!ai persona {command}", attachments=[file], expect=1)
+    form = await browser.get("/settings")
+    assert "up to 4000" not in form.text
+    await form.submit("Save", persona=f"{long}Kind.")
+    form = await (await browser.get("/settings/personas")).submit("Save", **{box: f"{long}Dry."})
+    assert "no room to talk" in (await form.submit("Save", **{box: long * 4})).text
+    saved = await stored(world)
+    assert saved.chosen["persona"] == f"{long}Kind."
+    assert saved.personas == {world.other.id: f"{long}Dry."}
+
+
 async def test_a_key_goes_in_and_never_comes_out(llm, monkeypatch):
     refusal = Reply(status=401, body={"error": {"message": "Incorrect key"}})
     llm.respond = lambda got: (

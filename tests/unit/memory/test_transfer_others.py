@@ -62,6 +62,14 @@ def test_a_sheet_is_read_as_it_is_shown():
         (1200, '"$"#,##0.00_);[Red]("$"#,##0.00)'): "$1,200.00",
         (5, "#,##0\\ [$€-407]"): "5 €",
         (501, "00000"): "00501",
+        (5000, '#,###"원"'): "5,000원",
+        (0.155, "0.0#%"): "15.5%",
+        (2.5, 'General" kg"'): "2.5 kg",
+        (3, '0.## "km"'): "3 km",
+        (2.5, "0"): "3",
+        (-1.005, "[$$-409]#,##0.00"): "-$1.01",
+        (1012345678, "000\\-0000\\-0000"): "010-1234-5678",
+        (123456, "00-00"): "123456",
         datetime.fromisoformat("2030-01-31"): "2030-01-31",
         datetime.fromisoformat("2030-01-31T18:30"): "2030-01-31 18:30",
     }
@@ -83,6 +91,9 @@ def test_assistants_export_keeps_its_names_even_when_vectors_make_it_huge():
     assert texts(reading) == [(name, entry["text"]) for name in names]
     assert left_out(reading, FilePart.FIELD) == ["embedding"]
     assert texts(read(zipped({"e.csv": "name,text\nFee,5"}), "e.zip")) == [("Fee", "5")]
+    long = read(b"name,text\nSaga," + b"word " * 1000 + b"\nFee,5", "e.csv")
+    assert [title for title, _ in texts(long)] == ["Saga (1/2)", "Saga (2/2)", "Fee"]
+    assert left_out(long, FilePart.SPLIT_ENTRY) == ["Saga"]
 
 
 def test_a_lorebook_in_each_of_its_shapes():
@@ -145,6 +156,14 @@ def test_cards_of_each_version():
     for file in (*files, png_with(chara={"name": "Old", "description": "x"}, ccv3=v3)):
         assert read_card(file).essence == "You are 이오.\n\n이오 likes the current speaker."
     assert read_card(files[1]).unused == ["creator_notes"]
+
+
+def test_a_card_keeps_markup_and_names_what_it_does_not_use():
+    text = "<user>{{user}}</user> <BOT>{{// on {{char}} }} {{random::{{char}}::x}} {a} {{{char}}}"
+    fields = {"name": "Io", "description": text, "rules": ["Be kind"], "tags": ["sea"]}
+    card = read_card(json.dumps(fields).encode())
+    assert card.essence.endswith("<user>the current speaker</user> Io {{random::Io::x}} {a} {Io}")
+    assert (card.unknown, card.unused) == (["{{random::Io::x}}"], ["rules"])
 
 
 @pytest.mark.parametrize(
