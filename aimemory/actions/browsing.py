@@ -8,6 +8,7 @@ from typing import cast
 
 import discord
 
+from ..base.permissions import can_read
 from ..base.tokens import memory_budget
 from ..conversation.audiences import model_in
 from ..conversation.channels import Channel, is_listed
@@ -16,7 +17,6 @@ from ..memory.recall import Found, Offer
 from ..memory.records import Memory
 from ..memory.refusals import UnreadableChannel
 from ..memory.view import View
-from ..settings.kinds import can_read
 from .actor import Actor
 from .selection import Selection, in_order, passing, selected
 

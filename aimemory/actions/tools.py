@@ -7,12 +7,12 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from ..base.differences import closest
 from ..base.errors import Refusal
 from ..net.addresses import base_url, origin_of
 from ..net.failures import ServiceError
 from ..settings import reach
 from ..settings import tool_refusals as refusals
-from ..settings.kinds import closest
 from ..toolbox.choices import McpServer, ToolChoice, ToolMode, ToolSetup
 from ..toolbox.tools import KnownTool
 from ._managing import member_of

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 import discord
 
 from ..base.mentions import with_names
+from ..base.permissions import can_read
 from ..conversation import consent
 from ..conversation.audiences import private_place
 from ..conversation.channels import DISCORD_ERRORS, Channel
@@ -18,7 +19,6 @@ from ..conversation.message_kinds import said_in
 from ..memory.recall.terms import keys_of
 from ..memory.records import Audience
 from ..provenance.unanswered import QuestionMark
-from ..settings.kinds import can_read
 from ._managing import member_of
 from .actor import Actor
 

@@ -11,9 +11,9 @@ from typing import Any
 from redbot.core import commands
 
 from ..actions import access
+from ..base.differences import closest
 from ..base.i18n import _
 from ..settings.declared import OWNER
-from ..settings.kinds import closest
 from ..ui.admin.panel import panel as settings_panel
 from ..ui.asker import Asker
 from ..ui.memory.panel import panel as memory_panel

@@ -8,9 +8,9 @@ import discord
 
 from ..base.code_spans import find_outside_code
 from ..base.mentions import with_names
+from ..base.permissions import can_read
 from ..base.reasons import Declined, Reason
 from ..core import Core
-from ..settings.kinds import can_read
 from . import consent, content
 from .audiences import private_place
 from .call import Call

@@ -13,10 +13,11 @@ from typing import Any, Literal, TypeVar, get_args
 import discord
 from dateutil import tz
 
+from ..base.differences import closest
 from ..base.errors import Refusal
 from ..base.i18n import N_
 from . import kinds
-from .kinds import BadValue, Kind, Seconds, Switch, Unfit, Whole, closest
+from .kinds import BadValue, Kind, Seconds, Switch, Unfit, Whole
 from .web_address import LOOPBACK, OwnAddress, PublicAddress
 
 T = TypeVar("T")

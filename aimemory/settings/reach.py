@@ -10,8 +10,9 @@ import discord
 
 from ..base.errors import Refusal
 from ..base.i18n import _
+from ..base.permissions import can_read
 from .declared import LISTS, ServerSettings
-from .kinds import BadValue, Forums, can_read
+from .kinds import BadValue, Forums
 
 _UNASKED = ("spontaneous", "always")
 

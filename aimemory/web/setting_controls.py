@@ -15,6 +15,7 @@ import discord
 from multidict import MultiDict
 
 from ..base.i18n import _
+from ..base.permissions import can_read
 from ..settings import kinds
 from ..settings.declared import Setting
 from .discord_text import name_of
@@ -80,7 +81,7 @@ def controls_for(
 def rows_for(member: discord.Member) -> list[tuple[str, list[discord.abc.GuildChannel]]]:
     """The channels that they can read, under their categories' names."""
     groups = (
-        (category.name if category else "", [e for e in inside if kinds.can_read(member, e)])
+        (category.name if category else "", [e for e in inside if can_read(member, e)])
         for category, inside in member.guild.by_category()
     )
     return [(name, list(inside)) for name, inside in groups if inside]

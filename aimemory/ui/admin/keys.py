@@ -8,11 +8,11 @@ from dataclasses import replace
 
 from ...actions import endpoints
 from ...actions.endpoints import GROUPS, Wanted
+from ...base.differences import closest
 from ...base.errors import Refusal
 from ...base.i18n import _
 from ...net.failures import Cause, ServiceError
 from ...net.presets import PRESETS
-from ...settings.kinds import closest
 from ...settings.store import Slot
 from ...wording import explain
 from ...wording.markup import code, did_you_mean

@@ -1,0 +1,30 @@
+"""The kinds of value that a setting can have: how each is typed, checked and shown."""
+
+from .amounts import Money, Number, Seconds, Whole
+from .choices import Choice, Switch, Zone
+from .kind import BadValue, Kind, Unfit
+from .mentions import Channels, Forums, Mentions, Roles, TextChannel
+from .texts import Address, Hosts, Prose, Servers, Words
+
+__all__ = [
+    "Address",
+    "BadValue",
+    "Channels",
+    "Choice",
+    "Forums",
+    "Hosts",
+    "Kind",
+    "Mentions",
+    "Money",
+    "Number",
+    "Prose",
+    "Roles",
+    "Seconds",
+    "Servers",
+    "Switch",
+    "TextChannel",
+    "Unfit",
+    "Whole",
+    "Words",
+    "Zone",
+]

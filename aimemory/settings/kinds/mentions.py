@@ -1,0 +1,119 @@
+"""Settings that take roles or channels of the server."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Protocol
+
+import discord
+
+from ...base.differences import closest
+from ...base.i18n import _
+from ...base.permissions import can_read
+from .kind import ROOM, Kind, Unfit, listed
+
+_MENTION = re.compile(r"<(?:#|@&)(\d+)>|https://[\w.]*discord(?:app)?\.com/channels/\d+/(\d+)/?")
+
+
+class _Named(Protocol):
+    @property
+    def id(self) -> int: ...
+    @property
+    def name(self) -> str: ...
+
+
+@dataclass
+class Mentions(Kind):
+    """Roles or channels, as mentions, ids or names."""
+
+    most: int = 500
+    off = ()
+    sigil = ""
+
+    def candidates(self, guild: discord.Guild) -> Iterable[_Named]:
+        raise NotImplementedError
+
+    def known_to(self, member: discord.Member) -> Iterable[_Named]:
+        """The candidates whose names this person may learn."""
+        return self.candidates(member.guild)
+
+    def _parse(self, typed: str, member: discord.Member | None) -> tuple[int, ...]:
+        if member is None:
+            raise Unfit
+        return self.named(typed, member)
+
+    def named(self, typed: str, member: discord.Member) -> tuple[int, ...]:
+        """Unlike `parse`, this reads `off` as a name."""
+        visible = list(self.known_to(member))[::-1]  # of two with one name, the first wins
+        known = {each.name.casefold(): each.id for each in visible}
+        known |= {each.name: each.id for each in visible}
+        known |= {str(each.id): each.id for each in self.candidates(member.guild)}
+
+        def find(word: str) -> int | None:
+            word = word.strip().lstrip("#@")
+            return known.get(word) or known.get(word.casefold())
+
+        ids = []
+        for part in _MENTION.sub(lambda found: f",{found[1] or found[2]},", typed).split(","):
+            for word in [part] if find(part) else part.split():
+                if (id_ := find(word)) is None:
+                    raise Unfit(closest(word, (each.name for each in visible)))
+                ids.append(id_)
+        if not 0 < len(set(ids)) <= self.most:
+            raise Unfit
+        return tuple(dict.fromkeys(ids))
+
+    def _typed(self, value: tuple[int, ...]) -> str:
+        return " ".join(f"<{self.sigil}{id_}>" for id_ in value)
+
+    def shown(self, value: tuple[int, ...], room: int = ROOM) -> str:
+        return listed(self._typed(value).split(), room)
+
+
+class Roles(Mentions):
+    """Roles of the server."""
+
+    sigil = "@&"
+
+    def candidates(self, guild: discord.Guild) -> Iterable[_Named]:
+        return guild.roles[1:]
+
+    def expected(self) -> str:
+        return _("roles of this server, or `off`")
+
+
+class Channels(Mentions):
+    """Channels of the server in which people can write."""
+
+    sigil = "#"
+
+    def candidates(self, guild: discord.Guild) -> Iterable[discord.abc.GuildChannel]:
+        return (*guild.text_channels, *guild.forums, *guild.voice_channels, *guild.stage_channels)
+
+    def known_to(self, member: discord.Member) -> Iterable[_Named]:
+        return (each for each in self.candidates(member.guild) if can_read(member, each))
+
+    def expected(self) -> str:
+        return _("channels of this server (a thread follows its parent), or `off`")
+
+
+class Forums(Channels):
+    """Forum channels of the server."""
+
+    def candidates(self, guild: discord.Guild) -> Iterable[discord.abc.GuildChannel]:
+        return guild.forums
+
+    def expected(self) -> str:
+        return _("forum channels of this server, or `off`")
+
+
+class TextChannel(Channels):
+    """One text channel."""
+
+    def candidates(self, guild: discord.Guild) -> Iterable[discord.abc.GuildChannel]:
+        return guild.text_channels
+
+    def expected(self) -> str:
+        return _("one text channel of this server, or `off`")
