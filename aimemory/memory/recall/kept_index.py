@@ -118,7 +118,7 @@ class KeptIndex:
                 gone.append(id_)
             room -= max(len(memory.text.body) if memory else 0, _LEAST_CHARACTERS)
         index.remove(*gone)
-        self._unsaved += index.put(changed)
+        self._unsaved += index.put(changed) + len(gone)
 
     def _is_due(self) -> bool:
         return self._unsaved >= _WORTH_KEEPING and self._erasures_begun == self._erasures_ended

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
-from collections.abc import Collection, MutableMapping, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import closing
 
 import apsw
@@ -15,12 +15,13 @@ from .terms import MARKS
 
 # Terms arrive ready-made and are scored by us, so FTS5 keeps neither text nor positions.
 # A look-up reads through one page of each segment, so small pages are faster.
+# Merging deleted rows away would stall the loop, and is left to `compacted`.
 _SCHEMA = f"""
 CREATE VIRTUAL TABLE postings USING fts5(
     terms, content='', contentless_delete=1, detail=none,
     tokenize="ascii tokenchars '{"".join(MARKS)}'"
 );
-INSERT INTO postings(postings, rank) VALUES ('pgsz', 500);
+INSERT INTO postings(postings, rank) VALUES ('pgsz', 500), ('deletemerge', 0);
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(postings, row)
 """
 # A deleted row's terms stay in its segment until that is merged, and then in the free pages.
@@ -44,6 +45,7 @@ class Postings:
         # Common terms are slow to read and asked for all the time.
         self._common: dict[str, int] = {}
         self._recent: LRUCache[str, int] = LRUCache(_CACHED_TERMS)
+        self._removed = 0  # slots that those two still show
         self._vocabulary: dict[str, list[str]] = {}
         if not stored:
             self._db.execute(_SCHEMA)
@@ -63,7 +65,9 @@ class Postings:
         with self._db:
             self._db.executemany("INSERT INTO postings(rowid, terms) VALUES (?, ?)", texts)
         self._slots = max(self._slots, texts[-1][0] + 1)
-        for cache in self._caches_to_mend():
+        self._note_write()
+        self._forget_removed()
+        for cache in (self._common, self._recent):
             cached = set(cache)
             for slot, terms in rows:
                 for term in terms & cached:
@@ -74,13 +78,12 @@ class Postings:
             return
         with self._db:
             self._db.executemany("DELETE FROM postings WHERE rowid = ?", zip(sorted(slots)))
-        gone = as_set(slots, self._slots)
-        for cache in self._caches_to_mend():
-            for term, holders in list(cache.items()):
-                if lost := holders & gone:
-                    cache[term] = holders ^ lost
+        self._note_write()
+        self._removed |= as_set(slots, self._slots)
 
     def holding(self, term: str) -> int:
+        if self._removed:
+            self._forget_removed()
         found = self._common.get(term) or self._recent.get(term)
         if found is None:
             found = self._recent[term] = self._read(f'"{term}"')
@@ -118,11 +121,17 @@ class Postings:
             sets = [self._read(f'"{term}"').to_bytes(width, "little") for term in terms]
             return [self._db.serialize("main"), json.dumps(terms).encode(), b"".join(sets)]
 
-    def _caches_to_mend(self) -> Sequence[MutableMapping[str, int]]:
-        """After a write."""
+    def _note_write(self) -> None:
         self.writes += 1
         self._vocabulary.clear()
-        return self._common, self._recent
+
+    def _forget_removed(self) -> None:
+        """Put off until needed, since it costs as much for one slot as for thousands."""
+        for cache in (self._common, self._recent) if self._removed else ():
+            for term, holders in list(cache.items()):
+                if lost := holders & self._removed:
+                    cache[term] = holders ^ lost
+        self._removed = 0
 
     def _read(self, query: str) -> int:
         slots = self._db.execute("SELECT group_concat(rowid) FROM postings(?)", (query,)).get

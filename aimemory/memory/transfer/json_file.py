@@ -13,6 +13,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from ...base.uncollected import untrack
 from ..records import Action, EmptyBody, Memory, Revision, Text, TooLong
 from ..view import without_concealed
 from .fields import FIELDS, UnreadableField, as_json, has_fields, with_fields
@@ -175,6 +176,7 @@ def _fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if (name := field_name(key)) in fields:
             raise BadFile(Problem.REPEATED_FIELD, detail=name)
         fields[name] = value
+    untrack(fields, *fields.values())  # a tree, which is held until all of it is read
     return fields
 
 

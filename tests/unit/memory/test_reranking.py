@@ -2,7 +2,7 @@
 
 import pytest
 
-from aimemory.memory.recall import Match
+from aimemory.memory.recall import Match, english
 from aimemory.memory.recall.reranking import rerank
 from aimemory.memory.sources.holdings import stand_ins
 from aimemory.memory.sources.records import Passage
@@ -44,3 +44,11 @@ async def test_a_passage_is_found_by_a_synonym_alone():
     texts = ["Pets are welcome.", "Directories can be deleted."]
     view = view_of([Passage(text, "a.md") for text in texts])
     assert [match.id for match in await view.rank("how do I get rid of a folder?", (), 8)] == [2]
+
+
+def test_no_form_of_a_word_is_skipped_as_unpromising():
+    forms = "relational sensibility filing happy parties py went bought children generalizations"
+    for word in forms.split():
+        key = english.stem(word)
+        for stub in (key[:length] for length in range(2, len(key) + 1)):
+            assert word.startswith(tuple(english.starts_of(stub))), (word, stub)
