@@ -78,6 +78,7 @@ async def resolve(actor: Actor, id_: int) -> Proposal:
 
 async def resolve_as_mended(actor: Actor, id_: int) -> bool:
     """After a change for a report's sake. Gives whether the report was resolved by it."""
+    await actor.require(actor.command or "memory edit")
     if await actor.applies_at_once():  # or else they have only proposed a change
         with suppress(AlreadyDecided, Unknown):  # by somebody else, while the form was open
             return bool(await resolve(actor, id_))

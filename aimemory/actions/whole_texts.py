@@ -32,6 +32,7 @@ class TypedText:
 
 async def as_typed(actor: Actor, text: Text) -> TypedText:
     """It names no channel that the actor cannot view."""
+    await actor.require(actor.command or "memory add")
     guild, can_view = actor.guild, can_view_one(actor.user)
     member = guild.get_member(text.about) if guild and text.about else None
     places = [id_ for id_ in text.audience if guild and guild.get_channel(id_) and can_view((id_,))]
