@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from ..knowledge import documents
 from ..memory import importing, transfer
 from ..memory.records import Memory
 from ..memory.transfer import Reading
@@ -30,8 +31,15 @@ async def read(actor: Actor, data: bytes, name: str, encoding: str) -> Sequence[
     await actor.require("memory import")
     now = (await actor.writable()).now()
     return await asyncio.to_thread(
-        transfer.read_file, data, name, encoding=encoding, by=actor.user.id, at=now
+        transfer.read_file, data, name, encoding=encoding, by=actor.user.id, at=now, sheets=_sheets
     )
+
+
+def _sheets(data: bytes) -> list[transfer.Worksheet]:
+    try:
+        return documents.read_apart(transfer.sheets_in, data)
+    except documents.Unreadable:  # the process ran out of memory or time
+        raise transfer.BadFile(transfer.Problem.BROKEN_ZIP) from None
 
 
 async def find_edits(actor: Actor, reading: Reading) -> Sequence[importing.Edit]:

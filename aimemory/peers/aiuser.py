@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import json
 import sqlite3
-from contextlib import suppress
 from typing import Any
 
 import discord
@@ -76,8 +75,11 @@ async def read(bot: Red, guild: discord.Guild) -> Belongings:
     found.take_triggers(own.always_reply_on_words or ())
     found.take_value("history", own.messages_backread, "messages_backread")
     found.take_value("images", own.scan_images, "scan_images")
-    with suppress(ValueError):
+    try:
         parameters = dict(json.loads(own.parameters or "{}") or {})
+    except (ValueError, TypeError):
+        found.remark(Remark.OTHER_SETTINGS, "parameters")
+    else:
         found.take_value("temperature", parameters.pop("temperature", None), "temperature")
         found.leave(parameters)
     found.leave(own.model_extra)

@@ -6,6 +6,7 @@ from .formats import readable
 from .limits import MOST_BYTES
 from .results import Progress, Read
 from .sites import read_page, read_site
+from .worker import read_apart
 
 __all__ = [
     "MOST_BYTES",
@@ -14,6 +15,7 @@ __all__ = [
     "Skipped",
     "Unread",
     "Unreadable",
+    "read_apart",
     "read_file",
     "read_files",
     "read_page",

@@ -6,15 +6,19 @@ import asyncio
 import pickle
 import subprocess
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, TypeVar, cast
 
 from ...base.unread import Unread, Unreadable
+from .formats import read_document
 from .results import Read
 from .time_limit import TimeLimit
 
 _PROGRAM = Path(__file__).with_name("worker_program.py")
+_APART_SECONDS = 600
+_T = TypeVar("_T")
 
 
 class DocumentWorker:
@@ -37,7 +41,9 @@ class DocumentWorker:
             raise Unreadable(Unread.UNKNOWN_TYPE)
         process = self._process = self._process or _Process()
         try:
-            answer = await limit.run(lambda: process.ask(limit.left, origin, kind, data, encoding))
+            answer = await limit.run(
+                lambda: process.ask(limit.left, read_document, origin, kind, data, encoding)
+            )
         except BaseException:
             await self._stop()
             raise
@@ -52,6 +58,19 @@ class DocumentWorker:
             await asyncio.to_thread(process.clear_away)
 
 
+def read_apart(reader: Callable[[bytes], _T], data: bytes) -> _T:
+    """Runs a module's own function in a process of its own. Blocks."""
+    process = _Process()
+    try:
+        answer = process.ask(_APART_SECONDS, reader, data)
+    finally:
+        process.kill()
+        process.clear_away()
+    if isinstance(answer, Exception):
+        raise answer
+    return answer
+
+
 class _Process:
     """Uses plain pipes from a thread, since not every event loop can run a subprocess."""
 
@@ -61,11 +80,13 @@ class _Process:
         self._input = cast("IO[bytes]", self._child.stdin)
         self._output = cast("IO[bytes]", self._child.stdout)
 
-    def ask(self, seconds: float, *document: str | bytes) -> tuple[Read, list[str]] | Exception:
+    def ask(
+        self, seconds: float, reader: Callable[..., _T], *document: str | bytes
+    ) -> _T | Exception:
         try:
-            pickle.dump((seconds, document), self._input)
+            pickle.dump((seconds, reader.__module__, reader.__name__, document), self._input)
             self._input.flush()
-            return cast("tuple[Read, list[str]] | Exception", pickle.load(self._output))
+            return cast("_T | Exception", pickle.load(self._output))
         except (OSError, EOFError, pickle.UnpicklingError):  # it died, as for lack of memory
             raise Unreadable(Unread.BROKEN) from None
 

@@ -31,19 +31,18 @@ def _limit_memory() -> None:
             resource.setrlimit(resource.RLIMIT_AS, (_MOST_MEMORY, _MOST_MEMORY))
 
 
-def _serve(package: str) -> None:
+def _serve() -> None:
     answers, sys.stdout = sys.stdout.buffer, sys.stderr  # a library may print
-    read_document = importlib.import_module(f"{package}.formats").read_document
     nowhere = os.open(os.devnull, os.O_WRONLY)
     while True:
         try:
-            seconds, document = pickle.load(sys.stdin.buffer)
+            seconds, module, reader, document = pickle.load(sys.stdin.buffer)
         except EOFError:
             return
         # Ends this process if the bot has died and so cannot.
         faulthandler.dump_traceback_later(seconds + _GRACE_SECONDS, file=nowhere, exit=True)
         try:
-            answer = read_document(*document)
+            answer = getattr(importlib.import_module(module), reader)(*document)
         except Exception as error:
             answer = error
         faulthandler.cancel_dump_traceback_later()
@@ -56,4 +55,6 @@ if __name__ == "__main__":
     _limit_memory()
     sys.path[:] = sys.argv[2:]
     _register_bare(sys.argv[1])
-    _serve(sys.argv[1])
+    # openpyxl would load another cog's numpy, whose threads reserve more than our limit.
+    sys.modules["numpy"] = None  # type: ignore[assignment]
+    _serve()

@@ -10,6 +10,7 @@ from .placeholders import Placeholders
 from .problems import MAX_DEPTH, MAX_FILE_BYTES, MAX_LINES, MAX_ROWS, BadFile, Problem
 from .reading import Reading, check_size, is_pasted_card, lorebook_of, read_card, read_file
 from .rows import FilePart, LeftOut, Way
+from .workbook import Worksheet, sheets_in
 
 __all__ = [
     "MAX_DEPTH",
@@ -25,12 +26,14 @@ __all__ = [
     "Reading",
     "UnreadableField",
     "Way",
+    "Worksheet",
     "check_size",
     "has_fields",
     "is_pasted_card",
     "lorebook_of",
     "read_card",
     "read_file",
+    "sheets_in",
     "texts_of",
     "with_fields",
     "without_vectors",

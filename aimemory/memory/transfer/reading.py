@@ -21,7 +21,7 @@ from .packed import only_file, without_vectors
 from .problems import MAX_FILE_BYTES, MAX_ROWS, BadFile, Problem
 from .rows import FilePart, FileRow, LeftOut, Rows, Way, unix_newlines
 from .text_file import read_text
-from .workbook import read_workbook
+from .workbook import Worksheet, read_workbook, sheets_in
 
 # Python lists these among its text codecs, but no file is saved in them, and some are quadratic.
 _NOT_CHARSETS = {"idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined"}
@@ -44,7 +44,13 @@ class Reading:
 
 
 def read_file(
-    data: bytes, filename: str, *, encoding: str = "utf-8-sig", by: int, at: int
+    data: bytes,
+    filename: str,
+    *,
+    encoding: str = "utf-8-sig",
+    by: int,
+    at: int,
+    sheets: Callable[[bytes], list[Worksheet]] = sheets_in,
 ) -> list[Reading]:
     """One plain reading, or the guesses for a person to choose from."""
     check_size(len(data))
@@ -53,7 +59,7 @@ def read_file(
     if data in (write_json([]), write_csv([])):  # even an empty export can be imported
         return [Reading([], [], Way.PLAIN, at)]
     readings, refusals = [], []
-    for rows in _ways(data, _extension(filename), encoding):
+    for rows in _ways(data, _extension(filename), encoding, sheets):
         try:
             readings.append(_reading(rows, by, at))
         except BadFile as refusal:
@@ -98,9 +104,11 @@ def _extension(filename: str) -> str:
     return PurePosixPath(filename).suffix.lower()
 
 
-def _ways(data: bytes, extension: str, encoding: str) -> list[Rows]:
+def _ways(
+    data: bytes, extension: str, encoding: str, sheets: Callable[[bytes], list[Worksheet]]
+) -> list[Rows]:
     if extension in (".xlsx", ".xlsm"):
-        return read_workbook(data)
+        return read_workbook(sheets(data))
     if extension == ".png":
         return [_lore(read_card(data))]
     read = _reader(extension)

@@ -9,7 +9,7 @@ import zipfile
 from collections.abc import Iterator
 from datetime import date, datetime, time
 from decimal import ROUND_HALF_UP, Decimal, localcontext
-from typing import Any
+from typing import Any, NamedTuple
 
 from .csv_file import read_csv
 from .packed import check_unpacked, opened_zip
@@ -33,8 +33,16 @@ _PADDING = re.compile(r"[_*].|\[[A-Za-z]+\]")
 _QUOTING = re.compile(r'["\\\]]|\[\$|-[\dA-Fa-f]+(?=\])')
 
 
-def read_workbook(data: bytes) -> list[Rows]:
-    """The first visible sheet that has a header. The others are named as left out."""
+class Worksheet(NamedTuple):
+    """One sheet that is not empty."""
+
+    title: str
+    is_visible: bool
+    text: str  # as CSV
+
+
+def sheets_in(data: bytes) -> list[Worksheet]:
+    """openpyxl keeps an object for each row, so the collector would pause the bot's own process."""
     import openpyxl
 
     with opened_zip(data) as archive:
@@ -43,13 +51,21 @@ def read_workbook(data: bytes) -> list[Rows]:
             io.BytesIO(data), read_only=True, data_only=True, keep_links=False
         )
         writer = _SheetWriter()
-        sheets = [(each, text) for each in book.worksheets if (text := writer.as_csv(each))]
+        return [
+            Worksheet(each.title, each.sheet_state == "visible", text)
+            for each in book.worksheets
+            if (text := writer.as_csv(each))
+        ]
+
+
+def read_workbook(sheets: list[Worksheet]) -> list[Rows]:
+    """The first visible sheet that has a header. The others are named as left out."""
     found: list[tuple[str, list[Rows]]] = []
     refusal = BadFile(Problem.EMPTY)
-    for sheet, text in sheets:
+    for sheet in sheets:
         try:
-            if sheet.sheet_state == "visible":
-                found.append((sheet.title, read_csv(f"sep=,\n{text}")))
+            if sheet.is_visible:
+                found.append((sheet.title, read_csv(f"sep=,\n{sheet.text}")))
         except BadFile as bad:
             if bad.problem is not Problem.NO_HEADER:
                 raise
@@ -57,7 +73,7 @@ def read_workbook(data: bytes) -> list[Rows]:
     if not found:
         raise refusal
     title, ways = min(found, key=lambda each: each[1][0].way is not Way.PLAIN)
-    others = [LeftOut(FilePart.SHEET, each.title) for each, _ in sheets if each.title != title]
+    others = [LeftOut(FilePart.SHEET, each.title) for each in sheets if each.title != title]
     for way in ways:
         way.left_out.extend(others)
     return [Rows(_in_a_sheets_words(way), way.left_out, way.way) for way in ways]

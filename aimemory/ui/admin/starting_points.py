@@ -44,12 +44,13 @@ _WORDS: dict[Use, _Words] = {
         N_("Add a fact with `[p]memory add`. What members submit waits in `[p]memory review`."),
     ),
 }
-# The settings that cost calls, or send the model more than it would get otherwise.
+# The settings that cost calls, or send more to the model or to people than otherwise.
 _COSTS = {
     "read": N_("Memories and passages go to the model with a question."),
     "spontaneous": N_("Joining in costs calls, and sends messages that were not meant for me."),
     "helpdesk": N_("A new post goes to the model without a mention, and can cost a call."),
     "followup": N_("A member's next messages go to the model without a mention, at a call each."),
+    "threads": N_("Memory may reach people in a thread who cannot see its parent channel."),
     "autoextract": N_("Making drafts costs a further call after a talk."),
 }
 _MOST_CHOSEN = 10

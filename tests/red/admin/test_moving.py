@@ -96,6 +96,9 @@ async def test_moving_in_from_aiuser(fresh):
         await world.mention(world.bob, "food?")
         assert "about alice" in world.prompt and "Five coins" not in world.prompt
         assert snapshot(folder) == before
+    for odd in ("[1]", "{cut"):
+        store(world, "AIUser", "754070", {"GUILD": {str(guild): {"parameters": odd}}})
+        assert "Other settings: `parameters`" in (await preview(world, "aiuser")).text
 
 
 async def test_moving_in_from_a_loaded_assistant(fresh):

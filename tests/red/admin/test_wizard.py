@@ -143,5 +143,7 @@ async def test_a_starting_point_says_what_it_sets_and_keeps_what_was_chosen(worl
     assert (now.helpdesk, now.read) == ((forum.id,), (other, general))
     assert (now.followup, now.sources) == (120, "all")
 
-    done = await (await starting_point(world, "A team's memory")).click("Apply")
+    preview = await starting_point(world, "A team's memory")
+    assert "cannot see its parent channel" in preview.text
+    done = await preview.click("Apply")
     assert "cannot see its parent channel" in done.text and (await settings()).threads

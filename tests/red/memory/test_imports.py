@@ -1,7 +1,9 @@
 """How a file is read, what is asked and reported, and how an import is undone."""
 
+import io
 import json
 
+import openpyxl
 from red.memory.doings import bodies, exported, fill, now, upload
 
 
@@ -35,6 +37,17 @@ async def test_plain_files_are_imported_whole_and_at_once(fresh):
         assert f"Imported: {len(expected)}. Duplicates skipped: 0." in result.text
         assert await stored(fresh) == expected
         assert f"removed: {len(expected)}." in (await result.click("Undo")).text
+
+
+async def test_a_workbook_is_opened_outside_the_bots_process(fresh, monkeypatch):
+    book = openpyxl.Workbook()
+    for row in (("Question", "Answer"), ("회비", 5000)):
+        book.active.append(row)
+    book.save(data := io.BytesIO())
+    monkeypatch.delattr(openpyxl, "load_workbook")
+    for content, words in ((data.getvalue(), "Imported: 1."), (b"PK", "It is damaged")):
+        assert words in (await upload(fresh, "a.xlsx", content)).text
+    assert await stored(fresh) == [("회비", "5000")]
 
 
 async def test_the_result_names_what_is_in_no_memory(fresh):
