@@ -1,0 +1,64 @@
+"""The sample of sources, tools, unanswered questions and reposts, each in its format 1.
+
+It holds what the constants here say, and is never made again.
+"""
+
+import shutil
+from unittest import mock
+
+from storage.sample import FORMAT_1
+from storage.shelf import ANN, BEN, NOW, SERVER, database, needs_postgres, shelf_at
+from storage.test_format1 import Instance, needs_home
+
+from aimemory.base import clock
+from aimemory.llm.requests import Tool
+from aimemory.memory.sources import Passage
+from aimemory.memory.view import Viewer
+from aimemory.provenance.reposts import Reposts
+from aimemory.provenance.unanswered import QuestionMark, UnansweredLog
+from aimemory.toolbox.choices import McpServer, ToolChoice, ToolSetup, ToolSetups
+
+SAMPLE = FORMAT_1.with_name("added-documents1")
+SITE = "https://docs.example.org/"
+SOURCES = {
+    ("guide.pdf", "file", ANN, NOW, (77,)): [
+        Passage("Backups run at three.", "guide.pdf", "Care > Backups", 2),
+        Passage("백업은 세 시에 돌아요 🕒", "guide.pdf", page=3),
+    ],
+    (SITE, "site", ANN, NOW, ()): [Passage("Pets are welcome.", f"{SITE}rules")],
+}
+TOOLS = ToolSetup(
+    {"lab": McpServer(f"{SITE}mcp", "a-key", True, (Tool("echo", "Echoes", {"type": "object"}),))},
+    {"mcp:lab/echo": ToolChoice("ask", "f1"), "builtin:read_link": ToolChoice("on", "f2")},
+)
+QUESTIONS = (QuestionMark(11, 12, 13, BEN, NOW, True), QuestionMark(14, 13, 13, ANN, NOW))
+
+
+async def assert_whole(folder, postgres=None):
+    async with shelf_at(folder, postgres) as shelf:
+        view = await (await shelf.open()).sources.view(Viewer(admitted=lambda audience: True))
+        assert {
+            (each.name, each.kind, each.by, each.at, each.audience): [
+                view.passage(id_).passage for id_ in view.passage_ids(each)
+            ]
+            for each in view.sources()
+        } == SOURCES
+        assert await ToolSetups().of(SERVER) == TOOLS
+        with mock.patch.object(clock, "now", lambda: NOW):
+            assert await UnansweredLog().marks(SERVER) == QUESTIONS
+        assert (await Reposts.load()).by(BEN) == [15]
+
+
+async def test_the_sample_opens_whole(tmp_path):
+    await assert_whole(shutil.copytree(SAMPLE, tmp_path / "data"))
+
+
+@needs_home
+@needs_postgres
+async def test_converting_it_to_postgres_keeps_everything(tmp_path):
+    data = shutil.copytree(SAMPLE, tmp_path / "data")
+    async with database("postgres") as postgres:
+        answers = [postgres[name] for name in ("host", "port", "user", "password", "database")]
+        Instance(data).setup("convert", "sample", "postgres", answers=answers)
+        shutil.rmtree(data / "cogs")  # so that only the database can answer
+        await assert_whole(data, postgres)
