@@ -9,6 +9,7 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from statistics import median
 from typing import Any
+from unittest import mock
 
 import discord
 from lab.provider import FakeProvider
@@ -144,9 +145,12 @@ async def seeding_servers(folder: Path, count: int) -> Figures:
         transfer, saving = world.module("memory.transfer"), world.module("memory.importing")
         data = json.dumps({"memories": corpus.memories(100)}).encode()
         memories = transfer.read_file(data, "memories.json", by=world.admin.id, at=1)[0].memories
-        for guild_id in range(10**18, 10**18 + count):
-            await core.settings.choose(guild_id, persona=corpus.sentence(), read=(guild_id + 1,))
-            await saving.import_all(await core.library.open(guild_id, personal=False), memories)
+        with mock.patch("os.fsync"):  # nothing is timed here
+            for guild_id in range(10**18, 10**18 + count):
+                await core.settings.choose(
+                    guild_id, persona=corpus.sentence(), read=(guild_id + 1,)
+                )
+                await saving.import_all(await core.library.open(guild_id, personal=False), memories)
     return {}
 
 

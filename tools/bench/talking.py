@@ -84,9 +84,6 @@ async def running_talk(folder: Path, count: int) -> Figures:
             pairs = list(pairwise(prompts[filling:]))
             repeated = sum(_common_start(*pair) for pair in pairs)
             shares[name] = repeated / sum(len(later) for _, later in pairs)
-            shares[f"{name}_new_characters"] = (
-                sum(len(later) for _, later in pairs) - repeated
-            ) / len(pairs)
     return shares
 
 
