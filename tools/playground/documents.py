@@ -10,7 +10,7 @@ from pathlib import Path
 from lab.redlab import Lab, text_of
 
 MANUAL = Path(__file__).resolve().parents[2] / "docs"
-MANUAL_QUESTION = "How do I restore a deleted memory?"
+MANUAL_QUESTION = "Can a manager read my drafts?"
 _ADD = "!memory source add"
 
 
