@@ -16,16 +16,16 @@ from redbot.core import commands
 
 from ..actions import completing
 from ..actions.actor import Actor
+from ..base.discord_limits import MOST_OPTIONS
 from ..base.errors import Refusal
 from ..base.i18n import _, use_locale_of
+from ..conversation.channels import CHANNEL_TYPES
 from ..peers import READERS
 from ..settings.declared import LISTS, OWNER_SETTINGS, SERVER_SETTINGS, Setting
-from ..ui.admin.controls import CHANNEL_TYPES
 from ..ui.asker import Asker
 from ..wording.markup import code, one_line
 from ..wording.proposals import shown_text
 
-_MAX_CHOICES = 25
 _AUTOCOMPLETE_SECONDS = 2
 
 
@@ -113,10 +113,10 @@ async def _id_choices(asker: Asker, name: str, typed: str) -> list[Choice[int]]:
         if name in ("approve", "reject", "withdraw"):
             found = [
                 (each.proposal.id, shown_text(each, own=name == "withdraw"))
-                for each in await completing.proposals(actor, command, typed, _MAX_CHOICES)
+                for each in await completing.proposals(actor, command, typed, MOST_OPTIONS)
             ]
         else:
-            found = await completing.memories(actor, command, typed, _MAX_CHOICES)
+            found = await completing.memories(actor, command, typed, MOST_OPTIONS)
     except Refusal:
         return []
     return [
@@ -129,7 +129,7 @@ async def setting_names(interaction: discord.Interaction, typed: str) -> list[Ch
     matching = (each for each in _declared(interaction).values() if typed.casefold() in each.name)
     return [
         Choice(name=one_line(f"{each.name}: {_(each.help)}", 100), value=each.name)
-        for each in islice(matching, _MAX_CHOICES)
+        for each in islice(matching, MOST_OPTIONS)
     ]
 
 
@@ -137,7 +137,7 @@ async def setting_values(interaction: discord.Interaction, typed: str) -> list[C
     setting = _declared(interaction).get(str(interaction.namespace.name))
     values = [*await asyncio.to_thread(setting.kind.choices), "default"] if setting else []
     matching = (value for value in values if typed.casefold() in value.casefold())
-    return [Choice(name=value, value=value) for value in islice(matching, _MAX_CHOICES)]
+    return [Choice(name=value, value=value) for value in islice(matching, MOST_OPTIONS)]
 
 
 def _declared(interaction: discord.Interaction) -> Mapping[str, Setting]:

@@ -12,6 +12,7 @@ from discord.app_commands import Choice
 from redbot.core import commands
 
 from ..actions import sources as actions
+from ..base.discord_limits import MOST_OPTIONS, OPTION_CHARACTERS
 from ..base.errors import Refusal
 from ..ui.asker import Asker
 from ..ui.screen import show
@@ -19,8 +20,6 @@ from ..ui.sources import ask_to_remove, loading, source_card, source_list
 from ..wording.markup import one_line
 from .groups import Groups, manager
 
-_MAX_CHOICES = 25
-_LONGEST_CHOICE = 100
 _AUTOCOMPLETE_SECONDS = 2
 
 
@@ -42,12 +41,12 @@ async def _choices(asker: Asker, command: str, typed: str) -> list[Choice[str]]:
     choices = []
     for source in sources:
         name = source.name
-        fits = len(name) <= _LONGEST_CHOICE and uses[name.casefold()] == 1
+        fits = len(name) <= OPTION_CHARACTERS and uses[name.casefold()] == 1
         if typed in name.casefold():
             value = name if fits else f"#{source.id}"
-            label = name if fits else one_line(f"{value} {name}", _LONGEST_CHOICE)
+            label = name if fits else one_line(f"{value} {name}", OPTION_CHARACTERS)
             choices.append(Choice(name=label, value=value))
-    return choices[:_MAX_CHOICES]
+    return choices[:MOST_OPTIONS]
 
 
 _name = app_commands.describe(name="The source's file name or URL")

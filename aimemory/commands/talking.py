@@ -11,9 +11,10 @@ from discord import app_commands
 from redbot.core import commands
 
 from ..actions import consent, my_data, privacy, status
+from ..base.discord_limits import UPLOAD_BYTES
 from ..base.i18n import _
 from ..conversation.call import Call, CallKind
-from ..ui.asker import UPLOAD_BYTES, Asker
+from ..ui.asker import Asker
 from ..ui.catchup import catch_up
 from ..ui.screen import privately
 from ..ui.why import describe_status

@@ -8,6 +8,7 @@ from discord.app_commands import Choice
 from redbot.core import commands
 
 from ..actions import tools as actions
+from ..base.discord_limits import MOST_OPTIONS, OPTION_CHARACTERS
 from ..base.errors import Refusal
 from ..toolbox.choices import ToolMode
 from ..ui import tools
@@ -15,9 +16,6 @@ from ..ui.asker import Asker
 from ..ui.screen import show
 from .errors import hide_typed_key
 from .groups import Groups, manager
-
-_MAX_CHOICES = 25
-_LONGEST_CHOICE = 100
 
 
 async def _names(interaction: discord.Interaction, typed: str) -> list[Choice[str]]:
@@ -32,8 +30,8 @@ async def _names(interaction: discord.Interaction, typed: str) -> list[Choice[st
     return [
         Choice(name=name, value=name)
         for name in dict.fromkeys(names)
-        if typed.strip().casefold() in name.casefold() and len(name) <= _LONGEST_CHOICE
-    ][:_MAX_CHOICES]
+        if typed.strip().casefold() in name.casefold() and len(name) <= OPTION_CHARACTERS
+    ][:MOST_OPTIONS]
 
 
 class ToolCommands:

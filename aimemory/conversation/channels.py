@@ -19,6 +19,16 @@ Channel = (
     | discord.DMChannel
 )
 
+# What a channel picker offers: for a list, and for an audience.
+CHANNEL_TYPES = [
+    discord.ChannelType.text,
+    discord.ChannelType.news,
+    discord.ChannelType.forum,
+    discord.ChannelType.voice,
+    discord.ChannelType.stage_voice,
+]
+PLACE_TYPES = [*CHANNEL_TYPES, discord.ChannelType.category]
+
 # discord.py lets a broken connection through as it is.
 DISCORD_ERRORS = (discord.HTTPException, aiohttp.ClientError, OSError, asyncio.TimeoutError)
 

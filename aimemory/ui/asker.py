@@ -14,6 +14,7 @@ from redbot.core import commands
 
 from ..actions.actor import Actor
 from ..app import App
+from ..base.discord_limits import DESCRIPTION_CHARACTERS, MESSAGE_CHARACTERS
 from ..base.errors import Refusal
 from ..base.i18n import _, use_locale_of
 from ..base.reasons import Declined, Reason
@@ -27,14 +28,11 @@ T = TypeVar("T")
 APP = "aimemory:app"  # a key in an interaction's `extras`
 # Discord waits three seconds for the first response to an interaction.
 _PATIENCE = 1.5
-_DESCRIPTION = 4096
 _COLOUR = discord.Colour(0x5B6CF0)
-# What Discord takes from a bot in any server, less room for the request.
-UPLOAD_BYTES = 9_500_000
 
 
 def card(title: str, description: str = "") -> discord.Embed:
-    description = shorten(description, _DESCRIPTION)
+    description = shorten(description, DESCRIPTION_CHARACTERS)
     return discord.Embed(title=shorten(title, 200), description=description, colour=_COLOUR)
 
 
@@ -98,7 +96,11 @@ class Asker(Actor):
 
     async def say(self, text: str = "", *, public: bool = False, **more: Any) -> discord.Message:
         """Private wherever that is possible, unless `public`."""
-        more = {"content": shorten(text, 2000) or None, "allowed_mentions": NO_PINGS, **more}
+        more = {
+            "content": shorten(text, MESSAGE_CHARACTERS) or None,
+            "allowed_mentions": NO_PINGS,
+            **more,
+        }
         if "embed" not in more:
             more["suppress_embeds"] = True  # marks it as a notice; see conversation.message_kinds
         interaction = self.interaction
@@ -117,7 +119,7 @@ class Asker(Actor):
 
     async def report(self, refusal: Refusal, **more: Any) -> None:
         if self.typed and self.interaction:
-            if len(self.typed) <= _DESCRIPTION:
+            if len(self.typed) <= DESCRIPTION_CHARACTERS:
                 more["embed"] = card(_("Your text"), self.typed)
             else:
                 more["file"] = discord.File(

@@ -9,12 +9,13 @@ from functools import partial
 import discord
 
 from ..actions import catchup
+from ..base.discord_limits import FIELD_CHARACTERS
 from ..base.errors import Refusal
 from ..base.i18n import _
 from ..chat.catchup import MAX_MESSAGES, Point, Summary
 from ..chat.delivery import NO_PINGS
 from ..wording import explain
-from ..wording.markup import shorten
+from ..wording.markup import packed, shorten
 from .asker import Asker, card
 from .memory.drafts import one_draft
 from .screen import Screen, Style, opens, privately, show
@@ -53,9 +54,9 @@ async def _screen(summary: Summary, page: int, asker: Asker) -> Screen:
     if not summary.points:
         return Screen(asker, COMMAND, card(_("Catching up"), _nothing(summary)), private=True)
     zone = (await asker.settings()).zone
-    pages = _pages([_line(point, asker, zone) for point in summary.points])
+    pages = packed((_line(point, asker, zone) for point in summary.points), _PAGE)
     embed = card(_("Catching up"), pages[page])
-    embed.add_field(name=_("What I read"), value=shorten(_extent(summary, asker), 1024))
+    embed.add_field(name=_("What I read"), value=shorten(_extent(summary, asker), FIELD_CHARACTERS))
     embed.set_footer(text=_("A model wrote this, so check what matters. Only you can see it."))
     screen = Screen(asker, COMMAND, embed, private=True)
     if len(pages) > 1:
@@ -77,16 +78,6 @@ def _line(point: Point, asker: Asker, zone: tzinfo) -> str:
         for id_ in point.messages
     )
     return " ".join(["-", shorten(text, _PAGE - 400), *links])
-
-
-def _pages(lines: list[str]) -> list[str]:
-    pages = [lines[0]]
-    for line in lines[1:]:
-        if len(pages[-1]) + len(line) < _PAGE:
-            pages[-1] += f"\n{line}"
-        else:
-            pages.append(line)
-    return pages
 
 
 def _nothing(summary: Summary) -> str:

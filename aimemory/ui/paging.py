@@ -9,13 +9,13 @@ from typing import Protocol, TypeVar
 
 import discord
 
+from ..base.discord_limits import DESCRIPTION_CHARACTERS
 from ..base.i18n import _
 from ..wording.markup import one_line, shorten
 from .asker import Asker
 from .screen import Screen, opens
 
 T = TypeVar("T")
-_DESCRIPTION = 4096
 _ALL = "all"
 
 
@@ -66,7 +66,7 @@ def fill(
     page = min(max(page, 0), last)
     rows = [row(item) for item in items[page * size : (page + 1) * size]]
     if lines := "\n".join(
-        shorten(each.line, _DESCRIPTION // size - 1) for each in rows if each.line
+        shorten(each.line, DESCRIPTION_CHARACTERS // size - 1) for each in rows if each.line
     ):
         screen.embed.description = lines
     footer = _(

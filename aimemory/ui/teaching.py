@@ -7,6 +7,7 @@ import discord
 from ..actions import writing
 from ..actions.actor import Actor
 from ..base import clock
+from ..base.discord_limits import FIELD_CHARACTERS, MESSAGE_CHARACTERS
 from ..base.i18n import _
 from ..base.reasons import Declined, Reason
 from ..chat.delivery import NO_PINGS, Card
@@ -34,7 +35,11 @@ async def draw_card(speaker: Actor, entry: Entry) -> Card:
     details = [str(field.value) for field in embed.fields]
     body = shorten(entry.text.body, _PLAIN_BODY if entry.base else _PLAIN_BODY + FIELD_LENGTH)
     lines = [f"**{embed.title}**", body, *details, f"-# {embed.footer.text}"]
-    return {"content": shorten("\n".join(lines), 2000), "suppress_embeds": True, "view": screen}
+    return {
+        "content": shorten("\n".join(lines), MESSAGE_CHARACTERS),
+        "suppress_embeds": True,
+        "view": screen,
+    }
 
 
 async def _embed(speaker: Actor, entry: Entry) -> discord.Embed:
@@ -105,5 +110,5 @@ class _TeachingCard(Screen):
         embed = card("", result)
         if message.embeds and not self._entry.deletes:
             embed = message.embeds[0].remove_footer()
-            embed.add_field(name="", value=shorten(result, 1024), inline=False)
+            embed.add_field(name="", value=shorten(result, FIELD_CHARACTERS), inline=False)
         await edit(embed=embed, view=None)

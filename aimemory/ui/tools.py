@@ -12,6 +12,7 @@ import discord
 
 from ..actions import tools as actions
 from ..actions.tools import ListedServer, ListedTool, ServerToConnect, ToolList
+from ..base.discord_limits import FIELD_CHARACTERS
 from ..base.i18n import _
 from ..net.addresses import base_url
 from ..net.failures import Cause
@@ -26,7 +27,6 @@ from .admin.waiting import testing
 from .asker import Asker, card
 from .screen import Field, Form, Screen, Style, offer, opens, show
 
-_FIELD = 1024
 _MOST_NAMED = 15
 _MARKS: dict[ToolMode, str] = {"off": "⚪", "ask": "🟡", "on": "🟢"}
 
@@ -125,7 +125,9 @@ async def _tool_card(name: str, page: int, asker: Asker) -> Screen:
     embed.add_field(name=_("Mode"), value=_state(found), inline=False)
     if parameters := tool.definition.parameters.get("properties"):
         text = json.dumps(parameters, ensure_ascii=False).replace("`", "ˋ")
-        embed.add_field(name=_("Arguments"), value=f"```json\n{shorten(text, _FIELD - 12)}\n```")
+        embed.add_field(
+            name=_("Arguments"), value=f"```json\n{shorten(text, FIELD_CHARACTERS - 12)}\n```"
+        )
     screen = Screen(asker, actions.LIST, embed)
     several = sum(each.tool.group == tool.group for each in tools) > 1
     for mode in get_args(ToolMode) if await asker.may(actions.SET) else ():

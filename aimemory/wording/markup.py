@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 import discord
 
 from ..base.i18n import _
@@ -9,6 +11,17 @@ from ..base.i18n import _
 
 def shorten(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1].rstrip() + "…"
+
+
+def packed(lines: Iterable[str], most: int) -> list[str]:
+    """Whole lines, in order, joined into texts of at most `most` characters."""
+    texts: list[str] = []
+    for line in lines:
+        if texts and len(texts[-1]) + len(line) < most:
+            texts[-1] += f"\n{line}"
+        else:
+            texts.append(line)
+    return texts
 
 
 def one_line(text: str, most: int) -> str:

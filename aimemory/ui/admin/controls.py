@@ -8,22 +8,16 @@ from typing import cast
 import discord
 
 from ...actions.settings import values as values_of
+from ...base.discord_limits import MOST_OPTIONS
 from ...base.i18n import _
+from ...conversation.channels import CHANNEL_TYPES
 from ...settings import kinds
 from ...settings.declared import Setting
 from ..asker import Asker
 from ..screen import Builder, Field, Form, Screen, Select, show
 from . import changing
 
-_MAX_SELECTED = 25
 _ROOM = 650  # seven full channel lists and their help must fit a card's 6,000 characters
-CHANNEL_TYPES = [
-    discord.ChannelType.text,
-    discord.ChannelType.news,
-    discord.ChannelType.forum,
-    discord.ChannelType.voice,
-    discord.ChannelType.stage_voice,
-]
 _NARROWER: dict[type, list[discord.ChannelType]] = {
     kinds.TextChannel: CHANNEL_TYPES[:2],
     kinds.Forums: [discord.ChannelType.forum],
@@ -53,10 +47,10 @@ async def add_select(screen: Screen, asker: Asker, setting: Setting, then: Build
             for each in kind.options
         ]
         select = discord.ui.Select(placeholder=hint, options=options)
-    elif isinstance(kind, kinds.Mentions) and len(value) <= _MAX_SELECTED:
+    elif isinstance(kind, kinds.Mentions) and len(value) <= MOST_OPTIONS:
         existing = {each.id for each in kind.known_to(cast(discord.Member, asker.user))}
         chosen = [discord.Object(id_) for id_ in value if id_ in existing]
-        most = min(kind.most, _MAX_SELECTED)
+        most = min(kind.most, MOST_OPTIONS)
         if isinstance(kind, kinds.Roles):
             select = discord.ui.RoleSelect(
                 placeholder=hint, min_values=0, max_values=most, default_values=chosen

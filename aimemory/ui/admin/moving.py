@@ -7,12 +7,13 @@ from functools import partial
 
 from ...actions import moving
 from ...actions.moving import COMMAND, MovePlan, Wishes
+from ...base.discord_limits import FIELD_CHARACTERS
 from ...base.i18n import _
 from ...peers import Belongings
 from ...settings.declared import SERVER_SETTINGS
 from ...wording import explain
 from ...wording.files import describe_left_out
-from ...wording.markup import code, shorten
+from ...wording.markup import code, packed, shorten
 from ...wording.moving import LOSSES, WARNINGS, named, remarked
 from ..asker import Asker, card
 from ..memory.receipts import unread_note
@@ -20,7 +21,6 @@ from ..screen import Screen, Style, opens, present
 from .waiting import testing
 
 _VALUE_ROOM = 130
-_FIELD = 1024
 
 
 async def begin(asker: Asker, cog: str) -> None:
@@ -47,7 +47,8 @@ async def _preview(found: Belongings, wishes: Wishes, asker: Asker) -> Screen:
         ],
     }
     for name, lines in sections.items():
-        for number, text in enumerate(_in_fields(lines)):
+        bullets = (shorten(f"• {each}", FIELD_CHARACTERS) for each in lines)
+        for number, text in enumerate(packed(bullets, FIELD_CHARACTERS)):
             embed.add_field(name="\u200b" if number else name, value=text, inline=False)
     screen = Screen(asker, COMMAND, embed)
     if not plan.is_empty:
@@ -129,16 +130,6 @@ def _kept(plan: MovePlan) -> list[str]:
     elif plan.conflicts:
         lines.append(_("Set differently here, and kept: {items}", items=named(plan.conflicts)))
     return lines
-
-
-def _in_fields(lines: list[str]) -> list[str]:
-    fields: list[str] = []
-    for line in (shorten(f"• {each}", _FIELD) for each in lines):
-        if fields and len(fields[-1]) + len(line) < _FIELD:
-            fields[-1] += f"\n{line}"
-        else:
-            fields.append(line)
-    return fields
 
 
 async def _apply(found: Belongings, wishes: Wishes, asker: Asker) -> None:

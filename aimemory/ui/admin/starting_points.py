@@ -10,12 +10,13 @@ import discord
 
 from ...actions import starting_points as actions
 from ...actions.starting_points import COMMAND, Plan, PlannedChange, Use
+from ...base.discord_limits import FIELD_CHARACTERS
 from ...base.i18n import N_, _
+from ...conversation.channels import CHANNEL_TYPES
 from ...wording.configuring import advised
 from ...wording.markup import shorten
 from ..asker import Asker, card
 from ..screen import Builder, Screen, Style, opens, show
-from .controls import CHANNEL_TYPES
 
 
 class _Words(NamedTuple):
@@ -55,7 +56,6 @@ _COSTS = {
 }
 _MOST_CHOSEN = 10
 _ROOM = 100  # for each list, so that all of them fit one field
-_FIELD = 1024
 
 
 def add_choices(screen: Screen, back: Builder, then: Builder) -> None:
@@ -117,7 +117,7 @@ def _describe(embed: discord.Embed, plan: Plan) -> None:
         name: str, changes: Sequence[PlannedChange], line: Callable[[PlannedChange], str]
     ) -> None:
         if changes:
-            value = shorten("\n".join(map(line, changes)), _FIELD)
+            value = shorten("\n".join(map(line, changes)), FIELD_CHARACTERS)
             embed.add_field(name=name, value=value, inline=False)
 
     if not plan.changes:

@@ -10,6 +10,7 @@ import discord
 from discord.utils import escape_markdown
 
 from ...actions import bulk, reviewing
+from ...base.discord_limits import FIELD_CHARACTERS
 from ...base.i18n import N_, _
 from ...memory.submission import Submission
 from ...memory.workflow import MAX_NOTE
@@ -26,7 +27,7 @@ from .several import report
 
 _PROPOSALS = 10
 # An embed holds 6,000 characters in 25 fields.
-_ROOM, _FIELDS, _FIELD = 5700, 25, 1024
+_ROOM, _FIELDS = 5700, 25
 # Builds one proposal's own screen, which then leads back to the given one.
 Opener = Callable[[int, Builder], Builder]
 
@@ -75,12 +76,12 @@ def _fill(
         name += f" · {kind_of(submission)}"
         text = _whole(submission, guild, now)
         # A diff is a code block, which must stay in one field.
-        parts = textwrap.wrap(text, _FIELD, replace_whitespace=False, expand_tabs=False)
+        parts = textwrap.wrap(text, FIELD_CHARACTERS, replace_whitespace=False, expand_tabs=False)
         reports = submission.proposal.reports
         if submission.before and not (submission.proposal.deletes or reports):
             changes = diff(submission.before, shown_text(submission), FIELD_LENGTH, guild)
             joined = f"{parts[-1]}\n{changes}"
-            parts[-1:] = [joined] if len(joined) <= _FIELD else [parts[-1], changes]
+            parts[-1:] = [joined] if len(joined) <= FIELD_CHARACTERS else [parts[-1], changes]
         if not (fits := len(name) + sum(map(len, parts)) <= _ROOM - _FIELDS * 2):
             parts = [_("This is too long to show here. Choose it below to read it.")]
         size = len(name) + sum(map(len, parts))

@@ -13,6 +13,7 @@ from ...actions import citations
 from ...actions.citations import READ, REPORT, Cited
 from ...base import clock
 from ...base.code_spans import close_fence
+from ...base.discord_limits import FIELD_CHARACTERS
 from ...base.i18n import _
 from ...chat.delivery import Card
 from ...memory.records import Base, Memory
@@ -29,7 +30,7 @@ from . import writing
 from .exposure import in_public
 
 # Four of these, with their origins, fit into one card.
-_PAGE, _FIELD, _ORIGIN = 4, 1024, 400
+_PAGE, _ORIGIN = 4, 400
 
 
 class SourcesButton(discord.ui.DynamicItem[discord.ui.Button[Any]], template=BUTTON_ID):
@@ -107,7 +108,9 @@ async def text_card(one: DrawnOn, asker: Asker, *, back: Builder) -> Screen:
 def cited_card(cited: Cited, asker: Asker) -> discord.Embed:
     embed = card(_title(cited), _text(cited) or _change(cited))
     if cited.found:
-        embed.add_field(name=_("Origin"), value=_origin(cited, asker, _FIELD), inline=False)
+        embed.add_field(
+            name=_("Origin"), value=_origin(cited, asker, FIELD_CHARACTERS), inline=False
+        )
     return embed
 
 
@@ -127,7 +130,7 @@ def _preview(cited: Cited, asker: Asker) -> str:
     if cited.found is None:
         return _change(cited)
     origin = _origin(cited, asker, _ORIGIN)
-    text = close_fence(shorten(_text(cited), _FIELD - len(origin) - 10))
+    text = close_fence(shorten(_text(cited), FIELD_CHARACTERS - len(origin) - 10))
     return f"{text}\n↳ {origin}"
 
 

@@ -12,7 +12,7 @@ from ...actions.fields import OFF
 from ...base import clock
 from ...base.i18n import _
 from ...conversation.audiences import can_view_one
-from ...conversation.channels import place_of
+from ...conversation.channels import PLACE_TYPES, place_of
 from ...memory.records import Text
 from ...memory.refusals import FieldName
 from ...wording.markup import excerpt
@@ -26,14 +26,6 @@ Apply = Callable[[Asker, FieldName, str], Awaitable[object]]
 
 _DAYS = (1, 3, 7, 30, 90, 365)
 _TYPED = "typed"
-_PLACES = [
-    discord.ChannelType.text,
-    discord.ChannelType.news,
-    discord.ChannelType.forum,
-    discord.ChannelType.voice,
-    discord.ChannelType.stage_voice,
-    discord.ChannelType.category,
-]
 
 
 def add_opener(screen: Screen, asker: Asker, build: Builder, row: int | None = None) -> None:
@@ -91,7 +83,7 @@ def _places(asker: Asker, text: Text | None) -> discord.ui.ChannelSelect[Screen]
     shown = [discord.Object(id_) for id_ in audience if guild.get_channel(id_) and can_view((id_,))]
     return discord.ui.ChannelSelect(
         placeholder=_("Only in which channels or categories?"),
-        channel_types=_PLACES,
+        channel_types=PLACE_TYPES,
         max_values=MAX_PLACES,
         default_values=shown[:MAX_PLACES],
         row=1,

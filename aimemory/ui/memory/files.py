@@ -8,6 +8,7 @@ import io
 import discord
 
 from ...actions import files
+from ...base.discord_limits import UPLOAD_BYTES
 from ...base.errors import Refusal
 from ...base.i18n import _
 from ...base.reasons import Declined, Reason
@@ -16,7 +17,7 @@ from ...memory import transfer
 from ...memory.transfer import BadFile, Problem
 from ...wording import explain
 from ...wording.files import describe_shortened
-from ..asker import UPLOAD_BYTES, Asker, card
+from ..asker import Asker, card
 from . import importing
 
 PASTE = "message.txt"

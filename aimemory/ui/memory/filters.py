@@ -10,6 +10,7 @@ import discord
 
 from ...actions.selection import Order, Selection
 from ...base.i18n import N_, _
+from ...conversation.channels import PLACE_TYPES
 from ...memory.view import Trait
 from ...wording.finding import TRAITS
 from ...wording.markup import person
@@ -28,14 +29,6 @@ _ORDERS: dict[Order, str] = {
     "last_used": N_("Sort: last used"),
     "expiring": N_("Sort: first to expire"),
 }
-_PLACES = [
-    discord.ChannelType.category,
-    discord.ChannelType.text,
-    discord.ChannelType.news,
-    discord.ChannelType.forum,
-    discord.ChannelType.voice,
-    discord.ChannelType.stage_voice,
-]
 
 
 def describe(selection: Selection, guild: discord.Guild | None) -> str:
@@ -99,7 +92,7 @@ async def _pickers(selection: Selection, lists: Lists, asker: Asker) -> Screen:
     screen = Screen(asker, "memory search", embed, private=not seen_by_others(asker))
     screen.select(discord.ui.UserSelect[Screen](placeholder=_("About a member…")), about)
     channels = discord.ui.ChannelSelect[Screen](
-        placeholder=_("For a channel or category…"), channel_types=_PLACES
+        placeholder=_("For a channel or category…"), channel_types=PLACE_TYPES
     )
     screen.select(channels, place)
     screen.button(_("Back"), opens(lists(selection)))

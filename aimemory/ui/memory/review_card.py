@@ -7,6 +7,7 @@ from dataclasses import replace
 import discord
 
 from ...base import clock
+from ...base.discord_limits import FIELD_CHARACTERS
 from ...base.i18n import _
 from ...memory.records import Base
 from ...memory.submission import Submission
@@ -21,7 +22,6 @@ from .common import row, titled
 
 # What a card has room for: the proposed text and the current one, beside their diff.
 _BOTH_TEXTS = 4400
-_FIELD = 1024
 _CARD = 5900
 _SIMILAR = 500
 _SHORTEST_SIMILAR = 40
@@ -50,7 +50,7 @@ def review_card(
     embed = card(titled(title_of(submission), text), text.body)
     reports = submission.proposal.reports
     if old and (submission.conflict or reports):
-        current = shorten(old.body, min(_BOTH_TEXTS - len(text.body), _FIELD))
+        current = shorten(old.body, min(_BOTH_TEXTS - len(text.body), FIELD_CHARACTERS))
         embed.add_field(name=titled(_("The memory now says"), old), value=current, inline=False)
     if old and not (submission.proposal.deletes or reports):
         changes = diff(old, text, FIELD_LENGTH, guild)
@@ -64,7 +64,9 @@ def review_card(
     if 0 < len(fields) < room:
         story.insert(0, fields)
     _add_similar(embed, submission, guild, room - len(fields))
-    return embed.add_field(name=name, value=shorten("\n".join(story), _FIELD), inline=False)
+    return embed.add_field(
+        name=name, value=shorten("\n".join(story), FIELD_CHARACTERS), inline=False
+    )
 
 
 def _add_similar(

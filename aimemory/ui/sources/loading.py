@@ -10,19 +10,20 @@ from functools import partial
 import discord
 
 from ...actions import sources as actions
+from ...base.discord_limits import DESCRIPTION_CHARACTERS
 from ...base.errors import Refusal
 from ...base.i18n import _
 from ...conversation import audiences
 from ...memory.records import Audience
 from ...memory.sources import Source
 from ...wording import explain
+from ...wording.markup import packed
 from ...wording.sources import describe_loading
 from ..asker import Asker, card
 from ..memory.receipts import unread_note
 from ..screen import Field, Form, Screen, Style, offer, present
 
 _PROGRESS_SECONDS = 3
-_DESCRIPTION = 4096
 
 
 def fit_for_here(asker: Asker, sources: Iterable[Source | None]) -> bool:
@@ -107,7 +108,7 @@ async def _load(
         lines = describe_loading(loaded.stored, loaded.failed, loaded.skipped)
         if any(each.is_new for each in loaded.stored):
             lines += await unread_note(asker)
-    first, *more = (card(_("Sources"), text) for text in _in_cards(lines))
+    first, *more = (card(_("Sources"), text) for text in packed(lines, DESCRIPTION_CHARACTERS))
     try:
         await message.edit(embed=first)
     except discord.HTTPException:  # somebody has deleted it
@@ -115,12 +116,3 @@ async def _load(
     for embed in more:
         with contextlib.suppress(discord.HTTPException):
             await asker.say(embed=embed)
-
-
-def _in_cards(lines: Sequence[str]) -> list[str]:
-    texts = [""]
-    for line in lines:
-        if len(texts[-1]) + len(line) >= _DESCRIPTION:
-            texts.append("")
-        texts[-1] += f"{line}\n"
-    return [text.strip() for text in texts if text]

@@ -8,7 +8,9 @@ from functools import partial
 import discord
 
 from ...actions import sources as actions
+from ...base.discord_limits import FIELD_CHARACTERS, MOST_OPTIONS
 from ...base.i18n import _
+from ...conversation.channels import PLACE_TYPES
 from ...memory.sources import Source, SourceView, passage_label
 from ...wording.markup import code, excerpt, one_line, shorten, when
 from ...wording.sources import (
@@ -19,14 +21,10 @@ from ...wording.sources import (
     describe_size,
 )
 from .. import paging
-from ..admin.controls import CHANNEL_TYPES
 from ..asker import Asker, card
 from ..memory.common import add_way_back
 from ..screen import Screen, Style, opens, present, show
 from . import loading
-
-_MOST_CHOSEN = 25
-_FIELD = 1024
 
 
 async def source_list(asker: Asker, *, page: int = 0) -> Screen:
@@ -56,7 +54,7 @@ async def source_card(name: str, asker: Asker, *, page: int = 0) -> Screen:
         describe_loader(source, asker.guild),
         describe_audience(source.audience),
     ]
-    embed.add_field(name=_("This source"), value=shorten("\n".join(facts), _FIELD))
+    embed.add_field(name=_("This source"), value=shorten("\n".join(facts), FIELD_CHARACTERS))
     screen = await _screen(asker, actions.SHOW, embed, [source])
     paging.fill(
         screen,
@@ -117,9 +115,9 @@ def _audience_select(asker: Asker, source: Source) -> discord.ui.ChannelSelect[S
     chosen = filter(None, map(asker.server().get_channel, source.audience))
     return discord.ui.ChannelSelect[Screen](
         placeholder=_("For everyone, or only for these channels…"),
-        channel_types=[*CHANNEL_TYPES, discord.ChannelType.category],
+        channel_types=PLACE_TYPES,
         min_values=0,
-        max_values=_MOST_CHOSEN,
+        max_values=MOST_OPTIONS,
         default_values=[discord.SelectDefaultValue.from_channel(each) for each in chosen],
         row=2,
     )
