@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Protocol, cast
+from typing import Any, Protocol, cast
 
 import discord
 from redbot.core.bot import Red
@@ -36,6 +37,8 @@ class App:
     responder: Responder
     listener: Listener
     toolbox: Toolbox
+    # Builds the `memory` panel. It imports every screen, so they reach it here to lead back to it.
+    overview: Callable[[Any], Awaitable[Any]]
     catch_ups: CatchUps = field(default_factory=CatchUps)
     sign_ins: SignIns = field(default_factory=SignIns)
     web_port: WebPort = field(default_factory=WebPort)
@@ -45,14 +48,14 @@ class App:
     live: dict[str, _Listening] = field(default_factory=dict)
 
     @classmethod
-    async def load(cls, bot: Red, draw: Drawers) -> App:
+    async def load(cls, bot: Red, draw: Drawers, overview: Callable[[Any], Awaitable[Any]]) -> App:
         core = await Core.load(bot)
         recaller, extractor = Recaller(core), Extractor(core)
         passages = recaller.passages
         toolbox = Toolbox(core, recaller)
         responder = Responder(core, recaller, extractor, toolbox, draw)
         listener = Listener(core, responder)
-        return cls(core, recaller, passages, extractor, responder, listener, toolbox)
+        return cls(core, recaller, passages, extractor, responder, listener, toolbox, overview)
 
     @staticmethod
     def of(bot: discord.Client) -> App:

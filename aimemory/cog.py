@@ -33,7 +33,7 @@ from .commands.web_link import WebCommands
 from .conversation.call import Call
 from .memory.workflow import Entry
 from .ui import screen, teaching
-from .ui.memory import writing
+from .ui.memory import panel, writing
 from .ui.memory.announcer import Announcer, ReplaceButton, ReviewButton
 from .ui.memory.cited import SourcesButton, draw_sources
 from .ui.tool_choice import draw_choice
@@ -72,7 +72,7 @@ class AIMemory(
     async def cog_load(self) -> None:
         draw = Drawers(self._draw_teaching_card, draw_sources, draw_choice)
         try:
-            self.app = await App.load(self.bot, draw)
+            self.app = await App.load(self.bot, draw, panel.panel)
         except Refusal as unreadable:
             raise CogLoadError(explain(unreadable)) from unreadable
         self.api = Api(self.app)

@@ -25,8 +25,6 @@ _id_choices = app_commands.autocomplete(id=options.ids)
 _manager_or_subject = commands.permissions_check(access.is_manager_or_subject)
 Field = Annotated[FieldName, options._OneOf("about", "audience", "expires")]
 
-common.set_overview(panel.panel)
-
 
 class RememberingCommands:
     """The commands under `memory`."""

@@ -19,15 +19,13 @@ from ...wording.markup import excerpt, shorten
 from ...wording.memories import describe_fields, describe_job
 from ..asker import Asker
 from ..paging import Row
-from ..screen import Builder, Handler, Screen, offer, opens, show
+from ..screen import Builder, Handler, Screen, offer, show
 
 # What follows a form: it gets the sentence that says what was done.
 Then = Callable[[Asker, str], Awaitable[object]]
 
 # As many similar memories as one card shows.
 MAX_SIMILAR = 3
-# The overview leads to every screen and each leads back, so the commands tell us what it is.
-_overview: Builder
 
 
 def back_to(build: Builder) -> Then:
@@ -129,13 +127,8 @@ def titled(heading: str, text: Text) -> str:
     return f"{heading} · {text.title}" if text.title else heading
 
 
-def add_way_back(screen: Screen, row: int = 2) -> None:
-    screen.button(_("Overview"), opens(_overview), "memory", row=row)
-
-
-def set_overview(build: Builder) -> None:
-    global _overview
-    _overview = build
+def add_way_back(screen: Screen) -> None:
+    screen.button(_("Overview"), lambda asker: show(asker, asker.app.overview), "memory", row=2)
 
 
 def add_fields(embed: discord.Embed, text: Text, guild: discord.Guild | None) -> None:
