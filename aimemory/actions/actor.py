@@ -107,6 +107,10 @@ class Actor:
             raise Archived
         return space
 
+    def is_frozen(self, space: Workspace) -> bool:
+        """Whether `writable` would refuse."""
+        return space.archived or (space.personal and not self.core.settings.owner.dms)
+
     async def view(self, *, public: bool = False, deleted: bool = False) -> View:
         """What they may read or, if `public`, what may be shown to everyone in this channel.
 

@@ -13,7 +13,17 @@ from ..actions import access
 from ..base.reasons import Declined, Reason
 from ..memory.refusals import FieldName
 from ..ui.asker import Asker
-from ..ui.memory import browsing, common, detail, drafts, files, history, panel, proposals, writing
+from ..ui.memory import (
+    browsing,
+    detail,
+    drafts,
+    exposure,
+    files,
+    history,
+    panel,
+    proposals,
+    writing,
+)
 from ..ui.screen import opens, privately, show
 from . import options
 from .groups import manager, memory, reviewer
@@ -79,7 +89,7 @@ class RememberingCommands:
     async def memory_show(self, ctx: commands.Context, id: Id) -> None:
         """Show a memory, with its use count and last use."""
         async with Asker(ctx) as asker:
-            await common.discreetly(asker, id, opens(partial(detail.detail, id)))
+            await exposure.discreetly(asker, id, opens(partial(detail.detail, id)))
 
     @memory.command(name="history")
     @_memory_id
@@ -88,7 +98,7 @@ class RememberingCommands:
         """Show every change to a memory."""
         async with Asker(ctx) as asker:
             build = partial(history.history, id, 0, back=partial(detail.detail, id))
-            await common.discreetly(asker, id, opens(build))
+            await exposure.discreetly(asker, id, opens(build))
 
     @manager
     @memory.command(name="pin", ignore_extra=False)
@@ -96,7 +106,7 @@ class RememberingCommands:
     @_id_choices
     async def memory_pin(self, ctx: commands.Context, id: Id) -> None:
         """Give a memory priority in replies."""
-        async with Asker(ctx) as asker, common.discreet_refusals(asker, id) as say:
+        async with Asker(ctx) as asker, exposure.discreet_refusals(asker, id) as say:
             await say(asker, await detail.pin(asker, id))
 
     @manager
@@ -105,7 +115,7 @@ class RememberingCommands:
     @_id_choices
     async def memory_unpin(self, ctx: commands.Context, id: Id) -> None:
         """Take a memory's priority away."""
-        async with Asker(ctx) as asker, common.discreet_refusals(asker, id) as say:
+        async with Asker(ctx) as asker, exposure.discreet_refusals(asker, id) as say:
             await say(asker, await detail.unpin(asker, id))
 
     @_manager_or_subject
@@ -114,7 +124,7 @@ class RememberingCommands:
     @_id_choices
     async def memory_delete(self, ctx: commands.Context, id: Id) -> None:
         """Delete a memory. It can be restored. Members can delete what is about them."""
-        async with Asker(ctx) as asker, common.discreet_refusals(asker, id) as say:
+        async with Asker(ctx) as asker, exposure.discreet_refusals(asker, id) as say:
             await say(asker, await detail.delete(asker, id))
 
     @manager
@@ -123,7 +133,7 @@ class RememberingCommands:
     @_id_choices
     async def memory_restore(self, ctx: commands.Context, id: Id) -> None:
         """Bring a deleted memory back."""
-        async with Asker(ctx) as asker, common.discreet_refusals(asker, id) as say:
+        async with Asker(ctx) as asker, exposure.discreet_refusals(asker, id) as say:
             await say(asker, await detail.restore(asker, id))
 
     @manager
@@ -133,7 +143,7 @@ class RememberingCommands:
     async def memory_purge(self, ctx: commands.Context, id: Id) -> None:
         """Erase a memory and its history for good."""
         async with Asker(ctx) as asker:
-            await common.discreetly(asker, id, opens(partial(detail.purge_question, id)))
+            await exposure.discreetly(asker, id, opens(partial(detail.purge_question, id)))
 
     @reviewer
     @memory.command(name="review")

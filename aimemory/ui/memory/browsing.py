@@ -24,7 +24,7 @@ from ..paging import Pages, Row, Several
 from ..screen import Builder, Field, Form, Screen, Style, show
 from . import filters, several, writing
 from .cited import passage_row
-from .common import add_way_back, back_to, is_frozen
+from .common import add_way_back, back_to
 from .detail import detail
 from .exposure import in_public, offer_private
 from .passages import add_passages, open_passage
@@ -49,7 +49,7 @@ async def active_list(
     _list(screen, asker, space, listing, page, pages)
     screen.button(_("Search"), search_form().open, row=2, disabled=not (listing.ids or filtered))
     add = partial(writing.add, then=back_to(active_list))
-    frozen = is_frozen(asker, space)
+    frozen = asker.is_frozen(space)
     screen.button(_("Add"), add, "memory add", style=Style.primary, row=2, disabled=frozen)
     add_way_back(screen)
     offer_private(screen, pages)

@@ -19,16 +19,8 @@ from ...wording.memories import posted_messages_stay
 from ..asker import Asker, card
 from ..screen import Builder, Screen, Style, opens, show
 from . import fields, receipts, writing
-from .common import (
-    add_fields,
-    add_way_back,
-    back_to,
-    is_frozen,
-    is_hidden,
-    is_public,
-    or_newer,
-    titled,
-)
+from .common import add_fields, add_way_back, back_to, or_newer, titled
+from .exposure import is_hidden, is_public
 from .history import history
 
 
@@ -37,7 +29,7 @@ async def detail(id_: int, asker: Asker, *, back: Builder | None = None) -> Scre
     memory, space = await keeping.look_up(asker, id_), await asker.workspace()
     again, private = partial(detail, id_, back=back), not await is_public(asker, memory)
     screen = Screen(asker, "memory show", await _card(asker, memory), private=private, shared=True)
-    frozen = is_frozen(asker, space)
+    frozen = asker.is_frozen(space)
     changeable = not (memory.deleted or frozen)
     if changeable:
         edit = partial(writing.edit, id_=id_, then=back_to(again))

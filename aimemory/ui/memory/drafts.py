@@ -29,7 +29,6 @@ from .common import (
     add_fields,
     add_similar,
     add_way_back,
-    is_frozen,
     job_report,
     or_newer,
     row,
@@ -61,8 +60,8 @@ async def draft_list(asker: Asker, /, *, page: int = 0) -> Screen:
         row=lambda draft: row(draft.id, draft.text, numbered=False),
         pick=lambda asker, value: show(asker, partial(one_draft, int(value), page)),
     )
-    screen.button(_("Extract"), extract, "memory extract", row=2, disabled=is_frozen(asker, space))
-    if own.was_read_here and not is_frozen(asker, space):
+    screen.button(_("Extract"), extract, "memory extract", row=2, disabled=asker.is_frozen(space))
+    if own.was_read_here and not asker.is_frozen(space):
         _offer_to_extract_all(screen, row=2)
     add_way_back(screen)
     return screen

@@ -12,7 +12,7 @@ from ...wording.changes import describe_revision
 from ..asker import Asker, card
 from ..diffs import diff
 from ..screen import Builder, Screen, opens
-from .common import is_public
+from .exposure import is_public
 
 _PAGE_LENGTH = 4000
 

@@ -10,7 +10,7 @@ from .. import sources
 from ..asker import Asker, card
 from ..screen import Builder, Screen, Style, opens, show
 from . import browsing, drafts, proposals, writing
-from .common import back_to, is_frozen
+from .common import back_to
 from .exposure import offer_private, seen_by_others
 
 
@@ -37,7 +37,7 @@ async def panel(asker: Asker) -> Screen:
     search = browsing.search_form().open
     screen.button(_("Search"), search, "memory search", row=0, disabled=not state.active)
     add = partial(writing.add, then=back_to(panel))
-    frozen = is_frozen(asker, await asker.workspace())
+    frozen = asker.is_frozen(await asker.workspace())
     screen.button(_("Add"), add, "memory add", style=Style.primary, row=0, disabled=frozen)
     screen.button(_("Extract"), drafts.extract, "memory extract", row=1, disabled=frozen)
     if asker.guild and await asker.may("memory source list"):

@@ -22,8 +22,8 @@ from ..asker import Asker, card
 from ..diffs import FIELD_LENGTH, diff
 from ..screen import Builder, Field, Form, Screen, Style, opens, present, show
 from . import bulk_review, receipts, reports, writing
-from .common import Then, add_way_back, back_to, or_newer, say_privately, titled
-from .exposure import offer_private, reviews_in_public
+from .common import Then, add_way_back, back_to, or_newer, titled
+from .exposure import offer_private, reviews_in_public, say_privately
 from .review_card import proposal_row, replaceable, review_card
 
 _PAGE = 7

@@ -22,7 +22,8 @@ from ...wording.memories import describe_fields
 from ..asker import Asker
 from ..screen import Screen, Style, offer, present
 from . import fields
-from .common import MAX_SIMILAR, Then, is_hidden, is_secret_here, row, similar_ids
+from .common import MAX_SIMILAR, Then, row, similar_ids
+from .exposure import is_hidden, is_secret_here
 
 
 async def told(asker: Asker, confirmed: Confirmed) -> str:

@@ -17,7 +17,8 @@ from ...memory.refusals import FieldName, Outdated
 from ..asker import Asker, card
 from ..diffs import FIELD_LENGTH, diff
 from ..screen import Field, Form, Screen, Style, offer
-from .common import Then, discreet_refusals, discreetly, titled
+from .common import Then, titled
+from .exposure import discreet_refusals, discreetly
 from .receipts import announce
 
 
