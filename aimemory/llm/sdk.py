@@ -11,13 +11,13 @@ import importlib
 import io
 import logging
 import re
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import openai
 
+from ..base.unlogged import unlogged
 from ..net.addresses import parse_url
 from ..net.connections import Connections, Incoming, Response, key_header
 from ..net.failures import Cause, ServiceError
@@ -30,7 +30,6 @@ BULK_BYTES = 16 << 20  # vectors, lists of models, and streams, which wrap each 
 
 _EVENT_STREAM = re.compile(rb"(\xef\xbb\xbf)?\s*(data|event|id|retry)?:")
 _LINES_AT_A_TIME = 100
-_in_our_call = ContextVar("in_our_call", default=False)
 
 # The SDK is built on httpx in 2.x and on httpx2 in 3.x.
 _httpx: Any = importlib.import_module(
@@ -128,7 +127,7 @@ class Client:
         url = self._base + path
         raw: Any
         try:
-            with _unlogged():
+            with unlogged(_SDK_LOG):  # at debug level it logs whole requests
                 raw = await (self._sdk.post if body or files else self._sdk.get)(url, **how)
         except openai.APIStatusError as error:
             raw = error.response
@@ -166,19 +165,3 @@ async def _events(unread: bytes, incoming: Incoming) -> AsyncIterator[str]:
             return
         ended = not (chunk := await incoming.read())
         unread += chunk or b"\n\n"  # the last event may lack its blank line
-
-
-@contextmanager
-def _unlogged() -> Iterator[None]:
-    """At debug level the SDK logs whole requests. Other cogs share its logger, and keep theirs."""
-
-    def is_not_ours(_: logging.LogRecord) -> bool:
-        return not _in_our_call.get()
-
-    token = _in_our_call.set(True)
-    _SDK_LOG.addFilter(is_not_ours)
-    try:
-        yield
-    finally:
-        _SDK_LOG.removeFilter(is_not_ours)
-        _in_our_call.reset(token)

@@ -10,9 +10,7 @@ import base64
 import json
 import logging
 import mimetypes
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any, TypeVar
 
 import httpx
@@ -20,6 +18,7 @@ from mcp import ClientSession, McpError, types
 from mcp.client.streamable_http import streamable_http_client
 
 from ..base.tasks import Tasks
+from ..base.unlogged import unlogged
 from ..llm.requests import Tool
 from ..net.addresses import origin_of, parse_url
 from ..net.connections import Connections, Incoming, key_header
@@ -39,7 +38,6 @@ _GOODBYE_SECONDS = 3
 _PASSED_ON = ("Accept", "Mcp-Session-Id", "Mcp-Protocol-Version", "Last-Event-Id")
 _CAUSES = {401: Cause.KEY, 403: Cause.KEY, 429: Cause.RATE}
 _LOGGERS = [logging.getLogger(name) for name in ("httpx", "mcp.client.streamable_http")]
-_in_our_session = ContextVar("in_our_session", default=False)
 _MEDIA_TYPES = mimetypes.MimeTypes()
 
 T = TypeVar("T")
@@ -130,7 +128,7 @@ class McpClient:
         server = self._server
         transport = _Transport(self._connections, server, self._allow_private, seconds, settle)
         try:
-            with _unlogged():
+            with unlogged(*_LOGGERS):  # the SDK logs arguments, results and session ids
                 async with (
                     httpx.AsyncClient(transport=transport, trust_env=False) as http,
                     streamable_http_client(server.url, http_client=http) as (incoming, outgoing, _),
@@ -159,9 +157,7 @@ class _Transport(httpx.AsyncBaseTransport):
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         if request.method == "GET" and "Last-Event-Id" not in request.headers:
-            return httpx.Response(
-                405
-            )  # the stream of a server's own news, which we have no use for
+            return httpx.Response(405)  # we have no use for the stream of a server's own news
         try:
             incoming = await self._open(request)
         except ServiceError as error:
@@ -221,20 +217,3 @@ def _contents(answer: types.CallToolResult) -> tuple[list[str], list[ToolFile]]:
     if not texts and answer.structuredContent is not None:
         texts.append(json.dumps(answer.structuredContent, ensure_ascii=False))
     return texts, files
-
-
-@contextmanager
-def _unlogged() -> Iterator[None]:
-    """The SDK logs arguments, results and session ids. Other cogs keep their own lines."""
-
-    def is_not_ours(_: logging.LogRecord) -> bool:
-        return not _in_our_session.get()
-
-    _in_our_session.set(True)  # for this task, and those that the SDK starts from it
-    for logger in _LOGGERS:
-        logger.addFilter(is_not_ours)
-    try:
-        yield
-    finally:
-        for logger in _LOGGERS:
-            logger.removeFilter(is_not_ours)
