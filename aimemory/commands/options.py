@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import asyncio
 import re
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
+from functools import partial
 from itertools import islice
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
 import discord
 from discord import app_commands
@@ -16,16 +17,18 @@ from redbot.core import commands
 
 from ..actions import completing
 from ..actions.actor import Actor
-from ..base.discord_limits import MOST_OPTIONS
+from ..base.discord_limits import MOST_OPTIONS, OPTION_CHARACTERS
 from ..base.errors import Refusal
 from ..base.i18n import _, use_locale_of
 from ..conversation.channels import CHANNEL_TYPES
+from ..memory.refusals import FieldName
 from ..peers import READERS
 from ..settings.declared import LISTS, OWNER_SETTINGS, SERVER_SETTINGS, Setting
 from ..ui.asker import Asker
 from ..wording.markup import code, one_line
 from ..wording.proposals import shown_text
 
+T = TypeVar("T")
 _AUTOCOMPLETE_SECONDS = 2
 
 
@@ -90,37 +93,49 @@ MaybeChannel = Annotated[str | None, _Channel]
 OnOff = Annotated[str, _OneOf("on", "off")]
 ChannelList = Annotated[str, _OneOf(*LISTS)]
 Format = Annotated[Literal["json", "csv"], _OneOf("json", "csv")]
+Field = Annotated[FieldName, _OneOf(*get_args(FieldName))]
 MineOrAll = Annotated[str, _OneOf("mine", "all")]
 Peer = Annotated[str, _OneOf(*READERS)]
 NewOrAll = Annotated[str, _OneOf("new", "all")]
 
 
-async def ids(interaction: discord.Interaction, typed: str) -> list[Choice[int]]:
-    """Offers what the command at hand can act on. Discord runs no checks before autocomplete."""
-    asker, name = Asker(interaction), interaction.command.name if interaction.command else ""
-    # Autocomplete cannot be deferred. A large workspace goes on loading for the next keystroke.
-    work = asker.core.tasks.spawn(_id_choices(asker, name, str(typed).strip().removeprefix("#")))
+async def in_time(
+    interaction: discord.Interaction, find: Callable[[Actor, str], Awaitable[list[T]]]
+) -> list[T]:
+    """Autocomplete cannot be deferred, so a large workspace goes on loading for the next key.
+
+    `find` gets the command's name, and has to ask its rules: Discord runs no checks before this.
+    """
+
+    async def unless_refused() -> list[T]:
+        await use_locale_of(asker.core.bot, asker.guild)
+        try:
+            return await find(Actor(asker.app, asker.user, asker.channel), command)
+        except Refusal:
+            return []
+
+    asker = Asker(interaction)
+    command = interaction.command.qualified_name if interaction.command else ""
+    work = asker.core.tasks.spawn(unless_refused())
     await asyncio.wait([work], timeout=_AUTOCOMPLETE_SECONDS)
     return work.result() if work.done() and not work.cancelled() else []
 
 
-async def _id_choices(asker: Asker, name: str, typed: str) -> list[Choice[int]]:
-    await use_locale_of(asker.core.bot, asker.guild)
-    # A plain actor: an asker would try to defer while the workspace loads.
-    actor = Actor(asker.app, asker.user, asker.channel)
-    command = f"memory {name}"
-    try:
-        if name in ("approve", "reject", "withdraw"):
-            found = [
-                (each.proposal.id, shown_text(each, own=name == "withdraw"))
-                for each in await completing.proposals(actor, command, typed, MOST_OPTIONS)
-            ]
-        else:
-            found = await completing.memories(actor, command, typed, MOST_OPTIONS)
-    except Refusal:
-        return []
+async def ids(interaction: discord.Interaction, typed: str) -> list[Choice[int]]:
+    """Offers what the command at hand can act on."""
+    return await in_time(interaction, partial(_id_choices, str(typed).strip().removeprefix("#")))
+
+
+async def _id_choices(typed: str, actor: Actor, command: str) -> list[Choice[int]]:
+    if command in ("memory approve", "memory reject", "memory withdraw"):
+        found = [
+            (each.proposal.id, shown_text(each, own=command == "memory withdraw"))
+            for each in await completing.proposals(actor, command, typed, MOST_OPTIONS)
+        ]
+    else:
+        found = await completing.memories(actor, command, typed, MOST_OPTIONS)
     return [
-        Choice(name=one_line(f"#{id_} {text.title} {text.body}", 100), value=id_)
+        Choice(name=one_line(f"#{id_} {text.title} {text.body}", OPTION_CHARACTERS), value=id_)
         for id_, text in found
     ]
 
@@ -128,7 +143,7 @@ async def _id_choices(asker: Asker, name: str, typed: str) -> list[Choice[int]]:
 async def setting_names(interaction: discord.Interaction, typed: str) -> list[Choice[str]]:
     matching = (each for each in _declared(interaction).values() if typed.casefold() in each.name)
     return [
-        Choice(name=one_line(f"{each.name}: {_(each.help)}", 100), value=each.name)
+        Choice(name=one_line(f"{each.name}: {_(each.help)}", OPTION_CHARACTERS), value=each.name)
         for each in islice(matching, MOST_OPTIONS)
     ]
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import Annotated
 
 import discord
 from discord import app_commands
@@ -11,7 +10,6 @@ from redbot.core import commands
 
 from ..actions import access
 from ..base.reasons import Declined, Reason
-from ..memory.refusals import FieldName
 from ..ui.asker import Asker
 from ..ui.memory import (
     browsing,
@@ -27,13 +25,12 @@ from ..ui.memory import (
 from ..ui.screen import opens, privately, show
 from . import options
 from .groups import manager, memory, reviewer
-from .options import Format, Id, NewOrAll, OnOff
+from .options import Field, Format, Id, NewOrAll, OnOff
 
 _memory_id = app_commands.describe(id="The memory's number")
 _proposal_id = app_commands.describe(id="The proposal's number")
 _id_choices = app_commands.autocomplete(id=options.ids)
 _manager_or_subject = commands.permissions_check(access.is_manager_or_subject)
-Field = Annotated[FieldName, options._OneOf("about", "audience", "expires")]
 
 
 class RememberingCommands:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections import Counter
 from functools import partial
 
@@ -12,31 +11,22 @@ from discord.app_commands import Choice
 from redbot.core import commands
 
 from ..actions import sources as actions
+from ..actions.actor import Actor
 from ..base.discord_limits import MOST_OPTIONS, OPTION_CHARACTERS
-from ..base.errors import Refusal
 from ..ui.asker import Asker
 from ..ui.screen import show
 from ..ui.sources import ask_to_remove, loading, source_card, source_list
 from ..wording.markup import one_line
 from .groups import Groups, manager
-
-_AUTOCOMPLETE_SECONDS = 2
+from .options import in_time
 
 
 async def _names(interaction: discord.Interaction, typed: str) -> list[Choice[str]]:
-    """Autocomplete cannot be deferred. Large sources go on loading for the next keystroke."""
-    asker = Asker(interaction)
-    command = interaction.command.qualified_name if interaction.command else ""
-    work = asker.core.tasks.spawn(_choices(asker, command, typed.strip().casefold()))
-    await asyncio.wait([work], timeout=_AUTOCOMPLETE_SECONDS)
-    return work.result() if work.done() and not work.cancelled() else []
+    return await in_time(interaction, partial(_choices, typed.strip().casefold()))
 
 
-async def _choices(asker: Asker, command: str, typed: str) -> list[Choice[str]]:
-    try:
-        sources = await actions.choices(asker, command)
-    except Refusal:
-        return []
+async def _choices(typed: str, actor: Actor, command: str) -> list[Choice[str]]:
+    sources = await actions.choices(actor, command)
     uses = Counter(each.name.casefold() for each in sources)
     choices = []
     for source in sources:

@@ -2,35 +2,38 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import discord
 from discord import app_commands
 from discord.app_commands import Choice
 from redbot.core import commands
 
 from ..actions import tools as actions
+from ..actions.actor import Actor
 from ..base.discord_limits import MOST_OPTIONS, OPTION_CHARACTERS
-from ..base.errors import Refusal
 from ..toolbox.choices import ToolMode
 from ..ui import tools
 from ..ui.asker import Asker
 from ..ui.screen import show
 from .errors import hide_typed_key
 from .groups import Groups, manager
+from .options import in_time
 
 
 async def _names(interaction: discord.Interaction, typed: str) -> list[Choice[str]]:
-    command = interaction.command.qualified_name if interaction.command else ""
-    try:
-        found = await actions.listed(Asker(interaction), command=command)
-    except Refusal:
-        return []
+    return await in_time(interaction, partial(_choices, typed.strip().casefold()))
+
+
+async def _choices(typed: str, actor: Actor, command: str) -> list[Choice[str]]:
+    found = await actions.listed(actor, command=command)
     names = [each.name for each in found.servers]
     if command == actions.SET:
         names = [name for each in found.tools for name in (each.tool.group, each.tool.name)]
     return [
         Choice(name=name, value=name)
         for name in dict.fromkeys(names)
-        if typed.strip().casefold() in name.casefold() and len(name) <= OPTION_CHARACTERS
+        if typed in name.casefold() and len(name) <= OPTION_CHARACTERS
     ][:MOST_OPTIONS]
 
 
