@@ -66,9 +66,9 @@ class Actor:
             raise Unloaded
 
     async def not_allowed(self, name: str) -> NotAllowed:
-        if name.startswith(("ai owner", "ai import")):
-            return NotAllowed(name, owner_only=True)
         command = self.core.bot.get_command(name)
+        if command and command.requires.privilege_level is commands.PrivilegeLevel.BOT_OWNER:
+            return NotAllowed(name, owner_only=True)
         checks = command.requires.checks if command else []
         guarded = bool(checks)
         if access.is_manager_or_subject in checks:
