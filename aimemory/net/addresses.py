@@ -40,11 +40,6 @@ def url_candidates(typed: str) -> list[str]:
     return [base] if any(map(_VERSION.fullmatch, url.parts)) else [base, f"{base}/v1"]
 
 
-def host_of(url: str) -> str:
-    """Lower-case ASCII, without the port, brackets or a trailing dot."""
-    return (parse_url(url).raw_host or "").rstrip(".")
-
-
 def origin_of(url: str) -> str:
     """Scheme, host and any port but the default: what a key is bound to."""
     parsed = parse_url(url)

@@ -54,9 +54,6 @@ class SourceView:
             return source
         raise UnknownSource(name)
 
-    def is_damaged(self, source: Source) -> bool:
-        return source.id not in self._holdings.passages
-
     # Passages
 
     def passage_ids(self, source: Source) -> list[int]:

@@ -8,7 +8,7 @@ from lab.websites import FakeSearxng
 
 from aimemory.llm.model import Endpoint, Models
 from aimemory.net import guard
-from aimemory.net.addresses import base_url, host_of, origin_of, url_candidates
+from aimemory.net.addresses import base_url, origin_of, url_candidates
 from aimemory.net.failures import Cause, ServiceError
 from aimemory.net.presets import PRESETS, preset_for
 from aimemory.net.websearch import SearchService, WebSearch
@@ -81,8 +81,7 @@ def test_any_text_is_refused_or_stays_on_one_origin(typed):
     assert {origin_of(url) for url in url_candidates(typed)} == {origin_of(base)}
 
 
-def test_host_and_origin():
-    assert host_of("https://LLM.example.:8443/v1") == "llm.example"
+def test_origin():
     assert origin_of("https://llm.example:443/v1") == "https://llm.example"
     assert origin_of("http://[::1]:8080/v1") == "http://[::1]:8080"
 
