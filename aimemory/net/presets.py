@@ -38,21 +38,22 @@ VENDORS: dict[str, str] = {
 _SELF_HOSTED_PORTS = {URL(p.url).port: p for p in PRESETS.values() if not p.needs_key}
 
 
-@lru_cache(256)
 def vendor_of(url: str) -> str | None:
     """The hosted provider behind `url`. The host decides, since anyone can reuse a model's name."""
-    try:
-        return VENDORS.get((URL(url).raw_host or "").rstrip("."))
-    except ValueError:
-        return None
+    return VENDORS.get(_host_and_port(url)[0])
 
 
-@lru_cache(256)
 def preset_for(url: str) -> Preset | None:
     """A hosted provider is known by its host, and a self-hosted one by its port on any machine."""
     if vendor := vendor_of(url):
         return PRESETS.get(vendor)
+    return _SELF_HOSTED_PORTS.get(_host_and_port(url)[1])
+
+
+@lru_cache(256)
+def _host_and_port(url: str) -> tuple[str, int | None]:
     try:
-        return _SELF_HOSTED_PORTS.get(URL(url).port)
+        parsed = URL(url)
+        return (parsed.raw_host or "").rstrip("."), parsed.port
     except ValueError:
-        return None
+        return "", None
