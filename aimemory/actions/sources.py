@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import asyncio
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Protocol
 
 import discord
 
-from ..base.errors import Refusal, Unloaded
 from ..base.reasons import Declined, Reason
 from ..base.unread import Skipped, Unread, Unreadable
 from ..conversation import audiences
@@ -199,32 +197,16 @@ class _Reading:
 
 
 async def _load(
-    actor: Actor, read: Callable[[], Coroutine[Any, Any, _Reading]], audience: Audience = ()
+    actor: Actor, read: Callable[[], Awaitable[_Reading]], audience: Audience = ()
 ) -> Loaded:
     space = await actor.workspace()
     with space.sources.reserved():
-        work = actor.core.tasks.spawn(_caught(read))  # so that it ends with the cog
-        try:
-            await asyncio.wait([work])
-        finally:
-            work.cancel()
-        if work.cancelled():
-            raise Unloaded
-        if isinstance(reading := work.result(), Refusal):
-            raise reading
+        reading = await actor.core.tasks.run(read)
         if reading.uploads:
             stored = await space.sources.put(_viewer(actor), reading.uploads, audience)
             reading.loaded.stored.extend(stored)
             actor.app.passages.changed(space)
     return reading.loaded
-
-
-async def _caught(read: Callable[[], Coroutine[Any, Any, _Reading]]) -> _Reading | Refusal:
-    """Background work that raises is logged as a fault."""
-    try:
-        return await read()
-    except Refusal as refusal:
-        return refusal
 
 
 async def _read_site(

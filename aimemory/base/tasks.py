@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, TypeVar
+
+from .errors import Refusal, Unloaded
 
 log = logging.getLogger("red.aimemory")
 T = TypeVar("T")
@@ -25,6 +27,22 @@ class Tasks:
         if self.closed:
             task.cancel()
         return task
+
+    async def run(self, work: Callable[[], Awaitable[T]]) -> T:
+        """Awaits work for a caller that outlives the cog. If the cog unloads, raises `Unloaded`."""
+
+        async def caught() -> T | Refusal:  # background work that raises is logged as a fault
+            try:
+                return await work()
+            except Refusal as refusal:
+                return refusal
+
+        task = self.spawn(caught())
+        await asyncio.gather(task, return_exceptions=True)
+        result = Unloaded() if task.cancelled() else task.result()
+        if isinstance(result, Refusal):
+            raise result
+        return result
 
     def _finished(self, task: asyncio.Task[Any]) -> None:
         self._running.discard(task)

@@ -88,12 +88,7 @@ class Responder:
 
     async def answer_cog(self, call: Call) -> str:
         """The text alone, for another cog. Raises a `Refusal` with the cause."""
-        turn = self._core.tasks.spawn(self._serve_cog(call))  # so that it ends with the cog
-        await asyncio.gather(turn, return_exceptions=True)
-        result = Unloaded() if turn.cancelled() else turn.result()
-        if isinstance(result, Refusal):
-            raise result
-        return result
+        return await self._core.tasks.run(partial(self._serve_cog, call))
 
     def erase_person(self, user_id: int) -> None:
         self.history.clear()
@@ -115,17 +110,16 @@ class Responder:
         if await self._serve(call, destination):  # a follow-up needs the question too
             self.history.note(as_message(self._core.bot, call.channel, call.author, id_, call.text))
 
-    async def _serve_cog(self, call: Call) -> str | Refusal:
+    async def _serve_cog(self, call: Call) -> str:
         destination = Destination()
-        try:
-            await gate.check(self._core, call)
-            if await is_ignored(self._core, call.channel):
-                raise Declined(Reason.IGNORED)
-            async with self._turn(call, posts=False) as turn:
-                await reply(turn, destination)
-        except Refusal as refusal:
-            return refusal
-        return destination.text or Declined(Reason.EMPTY)
+        await gate.check(self._core, call)
+        if await is_ignored(self._core, call.channel):
+            raise Declined(Reason.IGNORED)
+        async with self._turn(call, posts=False) as turn:
+            await reply(turn, destination)
+        if not destination.text:
+            raise Declined(Reason.EMPTY)
+        return destination.text
 
     async def _passes_gate(self, call: Call, destination: Destination) -> bool:
         try:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from cachetools import LRUCache
 
 from ...base import clock
-from ...base.errors import Refusal, Unloaded
+from ...base.errors import Refusal
 from ...base.reasons import CatchUpRefused, Declined, Reason
 from ...conversation.call import Call
 from ...core import Core
@@ -99,26 +99,19 @@ class CatchUps:
         if member in self._running:
             raise CatchUpRefused("running")
         self._running.add(member)
-        task = core.tasks.spawn(self._run(core, call, seconds, watcher))  # it ends with the cog
-        task.add_done_callback(lambda _: self._running.discard(member))
-        await asyncio.wait([task])
-        result = Unloaded() if task.cancelled() else task.result()
-        if isinstance(result, Refusal):
-            raise result
-        return result
+        try:
+            return await core.tasks.run(lambda: self._run(core, call, seconds, watcher))
+        finally:
+            self._running.discard(member)
 
-    async def _run(
-        self, core: Core, call: Call, seconds: int | None, watcher: Watcher
-    ) -> Summary | Refusal:
+    async def _run(self, core: Core, call: Call, seconds: int | None, watcher: Watcher) -> Summary:
         member = (call.guild_id, call.author.id)
         cooldown = (await core.settings.of(call.guild_id)).cooldown
         if (left := self._last_start.get(member, 0) + cooldown - clock.now()) > 0:
-            return CatchUpRefused("cooldown", clock.now() + left)
+            raise CatchUpRefused("cooldown", clock.now() + left)
         run = _Run(core, call, Summary(Backlog(core, call, seconds)))
         try:
             return await run.finish(watcher)
-        except Refusal as refusal:
-            return refusal
         finally:
             if run.has_called:
                 self._last_start[member] = run.started
