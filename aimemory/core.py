@@ -72,6 +72,9 @@ class Core:
             bot, tasks, directory, settings, people, library, ledger, meter, web, answers, reposts
         )
 
+    def has_workspace(self, guild: discord.Guild | None, user: discord.abc.Snowflake) -> bool:
+        return self.library.exists((guild or user).id, personal=guild is None)
+
     async def workspace(
         self, guild: discord.Guild | None, user: discord.abc.Snowflake
     ) -> Workspace:

@@ -68,7 +68,7 @@ def _withholds(core: Core, origin: Origin, posted: discord.Message, reader: int)
 
 
 def _is_outdated(core: Core, answer: Origin, posted: discord.Message) -> bool:
-    if core.answers.grounds_of(answer.guild_id, answer.message_id) is None:  # as for most
+    if core.answers.basis_of(answer.guild_id, answer.message_id) is None:  # as for most
         return False
     here = includes(cast(Channel, posted.channel))
     return core.answers.is_outdated(answer.guild_id, answer.message_id, here)

@@ -11,6 +11,7 @@ from itertools import islice
 import discord
 
 from ..base.mentions import with_names
+from ..base.permissions import lacks_connect
 from ..base.reasons import Declined, Reason
 from ..core import Core
 from ..settings.declared import ServerSettings
@@ -136,8 +137,7 @@ class Transcriber:
 
     async def _recent(self, history: History) -> list[TrackedMessage]:
         channel = self._call.channel
-        is_voice = isinstance(channel, discord.VoiceChannel | discord.StageChannel)
-        if is_voice and channel.guild and not channel.permissions_for(channel.guild.me).connect:
+        if channel.guild and lacks_connect(channel.guild.me, channel):
             self._call.notes.append(Declined(Reason.NO_CONNECT))
             return history.known(channel)
         try:

@@ -120,7 +120,7 @@ class AnswerLog:
             except Refusal:  # what rests on something unreadable counts as outdated
                 return
 
-    def grounds_of(self, guild_id: int | None, message_id: int) -> AnswerBasis | None:
+    def basis_of(self, guild_id: int | None, message_id: int) -> AnswerBasis | None:
         if guild_id not in self._books:
             return None
         book = self._books[guild_id].value
@@ -133,11 +133,11 @@ class AnswerLog:
         admitted: Callable[[Audience], bool] = IN_EVERY_AUDIENCE.admitted,
     ) -> bool:
         """`admitted` is for where it is read: an answer can be forwarded, and a channel moved."""
-        grounds = self.grounds_of(guild_id, message_id)
-        if grounds is None:
+        basis = self.basis_of(guild_id, message_id)
+        if basis is None:
             return False
-        space = self._spaces.get(grounds.workspace)
-        if space is None or not self._still_hold(space, grounds.documents, admitted):
+        space = self._spaces.get(basis.workspace)
+        if space is None or not self._still_hold(space, basis.documents, admitted):
             return True
         active, now = space.view(IN_EVERY_AUDIENCE).active, space.now()
         return any(
@@ -146,7 +146,7 @@ class AnswerLog:
             or memory.text.has_expired(now)
             or (bool(memory.text.audience) and not admitted(memory.text.audience))
             or memory.text.about in self._opted_out()
-            for id_, edition in grounds.editions.items()
+            for id_, edition in basis.editions.items()
         )
 
     def _still_hold(

@@ -11,6 +11,7 @@ import discord
 
 from ...base import clock
 from ...base.mentions import with_names
+from ...base.permissions import lacks_connect
 from ...base.reasons import CatchUpRefused
 from ...conversation import consent, content
 from ...conversation.call import Call
@@ -56,8 +57,7 @@ def _may_read(channel: Channel, member: Author) -> bool:
     if is_orphan or not isinstance(member, discord.Member):
         return False
     allowed = channel.permissions_for(member)
-    is_voice = isinstance(channel, discord.VoiceChannel | discord.StageChannel)
-    return allowed.read_message_history and (allowed.connect or not is_voice)
+    return allowed.read_message_history and not lacks_connect(member, channel)
 
 
 class Backlog:

@@ -25,11 +25,11 @@ async def grounds_of(turn: Turn, reply: Reply) -> tuple[Workspace, set[int], Doc
     earlier = [
         (message, grounds)
         for message in in_view.values()
-        if message.author == core.bot.user and (grounds := answers.grounds_of(guild_id, message.id))
+        if message.author == core.bot.user and (grounds := answers.basis_of(guild_id, message.id))
     ]
     if not reply.text or not (reply.offered or reply.passages or earlier):
         return None
-    if not core.library.exists(guild_id or call.author.id, personal=guild_id is None):
+    if not core.has_workspace(call.guild, call.author):
         return None
     try:
         space = await core.workspace(call.guild, call.author)

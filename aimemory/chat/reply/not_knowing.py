@@ -31,7 +31,7 @@ def may_say_unknown(turn: Turn) -> bool:
         turn.posts
         and not (call.quick or call.spontaneous)
         and is_listed(turn.settings, "read", call.channel)
-        and turn.core.library.exists(call.guild_id or call.author.id, personal=not call.guild)
+        and turn.core.has_workspace(call.guild, call.author)
     )
 
 

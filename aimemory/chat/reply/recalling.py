@@ -38,7 +38,7 @@ async def _workspace(turn: Turn) -> Workspace | None:
     core, call = turn.core, turn.call
     if call.quick or not is_listed(turn.settings, "read", call.channel):
         return None
-    if not core.library.exists(call.guild_id or call.author.id, personal=not call.guild):
+    if not core.has_workspace(call.guild, call.author):
         return None
     try:
         return await core.workspace(call.guild, call.author)

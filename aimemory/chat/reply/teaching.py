@@ -31,7 +31,7 @@ async def obstacle(
         return Reason.TEACHING_NEEDS_DIRECTIVES
     if settings.search == "native":
         return Reason.TEACHING_WITH_NATIVE_SEARCH
-    if not core.library.exists((channel.guild or person).id, personal=channel.guild is None):
+    if not core.has_workspace(channel.guild, person):
         return None
     try:
         space = await core.workspace(channel.guild, person)

@@ -10,6 +10,7 @@ from typing import cast
 import discord
 
 from ...base.mentions import with_names
+from ...base.permissions import lacks_connect
 from ...base.reasons import Declined, Reason
 from ...conversation import audiences, consent
 from ...conversation.channels import Channel, is_ignored, is_listed
@@ -51,8 +52,7 @@ async def check(core: Core, channel: Channel, author: int) -> None:
     # Without this permission Discord gives an empty history, which would pass for nothing new.
     if channel.guild and not channel.permissions_for(channel.guild.me).read_message_history:
         raise Declined(Reason.NO_HISTORY)
-    is_voice = isinstance(channel, discord.VoiceChannel | discord.StageChannel)
-    if is_voice and channel.guild and not channel.permissions_for(channel.guild.me).connect:
+    if channel.guild and lacks_connect(channel.guild.me, channel):
         raise Declined(Reason.NO_CONNECT)
 
 
