@@ -33,7 +33,7 @@ from .limits import RateLimits
 from .outcomes import Outcomes, is_worth_a_notice
 from .queue import TurnQueue
 from .reply import Delivered, Turn, reply
-from .reply.reading import forget_documents
+from .reply.turn import FilesRead
 
 # The longest that an unload waits for its callers to be told.
 _FAREWELL_SECONDS = 2
@@ -62,6 +62,7 @@ class Responder:
         self._toolbox = toolbox
         self._draw = draw
         self._queue = TurnQueue()
+        self._files_read = FilesRead()
         core.settings.observers.append(self._queue.settings_changed)
 
     def may_join_in(self, channel_id: int, settings: ServerSettings) -> bool:
@@ -92,7 +93,7 @@ class Responder:
 
     def erase_person(self, user_id: int) -> None:
         self.history.clear()
-        forget_documents()
+        self._files_read.clear()
         self.outcomes.erase_person(user_id)
         self._core.reposts.erase_person(user_id)
 
@@ -176,6 +177,7 @@ class Responder:
             yield Turn(
                 core,
                 self.history,
+                self._files_read,
                 self._recaller,
                 self.limits,
                 self._draw,

@@ -7,11 +7,14 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 
 import discord
+from cachetools import TTLCache
 
+from ...base.errors import Refusal
 from ...conversation.call import Call
 from ...conversation.history import History
 from ...conversation.images import Images
 from ...core import Core
+from ...knowledge.documents.choosing import ReadDocument
 from ...knowledge.recaller import Recaller
 from ...settings.declared import ServerSettings
 from ...settings.store import Route
@@ -20,12 +23,24 @@ from ..delivery import Drawers
 from ..limits import RateLimits
 
 
+class FilesRead(TTLCache[int, ReadDocument | Refusal]):
+    """By attachment, so that a talk about a file reads it once. Sizes are in tokens."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            3_000_000,
+            3600,
+            getsizeof=lambda read: read.size if isinstance(read, ReadDocument) else 1000,
+        )
+
+
 @dataclass(frozen=True)
 class Turn:
     """A call whose time has come, with the settings and the services for its reply."""
 
     core: Core
     history: History
+    files_read: FilesRead
     recaller: Recaller
     limits: RateLimits
     draw: Drawers
