@@ -14,7 +14,7 @@ from ..net.failures import ServiceError
 from ..settings import reach
 from ..settings import tool_refusals as refusals
 from ..toolbox.choices import McpServer, ToolChoice, ToolMode, ToolSetup
-from ..toolbox.tools import KnownTool
+from ..toolbox.tools import KnownTool, key_prefix
 from ._managing import member_of
 from .actor import Actor
 
@@ -89,7 +89,7 @@ async def set_mode(actor: Actor, typed: str, mode: ToolMode, seen: str = "") -> 
                 choices.pop(tool.key, None)
             else:
                 choices[tool.key] = ToolChoice(mode, tool.fingerprint)
-        group = f"{tools[0].kind}:{tools[0].group}/"
+        group = key_prefix(tools[0].kind, tools[0].group)
         if mode == "off" and not any(e.key in choices for e in known if e.key.startswith(group)):
             # Also those that its cog has not registered at the moment.
             choices = {key: each for key, each in choices.items() if not key.startswith(group)}
@@ -194,7 +194,8 @@ def _check_room(setup: ToolSetup, name: str) -> None:
 
 
 def _without(setup: ToolSetup, name: str) -> ToolSetup:
+    group = key_prefix("mcp", name)
     return ToolSetup(
         {each: server for each, server in setup.servers.items() if each != name},
-        {key: each for key, each in setup.choices.items() if not key.startswith(f"mcp:{name}/")},
+        {key: each for key, each in setup.choices.items() if not key.startswith(group)},
     )

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, with_config
 
 from ..llm.requests import Tool
 from ..storage import KNOWN_FIELDS, MAIN, Cached, Document
-from .tools import KnownTool
+from .tools import KnownTool, key_prefix
 
 ToolMode = Literal["off", "ask", "on"]
 
@@ -57,7 +57,7 @@ class ToolSetup:
         choices = dict(self.choices)
         listed = {each.name: each for each in server.tools}
         for old in self.servers[name].tools if name in self.servers else ():
-            key = f"mcp:{name}/{old.name}"
+            key = key_prefix("mcp", name) + old.name
             if old.name not in listed:
                 choices.pop(key, None)
             elif old != listed[old.name] and key in choices:

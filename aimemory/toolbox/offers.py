@@ -10,7 +10,6 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any, NoReturn
 
-from ..base import tokens
 from ..conversation.call import Call
 from ..llm.requests import Tool, ToolCall
 from .results import ToolResult, failure
@@ -60,13 +59,6 @@ class ToolOffer:
             for name, tool in self.named.items()
             for own in [tool.definition]
         ]
-
-    @property
-    def tokens(self) -> int:
-        """What the definitions take of the model's context."""
-        return sum(
-            tokens.estimate(json.dumps(vars(each), ensure_ascii=False)) for each in self.tools
-        )
 
     def request(self, wish: ToolCall) -> ToolRequest:
         tool = self.named.get(wish.name)

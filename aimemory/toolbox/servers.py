@@ -19,7 +19,7 @@ from ..net.connections import Connections
 from ..settings.tool_refusals import McpMissing, McpOff
 from .choices import McpServer, ToolSetup, ToolSetups
 from .results import ToolResult, failure
-from .tools import Arguments, KnownTool
+from .tools import Arguments, KnownTool, key_prefix
 
 if TYPE_CHECKING:
     from .mcp_client import McpClient
@@ -62,7 +62,7 @@ class McpServers:
         setup = await self._setups.of(guild_id)
         work = []
         for name, server in setup.servers.items() if self.allowed else ():
-            in_use = any(key.startswith(f"mcp:{name}/") for key in setup.choices)
+            in_use = any(key.startswith(key_prefix("mcp", name)) for key in setup.choices)
             if in_use and (guild_id, name) not in self._asked:
                 self._asked[guild_id, name] = None
                 work.append(self._core.tasks.spawn(self.refresh(guild_id, name, server)))

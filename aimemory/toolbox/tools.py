@@ -19,6 +19,11 @@ Arguments = Mapping[str, Any]
 BUILTIN = "builtin"
 
 
+def key_prefix(kind: ToolKind, group: str) -> str:
+    """With which the keys of all tools of one cog or MCP server begin."""
+    return f"{kind}:{group}/"
+
+
 async def _anyone(call: Call) -> bool:
     return True
 
@@ -42,7 +47,7 @@ class KnownTool:
     @property
     def key(self) -> str:
         """Under which its mode is stored. A cog cannot inherit that of a server with its name."""
-        return f"{self.kind}:{self.name}"
+        return key_prefix(self.kind, self.group) + self.definition.name
 
     @cached_property
     def fingerprint(self) -> str:
