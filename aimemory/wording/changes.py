@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import discord
 from rapidfuzz.distance import LCSseq
@@ -13,7 +13,7 @@ from ..memory.entries import Entry
 from ..memory.records import Action, Memory, Proposal, Revision, Text
 from ..settings.declared import ServerSettings
 from .explaining import explain
-from .markup import person, when
+from .markup import numbers, person, when
 from .memories import posted_messages_stay
 
 _ACTIONS: dict[Action, str] = {
@@ -88,10 +88,6 @@ def describe_several(
     if refused:
         lines.append(_("Not done: {ids}.", ids=numbers(refused)))
     return "\n".join([*lines, *list(reasons)[:_REASONS]])
-
-
-def numbers(ids: Iterable[int]) -> str:
-    return ", ".join(f"#{id_}" for id_ in ids)
 
 
 def loss_warning(old: Text, new: Text) -> str:

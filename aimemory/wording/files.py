@@ -8,7 +8,8 @@ from ..base.i18n import N_, _
 from ..memory.importing import Edit, Imported, Undone
 from ..memory.records import Text
 from ..memory.transfer import BadFile, FilePart, LeftOut, Problem, Reading, Way
-from .markup import code, excerpt
+from .explaining import explain
+from .markup import code, excerpt, numbers
 from .memories import explain_memory
 
 _BAD_VALUE = N_(
@@ -107,6 +108,7 @@ _PREVIEWED = 3
 _LIST_CHARACTERS = 600
 
 
+@explain.register(BadFile)
 def explain_file(bad: BadFile) -> str:
     text = (
         explain_memory(bad.cause)
@@ -215,7 +217,7 @@ def describe_shortened(ids: Sequence[int]) -> str:
     return _(
         "These have a history too large for one file, so their oldest revisions are left "
         "out of it: {ids}.",
-        ids=", ".join(f"#{id_}" for id_ in ids),
+        ids=numbers(ids),
     )
 
 

@@ -7,6 +7,7 @@ import discord
 from ..base.i18n import N_, _
 from ..base.reasons import Declined, NotAllowed, Reason
 from ..usage.ledger import Cap, CapReached
+from .explaining import explain
 from .markup import code, one_line
 
 _MAX_FILES = 3
@@ -201,6 +202,7 @@ _CAPS: dict[Cap, str] = {
 }
 
 
+@explain.register(Declined)
 def explain_declined(declined: Declined) -> str:
     text = _(REASONS[declined.reason])
     if declined.files:
@@ -212,6 +214,7 @@ def explain_declined(declined: Declined) -> str:
     return text + " " + _("Talk to me in {channels}.", channels=channels)
 
 
+@explain.register(CapReached)
 def explain_cap(reached: CapReached) -> str:
     time = discord.utils.format_dt(reached.resets, "R")
     cap = _(_CAPS[reached.cap])
@@ -220,6 +223,7 @@ def explain_cap(reached: CapReached) -> str:
     return cap + " " + _("It resets {time}.", time=time)
 
 
+@explain.register(NotAllowed)
 def explain_not_allowed(refusal: NotAllowed) -> str:
     if refusal.owner_only:
         return _("Only the bot owner can use `{command}`.", command=refusal.command)

@@ -36,6 +36,10 @@ def code(text: str) -> str:
     return f"`{one_line(text, 100).replace('`', 'ˋ') or ' '}`"
 
 
+def numbers(ids: Iterable[int]) -> str:
+    return ", ".join(f"#{id_}" for id_ in ids)
+
+
 def when(moment: float) -> str:
     return f"<t:{int(moment)}:R>"
 

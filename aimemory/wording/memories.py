@@ -11,6 +11,7 @@ from ..memory import refusals
 from ..memory.jobs import MAX_DRAFTS
 from ..memory.records import EmptyBody, JobResult, Omission, Proposal, Text, TooLong
 from ..net.failures import Cause
+from .explaining import explain
 from .gates import REASONS
 from .markup import did_you_mean, person, when
 from .services import MODEL_CAUSES
@@ -95,7 +96,9 @@ _OMISSIONS: dict[Omission, str] = {
 }
 
 
+@explain.register(Refusal)
 def explain_memory(refusal: Refusal) -> str:
+    """Memory's refusals have no base class of their own, so any without words ends up here."""
     match refusal:
         case EmptyBody():
             return _("A memory needs some text, and that is empty.")

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import discord
 
 from ..base.i18n import _
-from ..memory.records import Base, Proposal, Text
+from ..memory.records import Base, Memory, Proposal, Text
 from ..memory.sources import passage_label
 from ..memory.submission import Submission
-from .markup import code, person, when
+from .markup import code, numbers, person, when
 from .memories import posted_messages_stay, why_closed
 
 
@@ -84,8 +85,8 @@ def story_of(submission: Submission, guild: discord.Guild | None) -> list[str]:
         lines.append(
             _("The memory has changed since. The author can resubmit on the latest version.")
         )
-    if numbers := ", ".join(f"#{each.id}" for each in submission.similar):
-        lines.append(_("Similar memories exist: {ids}.", ids=numbers))
+    if submission.similar:
+        lines.append(similar_ids(submission.similar))
     return lines
 
 
@@ -105,3 +106,8 @@ def describe_approval(proposal: Proposal) -> str:
     else:
         done = _("Approved proposal #{id}. It is now memory #{memory}.", id=id_, memory=memory)
     return f"{done} {posted_messages_stay()}" if proposal.base else done
+
+
+def similar_ids(memories: Sequence[Memory]) -> str:
+    ids = numbers(each.id for each in memories)
+    return _("Similar memories exist: {ids}.", ids=ids) if ids else ""

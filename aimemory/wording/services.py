@@ -116,12 +116,12 @@ _SEARCH_CAUSES = {
 
 @explain.register(ServiceError)
 def explain_model(error: ServiceError) -> str:
-    return _(MODEL_CAUSES.get(error.cause, MODEL_CAUSES[Cause.REJECTED])) + _status(error)
+    return _(MODEL_CAUSES.get(error.cause, MODEL_CAUSES[Cause.REJECTED])) + http_status(error)
 
 
 def explain_search(error: ServiceError) -> str:
     other = N_("The search service answered with an error.")
-    return _(_SEARCH_CAUSES.get(error.cause, other)) + _status(error)
+    return _(_SEARCH_CAUSES.get(error.cause, other)) + http_status(error)
 
 
 @explain.register(SearchFailed)
@@ -130,5 +130,5 @@ def _explain_failed_search(failed: SearchFailed) -> str:
     return explain_search(error) if isinstance(error, ServiceError) else explain(error)
 
 
-def _status(error: ServiceError) -> str:
+def http_status(error: ServiceError) -> str:
     return f" (HTTP {error.status})" if error.status and error.status != 200 else ""

@@ -10,7 +10,7 @@ from ..net.failures import Cause
 from ..settings import tool_refusals as refusals
 from .explaining import explain
 from .markup import code, did_you_mean
-from .services import MODEL_CAUSES
+from .services import MODEL_CAUSES, http_status
 
 _MCP_CAUSES = {
     Cause.BAD_URL: N_(
@@ -57,7 +57,7 @@ def what_tools_need(keys: Collection[str]) -> list[str]:
 def _explain_mcp_failure(failed: refusals.McpFailed) -> str:
     error = failed.error
     text = _(_MCP_CAUSES.get(error.cause, N_("The MCP server answered with an error.")))
-    return text + (f" (HTTP {error.status})" if error.status and error.status != 200 else "")
+    return text + http_status(error)
 
 
 @explain.register(refusals.McpOff)

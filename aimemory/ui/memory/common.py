@@ -14,6 +14,7 @@ from ...memory.refusals import AlreadyDecided, Conflict, Stale
 from ...wording import explain
 from ...wording.markup import excerpt, shorten
 from ...wording.memories import describe_fields, describe_job
+from ...wording.proposals import similar_ids
 from ..asker import Asker
 from ..paging import Row
 from ..screen import Builder, Handler, Screen, show
@@ -70,11 +71,6 @@ def add_way_back(screen: Screen) -> None:
 def add_fields(embed: discord.Embed, text: Text, guild: discord.Guild | None) -> None:
     if line := describe_fields(text, guild, clock.now()):
         embed.add_field(name=_("Applies to"), value=line, inline=False)
-
-
-def similar_ids(memories: Sequence[Memory]) -> str:
-    ids = ", ".join(f"#{each.id}" for each in memories)
-    return _("Similar memories exist: {ids}.", ids=ids) if ids else ""
 
 
 def add_similar(embed: discord.Embed, memories: Sequence[Memory]) -> None:

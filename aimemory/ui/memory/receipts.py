@@ -19,10 +19,11 @@ from ...memory.refusals import FieldName
 from ...wording.changes import describe_saving, unread_warning
 from ...wording.markup import shorten
 from ...wording.memories import describe_fields
+from ...wording.proposals import similar_ids
 from ..asker import Asker
 from ..screen import Screen, Style, offer, present
 from . import fields
-from .common import MAX_SIMILAR, Then, row, similar_ids
+from .common import MAX_SIMILAR, Then, row
 from .exposure import is_hidden, is_secret_here
 
 
