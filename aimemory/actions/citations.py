@@ -101,7 +101,7 @@ async def begin_correction(actor: Actor, id_: int) -> Text:
 
 def correcting(wrong: Citation) -> Text:
     """Under the passage's heading, so that the questions that find one also find the other."""
-    title = wrong.passage.heading.rpartition(" > ")[2][:MAX_TITLE]
+    title = wrong.passage.own_heading[:MAX_TITLE]
     return Text("", title, audience=wrong.source.audience)
 
 

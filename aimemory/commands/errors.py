@@ -12,6 +12,7 @@ from redbot.core import commands
 from ..actions import access
 from ..base.i18n import _
 from ..ui.asker import Asker
+from ..ui.memory.files import PASTE
 from ..wording.markup import code
 
 _KEY = re.compile(r"(?<!\S)(?:sk-|tvly-|gsk_|xai-|AIza|BSA)[\w-]{16}")
@@ -67,7 +68,7 @@ def _pasted_its_text(ctx: commands.Context, error: commands.CommandError) -> boo
         isinstance(error, commands.MissingRequiredArgument)
         and error.param.name == "text"
         and str(ctx.command).startswith(("ai ask", "ai quick"))
-        and any(each.filename == "message.txt" for each in ctx.message.attachments)
+        and any(each.filename == PASTE for each in ctx.message.attachments)
     )
 
 

@@ -117,6 +117,13 @@ class Asker(Actor):
         sent = (await interaction.response.send_message(ephemeral=not public, **more)).resource
         return sent if isinstance(sent, discord.Message) else await interaction.original_response()
 
+    async def edit_clicked(self, **changes: Any) -> None:
+        """Changes the message whose control they used."""
+        assert self.interaction
+        interaction, response = self.interaction, self.interaction.response
+        edit = interaction.edit_original_response if response.is_done() else response.edit_message
+        await edit(allowed_mentions=NO_PINGS, **changes)
+
     async def report(self, refusal: Refusal, **more: Any) -> None:
         if self.typed and self.interaction:
             if len(self.typed) <= DESCRIPTION_CHARACTERS:

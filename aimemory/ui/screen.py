@@ -19,7 +19,6 @@ from ..app import App
 from ..base.errors import Refusal, Unloaded
 from ..base.i18n import _
 from ..base.reasons import Declined, Reason
-from ..chat.delivery import NO_PINGS
 from ..wording.markup import shorten
 from .asker import APP, Asker
 
@@ -161,10 +160,9 @@ async def present(asker: Asker, screen: Screen, notice: str = "") -> None:
     fits = message is not None and bool(message.embeds) == (screen.embed is not None)
     if interaction and clicked and fits and (hidden or not screen.private):
         clicked.stop()
-        response = interaction.response
-        edit = interaction.edit_original_response if response.is_done() else response.edit_message
-        view = screen.listening()
-        await edit(content=notice or None, embed=screen.embed, view=view, allowed_mentions=NO_PINGS)
+        await asker.edit_clicked(
+            content=notice or None, embed=screen.embed, view=screen.listening()
+        )
     else:
         public = screen.shared and interaction is not None and interaction.message is None
         embed = {"embed": screen.embed} if screen.embed else {}

@@ -10,7 +10,7 @@ from ..base import clock
 from ..base.discord_limits import FIELD_CHARACTERS, MESSAGE_CHARACTERS
 from ..base.i18n import _
 from ..base.reasons import Declined, Reason
-from ..chat.delivery import NO_PINGS, Card
+from ..chat.delivery import Card
 from ..memory.entries import Entry
 from ..wording.changes import loss_warning
 from ..wording.markup import shorten
@@ -99,16 +99,14 @@ class _TeachingCard(Screen):
 
     async def _close(self, asker: Asker, result: str) -> None:
         """The result takes the button's place. What was to be forgotten leaves the card."""
-        interaction = asker.interaction
-        assert interaction and interaction.message
-        response, message = interaction.response, interaction.message
-        edit = interaction.edit_original_response if response.is_done() else response.edit_message
+        assert asker.interaction and asker.interaction.message
+        message = asker.interaction.message
         if message.flags.suppress_embeds:
-            await edit(content=result, view=None, allowed_mentions=NO_PINGS)
+            await asker.edit_clicked(content=result, view=None)
             return
         # It stays a card, which keeps a text under review away from the model.
         embed = card("", result)
         if message.embeds and not self._entry.deletes:
             embed = message.embeds[0].remove_footer()
             embed.add_field(name="", value=shorten(result, FIELD_CHARACTERS), inline=False)
-        await edit(embed=embed, view=None)
+        await asker.edit_clicked(embed=embed, view=None)

@@ -33,6 +33,10 @@ class Passage:
     def __post_init__(self) -> None:
         untrack(self)
 
+    @property
+    def own_heading(self) -> str:
+        return self.heading.rpartition(" > ")[2]
+
 
 @dataclass(frozen=True, slots=True)
 class Source:

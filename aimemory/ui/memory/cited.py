@@ -169,7 +169,7 @@ def _option(cited: Cited) -> paging.Row:
 
 def passage_row(found: Citation, note: str = "") -> paging.Row:
     passage = found.passage
-    title = passage.heading.rpartition(" > ")[2] or describe_origin(passage)
+    title = passage.own_heading or describe_origin(passage)
     line = f"`{found.label}` 📄 **{excerpt(title, 40)}** · {excerpt(passage.text, 90)}"
     return paging.Row(found.label, f"{line}\n↳ {note}" if note else line, f"{found.label} {title}")
 

@@ -154,6 +154,6 @@ def _passage_row(view: SourceView, id_: int) -> paging.Row:
     if found is None:
         return paging.Row(str(id_), "", label)
     passage = found.passage
-    title = passage.heading.rpartition(" > ")[2] or describe_origin(passage)
+    title = passage.own_heading or describe_origin(passage)
     line = f"`{label}` **{excerpt(title, 40)}** · {excerpt(passage.text, 50)}"
     return paging.Row(str(id_), line, f"{label} {title}")
