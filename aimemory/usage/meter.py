@@ -148,7 +148,7 @@ class Meter:
             if before_sending:
                 await before_sending()
             if gone := {id_ for id_ in authors if self._people[id_].opted_out}:
-                raise Declined(Reason.OPTED_OUT if bill.user_id in gone else Reason.BUSY)
+                raise Declined(Reason.OPTED_OUT if bill.user_id in gone else Reason.WITHDRAWN)
             if reached := reached_cap(book, bill, self._settings.owner):
                 raise reached
             entry = CountedCall(book, bill, endpoint.model)

@@ -5,6 +5,7 @@ import random
 import re
 from collections import Counter
 
+import pytest
 from lab.provider import Reply
 
 
@@ -186,17 +187,21 @@ async def test_calls_in_flight_and_waiting_are_limited_across_servers(live, monk
     assert llm.peak == meter.MAX_IN_FLIGHT
 
 
-async def test_a_prompt_that_waits_for_a_slot_is_not_sent_after_an_opt_out(live, monkeypatch):
+@pytest.mark.parametrize("caller, told", [("bob", "ai optin"), ("carol", "Somebody withdrew")])
+async def test_a_prompt_that_waits_for_a_slot_is_not_sent_after_an_opt_out(
+    live, monkeypatch, caller, told
+):
     world, meter = live.world, live.world.cog.app.core.meter
     monkeypatch.setattr(world.module("usage.meter"), "MAX_IN_FLIGHT_PER_SERVER", 1)
     meter._chat_slots._by_server.clear()
     _, release = await live.hold(world.alice)
-    waiting = await world.bob.send(world.other, f"{world.lab.mention} my secret")
+    await world.bob.send(world.other, "my secret")
+    waiting = await getattr(world, caller).send(world.other, f"{world.lab.mention} my secret too")
     await world.lab.until(lambda: meter._chat_slots._by_server[world.lab.guild.id]._waiters)
     await world.say(world.bob, "!ai optout", world.other, expect=1)
     release.set()
     await live.drained()
-    assert any("ai optin" in each.content for each in live.lab.sent_after(waiting.id)[1:])
+    assert any(told in each.content for each in live.lab.sent_after(waiting.id)[1:])
     assert not any("my secret" in str(request.json) for request in world.llm.chats)
 
 
