@@ -12,7 +12,7 @@ from storage.test_sources import INSIDER, upload
 
 from aimemory import storage
 from aimemory.memory import erasure, importing, workflow
-from aimemory.memory.recall import Index, index, index_file, kept_index, postings, terms
+from aimemory.memory.recall import Index, index, index_file, kept_index, terms
 from aimemory.memory.records import Base, Text
 from aimemory.memory.workflow import Entry
 
@@ -25,7 +25,6 @@ SECRET, ITS_END = "xylophonqzjv", b"qzjv"
 @pytest.fixture(autouse=True)
 def small_indexes_are_kept(monkeypatch):
     monkeypatch.setattr(kept_index, "_WORTH_KEEPING", 3)
-    monkeypatch.setattr(postings, "_FEWEST_COMMON", 2)
 
 
 @pytest.fixture

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import asyncio
-import json
 from collections.abc import Collection, Sequence
 from contextlib import closing
 
 import apsw
+import orjson
 from cachetools import LRUCache
 
 from .scores import as_set
@@ -27,8 +27,9 @@ CREATE VIRTUAL TABLE vocabulary USING fts5vocab(postings, row)
 # A deleted row's terms stay in its segment until that is merged, and then in the free pages.
 _COMPACT = "INSERT INTO postings(postings) VALUES ('optimize'); PRAGMA temp_store = MEMORY; VACUUM"
 _COMMONEST = "SELECT term FROM vocabulary WHERE doc >= ? ORDER BY doc DESC LIMIT ?"
-_FEWEST_COMMON = 50  # holders
+_COMMON_SHARE = 1 / 400  # of all texts hold a common term
 _COMMON_BYTES = 8_000_000
+_MOST_COMMON = 5_000
 _COPIED_AT_ONCE = 500  # pages
 _CACHED_TERMS = 1024
 _LAST_CHARACTER = "\U0010ffff"
@@ -53,7 +54,7 @@ class Postings:
         database, terms, sets = stored
         self._db.deserialize("main", database)
         width = _width(slots)
-        for number, term in enumerate(json.loads(terms)):
+        for number, term in enumerate(orjson.loads(terms)):
             bits = sets[number * width : (number + 1) * width]
             self._common[term] = int.from_bytes(bits, "little")
 
@@ -116,10 +117,11 @@ class Postings:
             self.remove(without)
             self._db.execute(_COMPACT)
             width = _width(self._slots)
-            rows = self._db.execute(_COMMONEST, (_FEWEST_COMMON, _COMMON_BYTES // width))
+            fewest = max(self._slots * _COMMON_SHARE, 2)
+            rows = self._db.execute(_COMMONEST, (fewest, min(_COMMON_BYTES // width, _MOST_COMMON)))
             terms = [term for (term,) in rows]
             sets = [self._read(f'"{term}"').to_bytes(width, "little") for term in terms]
-            return [self._db.serialize("main"), json.dumps(terms).encode(), b"".join(sets)]
+            return [self._db.serialize("main"), orjson.dumps(terms), b"".join(sets)]
 
     def _note_write(self) -> None:
         self.writes += 1
@@ -135,7 +137,7 @@ class Postings:
 
     def _read(self, query: str) -> int:
         slots = self._db.execute("SELECT group_concat(rowid) FROM postings(?)", (query,)).get
-        return 0 if slots is None else as_set(json.loads(f"[{slots}]"), self._slots)
+        return 0 if slots is None else as_set(orjson.loads(f"[{slots}]"), self._slots)
 
 
 def _width(slots: int) -> int:
