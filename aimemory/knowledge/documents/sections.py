@@ -17,10 +17,13 @@ LONGEST_TIED = 2_400  # steps, or a question with its answer
 LONGEST_CODE = 4_500
 _SHORTEST = 250
 _LONGEST_HEADING = 200  # characters; a longer one is also kept whole as text
+_DEEPEST = 3  # levels of indentation that are told apart
+_FLAT = 0.9  # with this share of its lines at the margin, a text is not a list of entries
 
 _BEFORE_QUESTION, _FREE, _IN_ANSWER, _TIED = range(4)
 _QUESTION = re.compile(r"(?:Q\d*|Question|질문)\s?[:.：]|.{3,200}[?？؟]$", re.IGNORECASE)
 _STEP = re.compile(r"(?:Step )?(?!1\D)\d{1,2}[.):]\s")
+_INDENT = re.compile(r"\n([ \t]*)(?=\S)")
 _LINE_END = re.compile(r"(?<=\n)")
 _SENTENCE_END = re.compile(r"(?<=[.!?]\s)|(?<=[。！？])")
 _WORD_END = re.compile(r"(?<= )")
@@ -56,10 +59,22 @@ def _pieces(block: TextBlock) -> Iterator[TextBlock]:
         yield block
         return
     ends = (_LINE_END, _WORD_END) if block.code else (_SENTENCE_END, _LINE_END, _WORD_END)
-    parts = list(_parts(block.text, ends))
+    parts = [part for entry in _entries(block.text) for part in _parts(entry, ends)]
     for start, end in _spans(parts, [_FREE] * len(parts)):
         if (text := "".join(parts[start:end]).rstrip()).strip():
             yield replace(block, text=text, tied=block.tied and not start)
+
+
+def _entries(text: str, depth: int = 0) -> Iterator[str]:
+    """Each line with those indented beneath it, such as an option and its description."""
+    indents = list(_INDENT.finditer(text)) if _size(text) > USUAL and depth < _DEEPEST else []
+    least = min((len(indent[1]) for indent in indents), default=0)
+    starts = [indent.start(1) for indent in indents if len(indent[1]) == least]
+    if len(starts) >= _FLAT * len(indents):
+        yield text
+        return
+    for start, end in pairwise([0, *starts, len(text)]):
+        yield from _entries(text[start:end], depth + 1)
 
 
 def _parts(text: str, ends: Sequence[re.Pattern[str]]) -> Iterator[str]:

@@ -142,6 +142,18 @@ async def test_what_belongs_together_stays_together(name):
         assert any(whole in text for text in texts), whole[:30]
 
 
+@pytest.mark.parametrize("fence", ["", "```"])
+async def test_a_long_list_of_options_is_cut_between_them(fence):
+    options = [
+        "\n        ".join([f"  --door-{n}  Opens a door. See", *prose(n, 2)]) for n in range(40)
+    ]
+    text = "\n".join([fence, "Doors:", *options[:20], "More doors:", *options[20:], fence])
+    texts = [text for _, text in await cut("a.txt", text)]
+    assert len(texts) > 10
+    for option in options:
+        assert any(option in text for text in texts), option[:12]
+
+
 async def test_a_long_table_repeats_its_header():
     rows = "".join(f"|item {n}|{n} coins|\n" for n in range(300))
     passages = await cut("a.md", f"|Item|Price|\n|-|-|\n{rows}")
