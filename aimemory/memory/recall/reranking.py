@@ -10,12 +10,15 @@ from itertools import chain, filterfalse
 
 from ..records import Memory, Text
 from . import english
+from .blend import keep_near_top
 from .index import Match
 from .synonyms import synonyms_in
 from .terms import analyse, ends_of, keys_of, words_of
 
 CANDIDATES = 40
 _STRIDE = 3  # places of BM25 for each that the index keeps, without an embedder
+_BEST = 8  # of an order
+_HALVED_AT = 3  # the place, from 0, whose vote is half that of the first
 _SATURATION = 1.2
 _USUAL_BYTES = 600
 _LENGTH_PENALTY = 0.75
@@ -35,16 +38,44 @@ _CHANGELOG = re.compile(
 _ABOUT_RELEASES = re.compile(r"\d\.\d|version|release|patch|update|changed|changelog|new\b", re.I)
 
 
-def rerank(question: str, ranked: Sequence[Match], passages: Mapping[int, Memory]) -> list[Match]:
+def rerank(
+    question: str,
+    ranked: Sequence[Match],
+    passages: Mapping[int, Memory],
+    nearest: Sequence[int] = (),
+) -> list[Match]:
     """Takes turns between BM25, which counts how often a word occurs, and the index's order.
 
-    The index keeps places for its best, since it alone knows meaning, typos and the talk.
+    The index keeps places for its best, since it alone knows typos and the talk. `nearest` are
+    ids by meaning, best first. They get a vote too if the embedder agrees with BM25 on any of its
+    best, which one that does not know the language seldom does.
     """
-    scores = _scores(ends_of(question), [passages[match.id].text for match in ranked])
-    by_score = sorted(range(len(ranked)), key=scores.__getitem__, reverse=True)
-    stride = 1 if any(match.by_meaning for match in ranked) else _STRIDE
-    places = {ranked[at]: min(place, at * stride + 1) for place, at in enumerate(by_score)}
-    return sorted(ranked, key=places.__getitem__)
+    matches = {match.id: match for match in ranked}
+    scores = _scores(ends_of(question), [passages[id_].text for id_ in matches])
+    score_of = dict(zip(matches, scores, strict=True))
+    by_score = sorted(matches, key=score_of.__getitem__, reverse=True)
+    if set(nearest[:_BEST]).intersection(by_score[:_BEST]):
+        order = _voted(by_score, matches, filter(matches.__contains__, nearest))
+        keep_near_top(order, ranked[0].id)
+    else:
+        stride = 1 if any(match.by_meaning for match in ranked) else _STRIDE
+        order = _in_turns(by_score, matches, stride)
+    return [matches[id_] for id_ in order]
+
+
+def _voted(*orders: Iterable[int]) -> list[int]:
+    """Reciprocal rank fusion: what is high in one order, or fairly high in all, comes first."""
+    votes: dict[int, float] = {}
+    for order in orders:
+        for place, id_ in enumerate(order):
+            votes[id_] = votes.get(id_, 0) + 1 / (place + _HALVED_AT)
+    return sorted(votes, key=votes.__getitem__, reverse=True)
+
+
+def _in_turns(leading: Iterable[int], other: Iterable[int], stride: int) -> list[int]:
+    lead = {id_: place for place, id_ in enumerate(leading)}
+    places = {id_: min(lead[id_], place * stride + 1) for place, id_ in enumerate(other)}
+    return sorted(places, key=places.__getitem__)
 
 
 def _words(text: str, promising: re.Pattern[str]) -> list[str]:

@@ -100,7 +100,8 @@ class SourceView:
             known = {match.id for match in ranked}
             more = index.rank(reworded, (), _REWORDED, explain=explain, hidden=hidden)
             ranked += [match for match in more if match.id not in known]
-        return rerank(question, ranked, self._holdings.stand_ins)[:limit]
+        nearest = [id_ for id_, _ in meaning]
+        return rerank(question, ranked, self._holdings.stand_ins, nearest)[:limit]
 
     async def has_relevant(self, question: str, meaning: Meanings = ()) -> bool:
         """Whether the sources seem to be about the question. In doubt, yes."""

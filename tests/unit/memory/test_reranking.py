@@ -52,3 +52,16 @@ def test_no_form_of_a_word_is_skipped_as_unpromising():
         key = english.stem(word)
         for stub in (key[:length] for length in range(2, len(key) + 1)):
             assert word.startswith(tuple(english.starts_of(stub))), (word, stub)
+
+
+async def test_an_embedder_that_agrees_with_the_words_gets_a_vote():
+    texts = [f"Proxy port {'setting ' * length}" for length in range(12)]
+    texts += [f"Pets are welcome in room {number}." for number in range(12)]
+    view = view_of([Passage(text, "a.md") for text in texts])
+
+    async def best(*nearest):
+        meaning = [(id_, 0.2 - place / 1000) for place, id_ in enumerate(nearest)]
+        return [match.id for match in await view.rank("which proxy port?", (), 8, meaning)]
+
+    assert 24 in await best(24, 2)  # it shares no word, and hardly stands out
+    assert max(await best(*range(24, 12, -1))) <= 12  # it likes only what the words do not
