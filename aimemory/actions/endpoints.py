@@ -69,7 +69,7 @@ async def awaiting_key(actor: Actor, slot: Slot) -> list[tuple[Slot, Wanted]]:
 
 
 async def list_models(actor: Actor, slot: Slot, wanted: Wanted) -> list[str]:
-    await _require_to_connect(actor, slot)
+    await _require_to_connect(actor, slot, wanted)
     core = actor.core
 
     def listing(each: Connection) -> Awaitable[list[str]]:
@@ -80,7 +80,7 @@ async def list_models(actor: Actor, slot: Slot, wanted: Wanted) -> list[str]:
 
 async def connect(actor: Actor, slot: Slot, wanted: Wanted) -> Connected:
     """Raises, and changes nothing, unless the live test passes."""
-    await _require_to_connect(actor, slot)
+    await _require_to_connect(actor, slot, wanted)
     store, guild_id = actor.core.settings, _guild_id(actor, slot)
     probed = await _test(
         actor, slot, wanted, lambda each: run_live_test(actor.core, guild_id, each)
@@ -108,9 +108,11 @@ async def disconnect(actor: Actor, slot: Slot) -> None:
     actor.core.settings.attempts.drop(actor.user.id, _guild_id(actor, slot), slot)
 
 
-async def _require_to_connect(actor: Actor, slot: Slot) -> None:
-    setup = ["ai setup"] if slot == "main" else []
-    await require_one_of(actor, f"{GROUPS[slot]} endpoint", f"{GROUPS[slot]} key", *setup)
+async def _require_to_connect(actor: Actor, slot: Slot, wanted: Wanted) -> None:
+    endpoint, key = f"{GROUPS[slot]} endpoint", f"{GROUPS[slot]} key"
+    command = await require_one_of(actor, endpoint, key, *(["ai setup"] if slot == "main" else []))
+    if wanted.key and command == endpoint:  # typed, that command takes no key
+        await actor.require(key)
 
 
 def _guild_id(actor: Actor, slot: Slot) -> int | None:

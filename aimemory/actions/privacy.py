@@ -107,6 +107,7 @@ async def erase(app: App, user_id: int, *, keep_opt_out: bool) -> None:
         await core.ledger.erase_person(user_id)
     with noting_failure():
         await core.people.erase(user_id, keep_opt_out=keep_opt_out)
+    await app.sign_ins.held.erase_person(user_id)  # last, when nothing can bring it back
     if failures:
         raise failures[0]
 

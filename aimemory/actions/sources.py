@@ -110,7 +110,9 @@ async def add(
     progress: Progress | None = None,
 ) -> Loaded:
     """A site, or each file as a source of its own. `audience` is for those that are new."""
-    await replaced_by(actor, url, files)
+    for old in await replaced_by(actor, url, files):
+        if old and audience and set(old.audience) != set(audience):
+            raise refusals.KeepsAudience(old.name, old.audience)
     _check_audience(actor, audience)
     if url:
         return await _load(actor, lambda: _read_site(actor, _site_name(url), progress), audience)
@@ -125,9 +127,13 @@ async def refresh(actor: Actor, name: str, *, progress: Progress | None = None) 
 
 
 async def set_audience(actor: Actor, name: str, audience: Audience) -> Source:
+    """Channels that they cannot view stay, as for a memory, unless it is opened to everyone."""
     await actor.require(ADD)
     old = (await _view(actor)).source(name)
     _check_audience(actor, tuple(set(audience) - set(old.audience)))
+    if audience:
+        existing = filter(actor.server().get_channel, old.audience)
+        audience += tuple(id_ for id_ in existing if not _viewer(actor).admitted((id_,)))
     space = await actor.workspace()
     source = await space.sources.set_audience(_viewer(actor), name, audience)
     actor.app.passages.changed(space)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import asyncio
 import contextlib
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import cast
 
 import discord
 
@@ -16,9 +17,11 @@ from ..conversation.audiences import private_place
 from ..conversation.channels import DISCORD_ERRORS, Channel
 from ..conversation.links import without_links
 from ..conversation.message_kinds import said_in
+from ..memory.entries import Entry
 from ..memory.recall.terms import keys_of
-from ..memory.records import Audience
+from ..memory.records import Audience, Text
 from ..provenance.unanswered import QuestionMark
+from . import writing
 from ._managing import member_of
 from .actor import Actor
 
@@ -84,6 +87,31 @@ async def dismiss(actor: Actor, message_ids: Collection[int]) -> None:
     await log.drop(guild_id, visible.intersection(message_ids))
 
 
+async def answer(
+    actor: Actor, message_ids: Collection[int], text: Text
+) -> writing.Confirmed | None:
+    """Saves it for those who can read the question today. None if that is no longer open."""
+    await actor.require(COMMAND)
+    guild = actor.server()
+    for mark in await actor.core.unanswered.marks(guild.id):
+        if mark.message_id in message_ids and _may_show(actor, mark):
+            try:
+                channel = await _channel_of(guild, mark)
+            except DISCORD_ERRORS:
+                continue
+            entry = Entry(replace(text, audience=private_place(channel)))
+            confirmed = await writing.confirm(actor, entry)
+            await dismiss(actor, message_ids)
+            return confirmed
+    return None
+
+
+async def _channel_of(guild: discord.Guild, mark: QuestionMark) -> Channel:
+    """An archived thread has to be fetched."""
+    id_ = mark.channel_id
+    return cast(Channel, guild.get_channel_or_thread(id_) or await guild.fetch_channel(id_))
+
+
 def _may_show(actor: Actor, mark: QuestionMark) -> bool:
     place = actor.server().get_channel(mark.place_id)
     return (
@@ -116,11 +144,10 @@ async def _fetch_all(
 
 
 async def _fetch(viewer: discord.Member, mark: QuestionMark, fetched: FetchedMessages) -> None:
-    guild, id_ = viewer.guild, mark.channel_id
-    channel = guild.get_channel_or_thread(id_) or await guild.fetch_channel(id_)  # if archived
+    channel = await _channel_of(viewer.guild, mark)
     if isinstance(channel, discord.Thread) and not await _is_admitted(viewer, channel):
         fetched.closed.add(mark.message_id)
-    elif isinstance(channel, Channel):
+    else:
         fetched.messages[mark.message_id] = await channel.fetch_message(mark.message_id)
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from cachetools import TTLCache
 
 from ..base import clock
+from .held_things import HeldThing, HeldThings
 
 LINK_SECONDS = 600
 IDLE_SECONDS = 2 * 3600
@@ -37,6 +38,7 @@ class SignIns:
     def __init__(self) -> None:
         self._links: TTLCache[bytes, SignIn] = TTLCache(_IN_ALL, LINK_SECONDS, clock.now)
         self._sessions: TTLCache[bytes, SignIn] = TTLCache(_IN_ALL, SESSION_SECONDS, clock.now)
+        self.held = HeldThings()
 
     def new_link(self, user_id: int, guild_id: int | None, channel_id: int) -> str:
         now = clock.now()
@@ -60,6 +62,11 @@ class SignIns:
         session.last_seen = clock.now()
         return session
 
+    def hold(self, session: SignIn, name: str, thing: HeldThing) -> None:
+        """Nothing, if the session has ended while its request ran."""
+        if session in self._sessions.values():
+            self.held.put(session, name, thing)
+
     def sessions_of(self, user_id: int) -> list[SignIn]:
         own = (each for each in self._sessions.values() if each.user_id == user_id)
         return [each for each in own if not _is_idle(each)]
@@ -68,7 +75,8 @@ class SignIns:
         """For the person's own data: their links and sessions, less the secrets."""
         shown = ("guild_id", "channel_id", "since", "last_seen")
         return [
-            {"kind": kind, **{name: getattr(each, name) for name in shown}}
+            {"kind": kind, "holds": self.held.names_of(each)}
+            | {name: getattr(each, name) for name in shown}
             for kind, held in (("link", self._links), ("session", self._sessions))
             for each in held.values()
             if each.user_id == user_id
@@ -77,8 +85,10 @@ class SignIns:
     def end(self, ends: Callable[[SignIn], bool]) -> None:
         """Ends the sessions, and voids the links, for which `ends` holds."""
         for held in (self._links, self._sessions):
-            for key in [key for key, each in held.items() if ends(each)]:
+            for key, ended in [(key, each) for key, each in held.items() if ends(each)]:
                 held.pop(key, None)
+                for name in self.held.names_of(ended):
+                    self.held.drop(ended, name)
 
 
 def _add(held: TTLCache[bytes, SignIn], new: SignIn) -> str:

@@ -9,16 +9,18 @@ from typing import Any, Generic, TypeVar
 
 from aiohttp import web
 
-from ..actions.bulk import BulkResult
+from ..actions.bulk import MAX_AT_ONCE, BulkResult
 from ..actions.writing import Confirmed
 from ..base.differences import stretches
 from ..base.errors import Refusal
+from ..base.i18n import _
 from ..memory.submission import Submission
 from ..wording import explain
 from ..wording.changes import describe_saving, describe_several, loss_warning, unread_warning
 from ..wording.markup import one_line
 from ..wording.memories import STATES
 from ..wording.proposals import shown_text, story_of, title_of
+from .refusals import WebRefusal
 from .visit import Visit
 
 T = TypeVar("T")
@@ -45,6 +47,12 @@ def sheet_of(visit: Visit, items: Sequence[T], size: int) -> Sheet[T]:
     pages = max(-(-len(items) // size), 1)
     number = min(max(visit.number("page", 1), 1), pages)
     return Sheet(items[(number - 1) * size : number * size], number, pages, len(items))
+
+
+def ticked_ids(visit: Visit) -> list[int]:
+    if len(ids := visit.numbers("id")) > MAX_AT_ONCE:
+        raise WebRefusal(_("Choose at most {most} at once.", most=MAX_AT_ONCE))
+    return ids
 
 
 def word_changes(old: str, new: str) -> list[tuple[str, str, str]]:

@@ -40,6 +40,7 @@ class WebPage:
     order: int = 100
     about: str = ""  # a sentence for the home page, marked with `N_`
     in_dms: bool = True
+    about_in_dms: str = ""  # where `about` promises what only a server has
     routes: list[WebRoute] = field(default_factory=list, repr=False)
 
     def get(self, path: str, *, command: str = "") -> Callable[[Handler], Handler]:

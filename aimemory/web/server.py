@@ -6,6 +6,7 @@ import asyncio
 import hmac
 import logging
 from collections import Counter
+from contextlib import suppress
 from typing import Any, cast
 
 from aiohttp import web
@@ -32,7 +33,8 @@ _AT_ONCE = 8  # requests of one person
 _UPLOADS = 4  # at once, since each is held in memory
 _CONNECTIONS = 200
 _GRACE_SECONDS = 2
-_HANDED_BACK = 20  # characters. What is shorter is an id or a choice, or soon typed again.
+_PROSE = ("body", "title", "note", "persona")  # how the fields for people's own words begin
+_HANDED_BACK = 20  # characters. In another field, less is an id or a choice, or soon typed again.
 
 
 class PanelServer:
@@ -78,8 +80,7 @@ class PanelServer:
             response.force_close()
         except Exception:
             log.exception("The web panel could not answer a request")
-            text = _("Something went wrong. The bot's log has the cause.")
-            response = web.Response(status=500, text=text)
+            response = web.Response(status=500, text=_went_wrong())
         response.headers.update(guards.HEADERS)
         response.headers.setdefault("Cache-Control", "no-store")
         return response
@@ -103,18 +104,34 @@ class PanelServer:
                 step = signing_in.sign_in if request.method == "POST" else signing_in.offer
                 return await step(site, request)
             if session := signing_in.session_of(site, request):
-                return await self._within_limits(request, session)
-            is_form = request.content_type == "application/x-www-form-urlencoded"
-            if is_form and self.allowance.take("strangers"):
-                await forms.read(request, posted)  # a session can end while its person types
+                return await self._within_limits(request, session, posted)
             raise signing_in.signed_out()
         except Refusal as refusal:
-            if not self.allowance.take("strangers"):
-                return _slow_down()
-            status, typed = status_of(refusal), _typed(posted)
-            return signing_in.outside(
-                site, "signed_out.html", status, why=explain(refusal), typed=typed
-            )
+            return await self._turn_away(request, refusal, posted)
+        except Exception:
+            log.exception("The web panel could not answer a request")
+            return await self._turn_away(request, WebRefusal(_went_wrong(), 500), posted)
+
+    async def _turn_away(
+        self, request: web.BaseRequest, refusal: Refusal, posted: forms.Posted
+    ) -> web.Response:
+        """A session, or the right to it, can end while its person types."""
+        if not self.allowance.take("strangers"):
+            return _slow_down()
+        is_ours = request.path != web_sessions.SIGN_IN_PATH and not guards.is_from_elsewhere(
+            request
+        )
+        if request.method == "POST" and is_ours and not posted.texts:
+            with suppress(Refusal):
+                await forms.read(request, posted)
+        return signing_in.outside(
+            self.site,
+            "signed_out.html",
+            status_of(refusal),
+            why=explain(refusal),
+            typed=_typed(posted),
+            session=signing_in.session_of(self.site, request),
+        )
 
     def _static(self, name: str) -> web.Response:
         if (file := self.site.renderer.files.get(name)) is None:
@@ -124,24 +141,29 @@ class PanelServer:
             body=file.data, content_type=file.content_type, charset="utf-8", headers=headers
         )
 
-    async def _within_limits(self, request: web.BaseRequest, session: SignIn) -> web.Response:
+    async def _within_limits(
+        self, request: web.BaseRequest, session: SignIn, posted: forms.Posted
+    ) -> web.Response:
         person = session.user_id
         if not self.allowance.take(person) or self._running[person] >= _AT_ONCE:
             return _slow_down()
         self._running[person] += 1
         try:
-            return await self._serve(request, session)
+            return await self._serve(request, session, posted)
         finally:
             self._running -= Counter([person])
 
-    async def _serve(self, request: web.BaseRequest, session: SignIn) -> web.Response:
+    async def _serve(
+        self, request: web.BaseRequest, session: SignIn, posted: forms.Posted
+    ) -> web.Response:
         site = self.site
         where = await web_sessions.locate(site.app, session)
         await use_locale_of(site.app.core.bot, where.channel.guild)
         match = await self._router.resolve(cast(Any, request))
         route = self.routes.get(match.route) or WebRoute(site.pages[0], "", "", _missing, "")
-        visit = Visit(site, session, where, route, request, match)
-        await visit.require(web_sessions.COMMAND)
+        visit = Visit(site, session, where, route, request, match, posted)
+        if route.path != signing_in.SIGN_OUT_PATH:  # no rule can keep a person signed in
+            await visit.require(web_sessions.COMMAND)
         try:
             if route.method == "POST":
                 await self._read_form(request, route, visit)
@@ -200,8 +222,13 @@ def _typed(posted: forms.Posted) -> list[str]:
     return [
         text
         for name, text in posted.texts.items()
-        if len(text) >= _HANDED_BACK and not name.startswith(("csrf", "secret", "_"))
+        if len(text.strip()) >= (1 if name.startswith(_PROSE) else _HANDED_BACK)
+        and not name.startswith(("csrf", "secret", "_"))
     ]
+
+
+def _went_wrong() -> str:
+    return _("Something went wrong. The bot's log has the cause.")
 
 
 def _slow_down() -> web.Response:

@@ -14,6 +14,7 @@ from . import forms
 from .refusals import WebRefusal
 from .visit import WebSite
 
+SIGN_OUT_PATH = "/signout"
 _FORM_BYTES = 200  # anyone can send this form, and it holds only a token
 
 

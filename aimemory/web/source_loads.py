@@ -16,9 +16,9 @@ from ..base.reasons import Declined, Reason
 from ..memory.sources.refusals import AlreadyLoading
 from ..settings.sign_ins import SignIn
 from ..wording import explain
-from ..wording.changes import unread_warning
 from ..wording.sources import describe_loading
 from .forms import PostedFile
+from .memory_parts import warn_if_unread
 from .visit import Visit
 
 _PATIENCE_SECONDS = 2
@@ -93,6 +93,5 @@ async def _run(visit: Visit, work: _Work, load: SourceLoad) -> Refusal | None:
     left_out = loaded.failed or loaded.skipped
     visit.notify(report, "error" if not loaded.stored else "warn" if left_out else "ok")
     if any(each.is_new for each in loaded.stored):
-        for warning in unread_warning(await visit.settings(), visit.channel):
-            visit.notify(warning, "warn")
+        await warn_if_unread(visit)
     return None

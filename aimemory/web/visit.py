@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 from urllib.parse import urlencode
 
 from aiohttp import web
@@ -13,6 +13,7 @@ from ..actions.actor import Actor
 from ..actions.web_sessions import Whereabouts, address
 from ..app import App
 from ..base.errors import Refusal
+from ..settings.held_things import HeldThing
 from ..settings.sign_ins import SignIn
 from ..wording import explain
 from .forms import Posted, PostedFile
@@ -20,6 +21,7 @@ from .refusals import not_found, status_of
 from .rendering import Renderer
 from .routing import WebPage, WebRoute
 
+T = TypeVar("T")
 Tone = Literal["ok", "info", "warn", "error"]
 _NOTICES = 50
 
@@ -49,13 +51,14 @@ class Visit(Actor):
         route: WebRoute,
         request: web.BaseRequest,
         parts: Mapping[str, str],
+        posted: Posted,
     ) -> None:
         super().__init__(site.app, where.user, where.channel)
         self.session, self.command, self.page = session, route.command, route.page
         self.path = request.path  # without the sub-path
         self.parts = parts  # what stood for each `{name}` in the route's path
         self.query = request.query
-        self.posted = Posted()
+        self.posted = posted
         self.form = self.posted.texts
         self.refusal: Refusal | None = None  # why the form is shown again
         self._site, self._root = site, site.root
@@ -96,6 +99,17 @@ class Visit(Actor):
 
     def ticked(self, name: str, value: object, otherwise: bool = False) -> bool:
         return str(value) in self.form.getall(name, []) if self.is_refilling else otherwise
+
+    # Between requests
+
+    def hold(self, name: str, thing: HeldThing) -> None:
+        self.app.sign_ins.hold(self.session, name, thing)
+
+    def held(self, name: str, kind: type[T]) -> T | None:
+        return self.app.sign_ins.held.get(self.session, name, kind)
+
+    def let_go(self, name: str) -> None:
+        self.app.sign_ins.held.drop(self.session, name)
 
     # Addresses
 

@@ -132,6 +132,13 @@ def _explain_source(refusal: refusals.SourceRefusal) -> str:
             return _(
                 "I read at most {size} MB of files at a time. Nothing changed.", size=limit >> 20
             )
+        case refusals.KeepsAudience(name, audience):
+            return _(
+                "{name} is here already, and a new version keeps its audience: {audience} Nothing "
+                "changed. Change its audience first, or add it without choosing one.",
+                name=code(name),
+                audience=describe_audience(audience),
+            )
         case refusals.HiddenAudience():
             return _("Choose only channels that you can view. Nothing changed.")
     return _(

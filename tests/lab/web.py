@@ -210,7 +210,9 @@ class Browser:
                 part.set_content_disposition("form-data", quote_fields=False, name=name, **named)
         return await self.request("POST", path, data=data, **more)
 
-    async def request(self, method: str, path: str | URL, **more: Any) -> Loaded:
+    async def request(
+        self, method: str, path: str | URL, *, may_fail: bool = False, **more: Any
+    ) -> Loaded:
         url = path if isinstance(path, URL) else URL(self.base + path)
         async with (
             aiohttp.ClientSession(
@@ -219,7 +221,7 @@ class Browser:
             client.request(method, url, **more) as response,
         ):
             body = await response.read()
-        assert response.status != 500, f"{method} {url.path} raised: see the log"
+        assert may_fail or response.status != 500, f"{method} {url.path} raised: see the log"
         return Loaded(self, response.url, response.status, response.headers, body)
 
 

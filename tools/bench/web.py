@@ -85,8 +85,10 @@ def _pages(world: World, count: int) -> dict[str, tuple[str, str]]:
 async def _measure(client: aiohttp.ClientSession, url: str, expected: str) -> dict[str, float]:
     async def visit() -> tuple[float, float]:
         started, cpu = perf_counter(), process_time()
-        async with client.get(url) as response:
-            page = await response.text()
+        page = "http-equiv"
+        while "http-equiv" in page:  # a page that says to wait refreshes itself
+            async with client.get(url) as response:
+                page = await response.text()
         assert response.status == 200 and expected in page, f"{url}: {response.status}"
         return (perf_counter() - started) * 1000, (process_time() - cpu) * 1000
 

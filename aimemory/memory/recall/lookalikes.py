@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import asyncio
 import re
-from collections import Counter, defaultdict
+from array import array
+from collections import Counter, defaultdict, deque
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
-from cachetools import LRUCache
 from rapidfuzz import fuzz
 
 from ..records import Memory
@@ -20,8 +20,9 @@ _NEAR_DUPLICATE = 80  # per cent of the characters in common
 _MARKS = 3
 _NEIGHBOURS = 8
 _SLICE = 50
-# Turning a page asks again, and a full workspace takes seconds.
-_recent: LRUCache[int, list[list[int]]] = LRUCache(4)
+_NEARLY_ALL = 0.9
+# Turning a page asks again, and a full workspace takes seconds. Hashes of texts, and their groups.
+_recent = deque[tuple[Sequence[int], list[list[int]]]](maxlen=4)
 
 
 class _Gist(NamedTuple):
@@ -35,10 +36,18 @@ async def lookalikes(
     memories: Sequence[Memory], as_read: Callable[[Memory], Memory]
 ) -> list[list[int]]:
     """Groups of ids. `as_read` turns mentions into names, whose digits would all look alike."""
-    key = hash(tuple([hash((each.id, each.text)) async for each in _yielding(memories)]))
-    if key not in _recent:
-        _recent[key] = await _groups(memories, as_read)
-    return list(_recent[key])
+    texts = array("q", [hash((each.id, each.text)) async for each in _yielding(memories)])
+    for earlier, groups in reversed(_recent):
+        if earlier == texts:
+            return list(groups)
+        if _NEARLY_ALL * len(earlier) <= len(texts) < len(earlier) and set(earlier) >= set(texts):
+            # Deleting makes no new pair, and it is what this list is for.
+            grouped = {id_ for group in groups for id_ in group}
+            memories = [each for each in memories if each.id in grouped]
+            break
+    groups = await _groups(memories, as_read)
+    _recent.append((texts, groups))
+    return list(groups)
 
 
 async def _groups(

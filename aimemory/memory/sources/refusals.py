@@ -73,3 +73,11 @@ class FilesTooLarge(SourceRefusal):
 
 class HiddenAudience(SourceRefusal):
     """Nobody may give a source to a channel that they cannot view."""
+
+
+@dataclass
+class KeepsAudience(SourceRefusal):
+    """A new version keeps the old audience, and another was asked for."""
+
+    name: str
+    audience: tuple[int, ...]

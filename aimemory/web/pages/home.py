@@ -8,6 +8,7 @@ from ...actions import web_sessions
 from ...actions.overview import overview
 from ...base.i18n import N_
 from ..routing import WebPage
+from ..signing_in import SIGN_OUT_PATH
 from ..visit import Visit
 
 page = WebPage(N_("Home"), "/", web_sessions.COMMAND, icon="home", order=0)
@@ -19,7 +20,7 @@ async def home(visit: Visit) -> web.Response:
     return await visit.render("home.html", counts=counts, sessions=web_sessions.sessions(visit))
 
 
-@page.post("/signout")
+@page.post(SIGN_OUT_PATH)
 async def sign_out(visit: Visit) -> web.Response:
     web_sessions.sign_out(visit.app, visit.session, everywhere="everywhere" in visit.form)
     return visit.redirect("/")

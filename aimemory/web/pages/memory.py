@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import asyncio
+from contextlib import suppress
 from typing import get_args
 from urllib.parse import parse_qs
 
@@ -11,11 +13,13 @@ from ...actions import browsing, bulk, whole_texts
 from ...actions.browsing import Listing
 from ...actions.fields import OFF
 from ...actions.selection import Order, Selection
+from ...base.errors import Refusal
 from ...base.i18n import N_, _
 from ...memory.refusals import BadField, FieldName
+from ...settings.held_things import HeldThing
 from ...wording.finding import TRAITS, search_advice
 from ...wording.memories import posted_messages_stay
-from ..memory_parts import render, sheet_of, tell_several
+from ..memory_parts import render, sheet_of, tell_several, ticked_ids
 from ..refusals import WebRefusal, not_found
 from ..routing import WebPage
 from ..text_form import ticked_places
@@ -32,6 +36,7 @@ page = WebPage(
 
 _ROWS = 50
 _SUGGESTIONS = 10
+_PATIENCE_SECONDS, _COMPARING_SECONDS = 1, 300
 
 
 @page.get("/memory")
@@ -42,15 +47,42 @@ async def table(visit: Visit) -> web.Response:
     except BadField as refusal:
         visit.refusal = refusal
         return await _table(visit, Listing((), {}), filtered=True)
+    listing = None
+    if "duplicates" in selection.traits:
+        is_done, listing = await _compared(visit, selection)
+        if not is_done:
+            return await visit.render("memory/comparing.html")
     if words:
         ranked = not visit.query.get("order")
         results = await browsing.search_among(visit, words, selection, ranked=ranked)
         listing = results.listing
         advice = search_advice(results.found, results.named, results.concerning, visit.guild)
-    else:
+    elif listing is None:
         listing = await browsing.browse(visit, selection)
     filtered = bool(words) or selection != Selection(order=selection.order)
     return await _table(visit, listing, filtered=filtered, advice=advice)
+
+
+async def _compared(visit: Visit, selection: Selection) -> tuple[bool, Listing | None]:
+    """Comparing a full workspace takes seconds, so it goes on after its request is answered.
+
+    The listing is given only to the request that asked for it. A later one is judged afresh.
+    """
+
+    async def compare() -> Listing | None:
+        with suppress(Refusal):  # the page meets it again
+            return await browsing.browse(visit, selection)
+        return None
+
+    await visit.require(page.command)
+    earlier = visit.held("comparing", asyncio.Task)
+    work = earlier or visit.core.tasks.spawn(compare())
+    visit.hold("comparing", HeldThing(work, _COMPARING_SECONDS))
+    await asyncio.wait([work], timeout=_PATIENCE_SECONDS)
+    if not work.done():
+        return False, None
+    visit.let_go("comparing")
+    return True, None if earlier or work.cancelled() else work.result()
 
 
 @page.get("/memory/deleted", command="memory restore")
@@ -150,9 +182,7 @@ async def set_for_several(visit: Visit) -> web.Response:
 
 def _chosen(visit: Visit) -> dict[int, int]:
     """By id, the version that its row showed."""
-    if len(ids := visit.numbers("id")) > bulk.MAX_AT_ONCE:
-        raise WebRefusal(_("Choose at most {most} at once.", most=bulk.MAX_AT_ONCE))
-    return {id_: visit.number(f"v{id_}") for id_ in ids}
+    return {id_: visit.number(f"v{id_}") for id_ in ticked_ids(visit)}
 
 
 def _to_table(visit: Visit, path: str) -> web.Response:

@@ -10,14 +10,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from aiohttp import web
-from cachetools import TTLCache
 
 from ...actions import files
-from ...base import clock
 from ...base.i18n import _
 from ...memory.importing import Edit, Imported
 from ...memory.refusals import Full
 from ...memory.transfer import MAX_FILE_BYTES, Reading, Way
+from ...settings.held_things import HeldThing
 from ...wording import files as words
 from ..memory_parts import render, sheet_of, warn_if_unread
 from ..refusals import WebRefusal
@@ -27,7 +26,6 @@ from .memory import page
 IMPORT = "memory import"
 _ROWS = 50
 _HELD_SECONDS = 900
-_LEAST_BYTES = 100_000
 
 
 @dataclass
@@ -35,18 +33,15 @@ class _Held:
     """A file between its upload and its import, and then what undoing that needs."""
 
     name: str
-    size: int
     readings: Sequence[Reading]
     edits: dict[int, Sequence[Edit]] = field(default_factory=dict)  # as each preview showed them
     imported: Imported | None = None
     lines: Sequence[str] = ()  # what the import did
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
-
-# By a session's token and the upload's. Past the room, the one that was used longest ago goes.
-_held: TTLCache[tuple[str, str], _Held] = TTLCache(
-    3 * MAX_FILE_BYTES, _HELD_SECONDS, clock.now, lambda held: held.size
-)
+    def concerns(self, user_id: int) -> bool:
+        """As an author, a subject or a mention, in the file or in a memory that it edits."""
+        return str(user_id) in repr(self)
 
 
 @page.get("/memory/files")
@@ -63,9 +58,8 @@ async def upload(visit: Visit) -> web.Response:
     readings = await files.read(visit, file.data, file.name, encoding)
     token = secrets.token_urlsafe(9)
     unpacked = sum(len(each.text.body) for each in readings[0].memories)
-    size = min(max(len(file.data), unpacked, _LEAST_BYTES), MAX_FILE_BYTES)
-    _held[visit.session.csrf, token] = _Held(file.name, size, readings)
-    asyncio.get_running_loop().call_later(_HELD_SECONDS + 1, _held.expire)
+    held, size = _Held(file.name, readings), max(len(file.data), unpacked)
+    visit.hold(f"import {token}", HeldThing(held, _HELD_SECONDS, size, held.concerns))
     return visit.redirect("/memory/import", upload=token)
 
 
@@ -123,14 +117,14 @@ async def undo(visit: Visit) -> web.Response:
         done = _("Nothing was imported.")
         if held.imported:
             done = words.describe_undo(await files.undo_import(visit, held.imported))
-        _held.pop((visit.session.csrf, token), None)
+        visit.let_go(f"import {token}")
     return visit.redirect("/memory", done)
 
 
 async def _upload_of(visit: Visit) -> tuple[str, _Held]:
     await visit.require(IMPORT)
     token = visit.form.get("upload") or visit.query.get("upload", "")
-    if (held := _held.get((visit.session.csrf, token))) is None:
+    if (held := visit.held(f"import {token}", _Held)) is None:
         text = _("An upload is kept for 15 minutes at most, and this one is gone. Choose it again.")
         raise WebRefusal(text, 410)
     return token, held

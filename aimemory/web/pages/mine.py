@@ -27,6 +27,7 @@ page = WebPage(
     icon="mine",
     order=30,
     about=N_("Your drafts, your submissions, and what is remembered about you."),
+    about_in_dms=N_("Facts found in your messages, for you to confirm."),
 )
 
 _DRAFT, _PROPOSAL = r"/mine/drafts/{id:\d+}", r"/mine/submissions/{id:\d+}"

@@ -10,7 +10,7 @@ from ...memory.records import Base
 from ...memory.workflow import MAX_NOTE
 from ...wording.proposals import describe_approval
 from ...wording.sources import describe_origin
-from ..memory_parts import render, sheet_of, tell_several, warn_if_unread, worded
+from ..memory_parts import render, sheet_of, tell_several, ticked_ids, warn_if_unread, worded
 from ..refusals import WebRefusal
 from ..routing import WebPage
 from ..visit import Visit
@@ -72,11 +72,9 @@ async def decide(visit: Visit) -> web.Response:
 
 @page.post("/review/several", again=queue)
 async def decide_several(visit: Visit) -> web.Response:
-    ids, step = visit.numbers("id"), visit.form.get("do")
+    ids, step = ticked_ids(visit), visit.form.get("do")
     if not ids:
         raise WebRefusal(_("Tick at least one row first."))
-    if len(ids) > bulk.MAX_AT_ONCE:
-        raise WebRefusal(_("Choose at most {most} at once.", most=bulk.MAX_AT_ONCE))
     if step == "approve":
         tell_several(visit, result := await bulk.approve(visit, ids), N_("Approved: {ids}."))
         if result.done:

@@ -29,6 +29,7 @@ page = WebPage(
     icon="settings",
     order=70,
     about=N_("Channels, personas, models, tools and caps."),
+    about_in_dms=N_("Whether the bot makes drafts from your direct messages."),
 )
 
 _GROUPS = list(dict.fromkeys(each.group for each in SERVER_SETTINGS.values()))

@@ -51,7 +51,6 @@ async def _render(visit: Visit, models: Sequence[str] = ()) -> web.Response:
 async def connect(visit: Visit) -> web.Response:
     form = visit.form
     slot = next((each for each in _SLOTS if each == form.get("form_key")), None)
-    await visit.require(f"{GROUPS[slot or 'main']} endpoint")
     if slot is None:
         raise not_found()
     if form.get("do") == "remove":
@@ -60,8 +59,6 @@ async def connect(visit: Visit) -> web.Response:
     url, model, key = (form.get(name, "").strip() for name in ("url", "model", "secret"))
     preset = PRESETS.get(url.casefold())
     wanted = Wanted(preset.url if preset else url, model, key)
-    if key:
-        await visit.require(f"{GROUPS[slot]} key")
     if model and form.get("do") != "list":
         done = await endpoints.connect(visit, slot, wanted)
         return visit.redirect(_PATH, describe_connected(slot, done))

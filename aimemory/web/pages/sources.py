@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from math import ceil
-
 from aiohttp import web
 
 from ...actions import sources, whole_texts
@@ -11,7 +9,6 @@ from ...base.i18n import N_, _
 from ...conversation.audiences import private_place
 from ...knowledge.documents import MOST_BYTES
 from ...memory.refusals import Archived
-from ...memory.sources import Source
 from ...wording import explain
 from ...wording.markup import code
 from ...wording.sources import (
@@ -22,7 +19,7 @@ from ...wording.sources import (
     describe_size,
 )
 from .. import source_loads
-from ..refusals import WebRefusal
+from ..memory_parts import sheet_of
 from ..routing import WebPage
 from ..visit import Visit
 
@@ -60,16 +57,7 @@ async def listing(visit: Visit) -> web.Response:
 async def add(visit: Visit) -> web.Response:
     url, audience = visit.form.get("url", "").strip(), tuple(sorted(visit.numbers("audience")))
     files = [source_loads.ArrivedFile(each) for each in visit.files]
-    for old in await sources.replaced_by(visit, url, files):
-        # A new version keeps the old audience, which the ticks must not seem to have changed.
-        if old and audience and set(old.audience) != set(audience):
-            text = _(
-                "{name} is here already, and a new version keeps its audience: {audience} Change "
-                "that on its page first, or tick no channel.",
-                name=code(old.name),
-                audience=describe_audience(old.audience),
-            )
-            raise WebRefusal(text)
+    await sources.replaced_by(visit, url, files)  # refuses at once, with the form still filled
     return await source_loads.start(
         visit, lambda tell: sources.add(visit, url, files, audience=audience, progress=tell)
     )
@@ -93,15 +81,12 @@ async def stop(visit: Visit) -> web.Response:
 @page.get(_ONE)
 async def show(visit: Visit) -> web.Response:
     found = await sources.details(visit, _number(visit))
-    pages = ceil(len(found.passage_ids) / _PASSAGES)
-    number = max(min(visit.number("page", 1), pages), 1)
-    ids = found.passage_ids[(number - 1) * _PASSAGES : number * _PASSAGES]
+    sheet = sheet_of(visit, found.passage_ids, _PASSAGES)
     return await visit.render(
         "sources/source.html",
         source=found.source,
-        passages=list(filter(None, map(found.view.passage, ids))),
-        number=number,
-        pages=pages,
+        passages=list(filter(None, map(found.view.passage, sheet.items))),
+        sheet=sheet,
         places=whole_texts.places(visit),
         origin=describe_origin,
         size=describe_size(found.source),
@@ -115,17 +100,8 @@ async def show(visit: Visit) -> web.Response:
 
 @page.post(f"{_ONE}/audience", again=show)
 async def set_audience(visit: Visit) -> web.Response:
-    await visit.require(sources.ADD)
-    old = await sources.look_up(visit, _number(visit))
-    audience = (*visit.numbers("audience"), *_not_offered(visit, old))
-    source = await sources.set_audience(visit, _number(visit), audience)
+    source = await sources.set_audience(visit, _number(visit), tuple(visit.numbers("audience")))
     return visit.redirect(f"/sources/{source.id}", describe_audience(source.audience))
-
-
-def _not_offered(visit: Visit, source: Source) -> list[int]:
-    """The form had no box for a channel that the person cannot view, so they left none out."""
-    offered = {each.id for each in whole_texts.places(visit)}
-    return [i for i in source.audience if i not in offered and visit.server().get_channel(i)]
 
 
 @page.post(f"{_ONE}/refresh", again=show)

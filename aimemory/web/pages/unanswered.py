@@ -3,24 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import replace
-from math import ceil
-from weakref import WeakKeyDictionary
 
 from aiohttp import web
 
-from ...actions import unanswered, writing
+from ...actions import unanswered
 from ...actions.unanswered import COMMAND, FetchedMessages
-from ...base import clock
 from ...base.errors import Refusal
 from ...base.i18n import N_, _
-from ...memory.entries import Entry
 from ...memory.records import MAX_TITLE, Text
 from ...provenance.unanswered import DAYS
-from ...settings.sign_ins import SignIn
-from ...wording.changes import describe_saving, unread_warning
+from ...settings.held_things import HeldThing
+from ...wording.changes import describe_saving
 from ...wording.markup import one_line
 from ...wording.sources import describe_audience
+from ..memory_parts import sheet_of, warn_if_unread
 from ..refusals import WebRefusal
 from ..routing import WebPage
 from ..visit import Visit
@@ -38,14 +34,12 @@ page = WebPage(
 _PAGE = 10
 # Each question is a request to Discord, so working through the list must not repeat them all.
 _FRESH_SECONDS = 120
-_fetched: WeakKeyDictionary[SignIn, tuple[float, FetchedMessages]] = WeakKeyDictionary()
 
 
 def _fetched_for(visit: Visit) -> FetchedMessages:
-    held = _fetched.get(visit.session)
-    if held is None or clock.now() - held[0] > _FRESH_SECONDS:
-        held = _fetched[visit.session] = (clock.now(), FetchedMessages())
-    return held[1]
+    if (fetched := visit.held("unanswered", FetchedMessages)) is None:
+        visit.hold("unanswered", HeldThing(fetched := FetchedMessages(), _FRESH_SECONDS))
+    return fetched
 
 
 @page.get("/unanswered")
@@ -56,13 +50,9 @@ async def listing(visit: Visit) -> web.Response:
 async def _render(visit: Visit, settled: Collection[int] = ()) -> web.Response:
     """After a post, the answers that are typed but not `settled` are shown again."""
     found = await unanswered.listed(visit, _fetched_for(visit))
-    pages = ceil(len(found.groups) / _PAGE)
-    number = max(min(visit.number("page", 1), pages), 1)
+    sheet = sheet_of(visit, found.groups, _PAGE)
     # The first question of a group stays when others join it, so it names the group's fields.
-    groups = {
-        group[-1].mark.message_id: group
-        for group in found.groups[(number - 1) * _PAGE : number * _PAGE]
-    }
+    groups = {group[-1].mark.message_id: group for group in sheet.items}
     may_answer = not (await visit.workspace()).archived and await visit.may("memory add")
     shown = {*settled, *(groups if may_answer else ())}
     return await visit.render(
@@ -70,8 +60,7 @@ async def _render(visit: Visit, settled: Collection[int] = ()) -> web.Response:
         groups=groups,
         homeless=[body for key, body in _answers(visit).items() if key not in shown],
         unfetched=found.unfetched,
-        number=number,
-        pages=pages,
+        sheet=sheet,
         days=DAYS,
         may_answer=may_answer,
         as_title=lambda question: one_line(question.title or question.text, MAX_TITLE),
@@ -98,8 +87,8 @@ async def settle(visit: Visit) -> web.Response:
                 visit.refusal = visit.refusal or refusal
             else:
                 settled.append(key)
-        for warning in unread_warning(await visit.settings(), visit.channel) if settled else ():
-            visit.notify(warning, "warn")
+        if settled:
+            await warn_if_unread(visit)
     if answers.keys() - settled:
         return await _render(visit, settled)
     return visit.redirect("/unanswered", page=visit.number("page", 1))
@@ -112,6 +101,6 @@ def _answers(visit: Visit) -> dict[int, str]:
 
 async def _answer(visit: Visit, key: int, body: str) -> None:
     text = Text.checked(body, visit.form.get(f"title_{key}", ""))
-    entry = Entry(replace(text, audience=tuple(visit.numbers(f"audience_{key}"))))
-    visit.notify(describe_saving(entry, (await writing.confirm(visit, entry)).result))
-    await unanswered.dismiss(visit, visit.numbers(f"question_{key}"))
+    if not (saved := await unanswered.answer(visit, visit.numbers(f"question_{key}"), text)):
+        raise WebRefusal(_("That question is no longer open, so your answer was not saved."))
+    visit.notify(describe_saving(saved.entry, saved.result))

@@ -38,8 +38,8 @@ async def test_files_are_uploaded_read_restricted_and_removed(world):
     await source.submit("Save", audience=[staff.channel.id, world.other.id])
     theirs = await (await manager.get(source.url)).submit("Save", audience=[world.general.id])
     assert "#no access" in theirs.notices[0] and "#other" not in theirs.notices[0]
+    assert (await theirs.submit("Save", audience=[])).notices == ["For everyone."]
 
-    await source.submit("Save", audience=[])
     refused = await done.submit("Upload", files=("manual.md", b"For the staff alone."))
     assert "keeps its audience: For everyone." in refused.notices[0]
     assert "Step" in (await admin.get(source.url)).text

@@ -32,3 +32,20 @@ async def test_pairs_are_found_far_apart_while_the_loop_runs():
 async def test_equal_texts_about_different_people_are_none():
     texts = [Text("I like tea", about=1), Text("I like tea", about=2), Text("I like teas", about=2)]
     assert await groups(texts) == [[2, 3]]
+
+
+async def test_after_deleting_only_the_groups_are_compared_again():
+    rng, read = random.Random(2), []
+    bodies = ["".join(rng.choices("abcdefghijklmnop ", k=40)) for _ in range(40)]
+    bodies += [f"{bodies[0]}!", f"{bodies[1]}!"]
+    memories = [Memory(n, (Revision("add", 1, 0, Text(b)),)) for n, b in enumerate(bodies, 1)]
+
+    def as_read(memory):
+        read.append(memory.id)
+        return memory
+
+    assert await lookalikes(memories, as_read) == [[1, 41], [2, 42]]
+    read.clear()
+    assert await lookalikes(memories[1:], as_read) == [[2, 42]] and read == [2, 41, 42]
+    twin = Memory(43, (Revision("add", 1, 0, Text(f"{bodies[5]}!")),))
+    assert await lookalikes([*memories[2:], twin], as_read) == [[6, 43]]
