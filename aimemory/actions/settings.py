@@ -20,7 +20,7 @@ from ..settings.declared import (
     means_default,
 )
 from ..settings.results import SearchChanged, SettingChanged
-from ..usage.ledger import Bill
+from ..usage.books import Bill
 from . import web_sessions, websearch
 from ._managing import member_of, require_to_change, require_to_read
 from .actor import Actor

@@ -12,7 +12,7 @@ from ..chat.reply import teaching
 from ..conversation.call import Call, CallKind
 from ..conversation.channels import is_ignored, is_listed
 from ..settings.declared import LISTS, ListName
-from ..usage.ledger import Bill
+from ..usage.books import Bill
 from .actor import Actor
 
 

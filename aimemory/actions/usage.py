@@ -8,7 +8,7 @@ from datetime import date, timedelta, timezone
 
 from ..base.errors import Refusal
 from ..core import Core
-from ..usage.ledger import Bill, Cap, Day, Purpose, Tally, image_cap, today
+from ..usage.books import Bill, Cap, Day, Purpose, Tally, image_cap, today
 from .actor import Actor
 
 

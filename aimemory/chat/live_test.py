@@ -11,7 +11,7 @@ from ..llm.requests import Request
 from ..llm.thinking import begins_in_reasoning
 from ..net.failures import Cause, ServiceError
 from ..settings.store import Connection
-from ..usage.ledger import Bill
+from ..usage.books import Bill
 from .prompt import Instructions, Material, build_prompt
 from .reply.cleaning import clean
 

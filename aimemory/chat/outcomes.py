@@ -10,7 +10,7 @@ from ..base import clock
 from ..base.errors import Refusal
 from ..base.reasons import Declined, Reason
 from ..conversation.call import Call, CallKind
-from ..usage.ledger import CapReached
+from ..usage.books import CapReached
 from ..wording import explain
 
 _NEVER_A_NOTICE = {

@@ -18,7 +18,7 @@ from ..ui.admin.usage import usage_card
 from ..ui.asker import Asker, card
 from ..ui.memory.files import with_paste
 from ..ui.screen import show
-from ..usage.ledger import KEPT_DAYS
+from ..usage.books import KEPT_DAYS
 from ..wording.configuring import describe_change, describe_channel_persona
 from ..wording.markup import code
 from . import options

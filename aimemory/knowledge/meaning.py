@@ -17,7 +17,7 @@ from ..memory.records import Memory
 from ..memory.workspace import Workspace
 from ..net.failures import Cause, ServiceError
 from ..settings.store import Route
-from ..usage.ledger import Bill
+from ..usage.books import Bill
 
 # The longest that a reply waits for its question's vector.
 MEANING_SECONDS = 1.5

@@ -6,7 +6,7 @@ from functools import partial
 
 from ..conversation.call import Call
 from ..core import Core
-from ..usage.ledger import Bill
+from ..usage.books import Bill
 from .results import ToolFile, ToolResult, failure
 from .tools import BUILTIN, Arguments, KnownTool, with_one_text
 

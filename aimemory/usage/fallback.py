@@ -14,7 +14,7 @@ from ..base.tokens import estimate, prompt_budget
 from ..llm.model import Completion, Endpoint, Request, supports_native_search
 from ..net.failures import Cause, ServiceError
 from ..settings.store import Route, Settings
-from .ledger import Bill
+from .books import Bill
 
 FAILURES_BEFORE_REST = 3
 REST_SECONDS = 60

@@ -17,8 +17,9 @@ from ..llm.requests import Drawing, Picture, Transcription
 from ..net.failures import Cause, ServiceError
 from ..settings.people import People
 from ..settings.store import Settings
+from .books import Bill, CapReached, CountedCall, reached_cap
 from .fallback import ChatCall, Fallback, OnText, Refit
-from .ledger import Bill, CapReached, CountedCall, Ledger, reached_cap
+from .ledger import Ledger
 
 MAX_IN_FLIGHT = 16
 # So that one server with a slow endpoint cannot hold every slot.

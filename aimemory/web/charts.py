@@ -9,7 +9,7 @@ from math import ceil, floor, log10
 
 from ..actions.usage import UsageReport
 from ..base.i18n import N_
-from ..usage.ledger import Tally
+from ..usage.books import Tally
 from ..wording.usage import compact, dollars
 
 _COLOURS = 5  # the last is for all further models

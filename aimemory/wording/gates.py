@@ -6,7 +6,7 @@ import discord
 
 from ..base.i18n import N_, _
 from ..base.reasons import Declined, NotAllowed, Reason
-from ..usage.ledger import Cap, CapReached
+from ..usage.books import Cap, CapReached
 from .explaining import explain
 from .markup import code, one_line
 

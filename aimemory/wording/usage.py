@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from ..base.i18n import N_, _
-from ..usage.ledger import Purpose, Tally
+from ..usage.books import Purpose, Tally
 
 _PURPOSES: dict[Purpose, str] = {
     "reply": N_("reply"),

@@ -26,7 +26,7 @@ STORED_TYPES = {
     "storage.directory": ["Directory"],
     "settings.people": ["Person", "_Everyone"],
     "settings.store": ["Connection", "Server", "Owner"],
-    "usage.ledger": ["Tally", "Day", "Book"],
+    "usage.books": ["Tally", "Day", "Book"],
     "memory.store": ["Batch", "Head"],
     "memory.records": [
         *("Text", "Revision", "Memory", "Use", "Base", "Place"),

@@ -16,8 +16,8 @@ from ...core import Core
 from ...llm.requests import Request
 from ...net.failures import Cause
 from ...settings.store import Route
+from ...usage.books import Bill
 from ...usage.fallback import FallbackAnswered
-from ...usage.ledger import Bill
 from .backlog import Backlog, MissedMessage
 from .chunks import BacklogChunk, count_chunks, newest_chunk
 from .points import Point, read_points

@@ -9,8 +9,8 @@ from ...llm.model import Completion, supports_native_search
 from ...llm.requests import Request
 from ...net.failures import Cause, ServiceError
 from ...settings.store import Route
+from ...usage.books import Bill
 from ...usage.fallback import BothFailed, FallbackAnswered
-from ...usage.ledger import Bill
 from .. import gate
 from ..prompt import Prompt, build_prompt
 from .refitting import refitted

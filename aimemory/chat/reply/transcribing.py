@@ -17,7 +17,7 @@ from ...conversation.attachments import AttachedFile, Downloads
 from ...conversation.transcript import Transcriber, Transcript, TranscriptLine
 from ...net.failures import ServiceError
 from ...settings.store import Route
-from ...usage.ledger import Bill, CapReached
+from ...usage.books import Bill, CapReached
 from .. import gate
 from .turn import Turn
 

@@ -14,7 +14,7 @@ from ...net.failures import ServiceError
 from ...toolbox import ToolFile, ToolOffer, ToolResult
 from ...toolbox.box import ROOM, SECONDS
 from ...toolbox.results import MOST_FILE_BYTES, MOST_FILES, failure
-from ...usage.ledger import CapReached
+from ...usage.books import CapReached
 from .. import gate
 from ..answer import TEACHING, defuse
 from ..prompt import Material, Prompt, RecalledMemory, build_prompt, details_of

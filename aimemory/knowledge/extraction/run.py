@@ -22,7 +22,7 @@ from ...memory.view import STRANGER
 from ...memory.workspace import Workspace
 from ...net.failures import ServiceError
 from ...settings.store import Route
-from ...usage.ledger import Bill, CapReached
+from ...usage.books import Bill, CapReached
 from . import own_messages, prompt
 from .entries import UnreadableAnswer
 from .findings import read_answer

@@ -9,7 +9,7 @@ import discord
 
 from ...actions.usage import UsageReport
 from ...base.i18n import _
-from ...usage.ledger import Tally
+from ...usage.books import Tally
 from ...wording import explain
 from ...wording.markup import code
 from ...wording.usage import (

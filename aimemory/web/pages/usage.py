@@ -7,7 +7,7 @@ from aiohttp import web
 from ...actions import usage
 from ...actions.usage import UsageReport
 from ...base.i18n import N_, _
-from ...usage.ledger import KEPT_DAYS, Tally
+from ...usage.books import KEPT_DAYS, Tally
 from ...wording import explain
 from ...wording import usage as words
 from .. import charts

@@ -46,11 +46,11 @@ async def test_on_the_owners_key_the_owner_chooses_the_models_and_caps_images(fr
     assert await core.settings.image_route(guild_id) is None
 
     await fresh.say(fresh.owner, "!ai owner set imagemodel cheap")
-    route, ledger = await core.settings.image_route(guild_id), fresh.module("usage.ledger")
-    bill = ledger.Bill("image", guild_id, None, await core.settings.of(guild_id), route.on_owner)
+    route, books = await core.settings.image_route(guild_id), fresh.module("usage.books")
+    bill = books.Bill("image", guild_id, None, await core.settings.of(guild_id), route.on_owner)
     await core.meter.draw(bill, route.endpoint, "a cat")
     assert llm.requests[-1].json == {"model": "cheap", "prompt": "a cat"}
-    with pytest.raises(ledger.CapReached) as reached:
+    with pytest.raises(books.CapReached) as reached:
         await core.meter.draw(bill, route.endpoint, "a dog")
     assert "ai owner set dailyimages" in fresh.module("wording").explain(reached.value)
 
@@ -63,11 +63,11 @@ async def test_a_turns_later_calls_are_billed_and_count_once_for_the_member(worl
         "ai set dailyimages 1",
     )
     core, guild_id = world.cog.app.core, world.lab.bot.guilds[0].id
-    ledger, settings = world.module("usage.ledger"), await core.settings.of(guild_id)
+    books, settings = world.module("usage.books"), await core.settings.of(guild_id)
     ear = (await core.settings.transcription_route(guild_id)).endpoint
     painter = (await core.settings.image_route(guild_id)).endpoint
-    hearing = ledger.Bill("transcription", guild_id, world.alice.id, settings, False)
-    drawing = ledger.Bill("image", guild_id, world.alice.id, settings, False).again()
+    hearing = books.Bill("transcription", guild_id, world.alice.id, settings, False)
+    drawing = books.Bill("image", guild_id, world.alice.id, settings, False).again()
 
     assert await core.meter.transcribe(hearing, ear, b"OggS") == "ok"
     assert llm.requests[-1].json == {"model": "ear", "file": ("voice.ogg", b"OggS")}
@@ -75,7 +75,7 @@ async def test_a_turns_later_calls_are_billed_and_count_once_for_the_member(worl
     with pytest.raises(world.module("net.failures").ServiceError, match="no_image_route"):
         await core.meter.draw(drawing, painter, "a cat")
     assert (await core.meter.draw(drawing, painter, "a cat")).data == PNG
-    with pytest.raises(ledger.CapReached):
+    with pytest.raises(books.CapReached):
         await core.meter.draw(drawing, painter, "a dog")
 
     report = (await world.manage("ai usage")).text

@@ -174,13 +174,13 @@ async def test_twenty_callers_at_once_never_pass_a_cap(llm, cap):
 
 
 async def test_ninety_busy_days_of_many_models_fit_one_card(world):
-    ledger = world.module("usage.ledger")
+    books = world.module("usage.books")
     book = await world.cog.app.core.ledger.book(world.lab.guild.id)
-    busy = ledger.Tally(99_999, 90_000, 90_000, 987_654_321, 87_654_321, 1234.5)
+    busy = books.Tally(99_999, 90_000, 90_000, 987_654_321, 87_654_321, 1234.5)
     kinds = dict.fromkeys(("reply", "spontaneous", "extraction", "embedding", "test"), busy)
     for back in range(90):
         models = {f"{number}{'m' * 199}": kinds for number in range(9)}
-        book.days[world.lab.env.now().date() - timedelta(days=back)] = ledger.Day(models)
+        book.days[world.lab.env.now().date() - timedelta(days=back)] = books.Day(models)
     embed = (await world.manage("ai usage 90")).messages[0].embeds[0]
     assert len(embed) <= 6000 and embed.description.endswith("```")
     assert embed.fields[-1].name == "Other models"
@@ -195,14 +195,14 @@ async def test_the_report_keeps_its_calls_when_the_time_zone_moves_back_a_day(wo
 
 
 async def test_a_call_taken_back_after_midnight_leaves_the_new_days_count(world, monkeypatch):
-    ledger = world.module("usage.ledger")
-    book, bill = ledger.Book(), ledger.Bill("reply", 1, 2, ledger.ServerSettings(), on_owner=True)
-    monkeypatch.setattr(ledger.clock, "now", lambda: 86_399)
-    late = ledger.CountedCall(book, bill, "m")
-    monkeypatch.setattr(ledger.clock, "now", lambda: 86_401)
-    ledger.CountedCall(book, bill, "m")
+    books = world.module("usage.books")
+    book, bill = books.Book(), books.Bill("reply", 1, 2, books.ServerSettings(), on_owner=True)
+    monkeypatch.setattr(books.clock, "now", lambda: 86_399)
+    late = books.CountedCall(book, bill, "m")
+    monkeypatch.setattr(books.clock, "now", lambda: 86_401)
+    books.CountedCall(book, bill, "m")
     late.cancel()
-    assert ledger.reached_cap(book, bill, ledger.OwnerSettings(servercalls=1)).cap == "servercalls"
+    assert books.reached_cap(book, bill, books.OwnerSettings(servercalls=1)).cap == "servercalls"
 
 
 @pytest.mark.parametrize("zones", [("UTC-12", "UTC+14"), ("UTC+14", "UTC-12")])
