@@ -102,13 +102,7 @@ class Api:
         async with self._worded(guild):
             space = await core.library.open(guild.id, personal=False)
             budget = memory_budget((await core.settings.of(guild.id)).contextsize)
-            offers = await self._app.recaller.offers(
-                space,
-                viewer,
-                question,
-                (),
-                budget,
-            )
+            offers = await self._app.recaller.offers(space, viewer, question, (), budget)
         return [_shared(offer.memory) for offer in offers]
 
     async def propose(

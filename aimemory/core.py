@@ -63,11 +63,8 @@ class Core:
         )
         ledger = Ledger(directory, tasks)
         meter = Meter(settings, people, ledger, tasks)
-        web, answers, reposts = (
-            WebSearch(),
-            AnswerLog(library, people.opted_out),
-            await Reposts.load(),
-        )
+        web, answers = WebSearch(), AnswerLog(library, people.opted_out)
+        reposts = await Reposts.load()
         return cls(
             bot, tasks, directory, settings, people, library, ledger, meter, web, answers, reposts
         )

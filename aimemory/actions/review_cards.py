@@ -8,7 +8,7 @@ from ..conversation import audiences
 from ..conversation.channels import Channel
 from ..memory import workflow
 from ..memory.records import Place, Proposal
-from ..memory.view import View, Viewer
+from ..memory.view import IN_EVERY_AUDIENCE, View, Viewer
 from ..memory.workspace import Workspace
 
 
@@ -34,4 +34,4 @@ async def attach(space: Workspace, id_: int, card: Place | None) -> None:
 
 
 def _everything(space: Workspace) -> View:
-    return space.view(Viewer(admitted=lambda audience: True))
+    return space.view(IN_EVERY_AUDIENCE)

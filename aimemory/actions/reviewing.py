@@ -110,6 +110,11 @@ async def to_resubmit(actor: Actor, id_: int) -> tuple[Submission, Memory | None
     return submission, (await actor.view()).active.get(base.memory) if base else None
 
 
+def as_entry(proposal: Proposal) -> Entry:
+    """To submit it again. A pending one is replaced."""
+    return Entry(proposal.text, replaces=proposal.id if proposal.state == "pending" else None)
+
+
 async def begin_again(actor: Actor, id_: int, version: int | None = None) -> Entry:
     """One's own proposal moved onto its memory's latest text, to be changed and confirmed.
 
@@ -117,7 +122,7 @@ async def begin_again(actor: Actor, id_: int, version: int | None = None) -> Ent
     """
     submission, latest = await to_resubmit(actor, id_)
     proposal = submission.proposal
-    entry = Entry(proposal.text, replaces=id_ if proposal.state == "pending" else None)
+    entry = as_entry(proposal)
     if latest is None:
         if version and proposal.base:
             raise IsDeleted(proposal.base.memory)

@@ -146,10 +146,8 @@ async def channel_personas(actor: Actor) -> dict[int, str]:
 async def set_channel_persona(actor: Actor, channel: str, typed: str) -> tuple[int, str]:
     """Gives the channel's id and its persona, which is empty if the server's holds there."""
     await actor.require("ai persona channel")
-    channel_id, server = (
-        persona_channel(actor, channel),
-        await actor.core.settings.stored(actor.guild_id),
-    )
+    channel_id = persona_channel(actor, channel)
+    server = await actor.core.settings.stored(actor.guild_id)
     setting = await _for_editing(actor, server.personas.get(channel_id, ""), typed)
     text = await setting.parse(typed, None)
     await actor.core.settings.set_persona(actor.server().id, channel_id, text)

@@ -77,7 +77,7 @@ class Destination:
         """
         self.text = text
         return
-        yield
+        yield  # makes this a generator, of no messages
 
     async def post_card(self, card: Card) -> discord.Message:
         return await self._send(None, **card)

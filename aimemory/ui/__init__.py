@@ -1,1 +1,1 @@
-"""Panels, cards and forms, and the actions that they share with the commands."""
+"""Panels, cards and forms: what a command or a click shows in Discord."""

@@ -38,6 +38,7 @@ CAUSES = {
     Unread.OFF_SITE: N_("It redirects to another site: {detail}."),
     Unread.REDIRECT_LOOP: N_("It redirects too many times."),
 }
+_MOST_CAUSES = 8
 _NAMED = 4  # for each cause
 _LONGEST_NAME = 60
 
@@ -52,14 +53,14 @@ def _explain_not_read(refusal: NotRead) -> str:
     return _("Not read: {name}.", name=code(refusal.name)) + " " + explain(refusal.why)
 
 
-def describe_skipped(skipped: Sequence[Skipped], most: int = 8) -> list[str]:
+def describe_skipped(skipped: Sequence[Skipped]) -> list[str]:
     """A line for each cause, with the first few that it befell. Rare causes come first."""
     origins: dict[str, list[str]] = {}
     for each in skipped:
         origins.setdefault(explain_unreadable(each), []).append(each.origin)
     groups = sorted(origins.items(), key=lambda group: len(group[1]))
-    lines = [f"{_names(names)}: {why}" for why, names in groups[:most]]
-    if rest := [name for _why, names in groups[most:] for name in names]:
+    lines = [f"{_names(names)}: {why}" for why, names in groups[:_MOST_CAUSES]]
+    if rest := [name for _why, names in groups[_MOST_CAUSES:] for name in names]:
         lines.append(_("Also left out: {items}", items=_names(rest)))
     return lines
 

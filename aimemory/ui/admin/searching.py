@@ -18,11 +18,8 @@ async def open_dialog(asker: Asker, needed: NeedsSetup, back: Builder | None) ->
     name = needed.service
 
     async def finish(asker: Asker, changed: SearchChanged) -> None:
-        await (
-            show(asker, back, describe_search(changed))
-            if back
-            else asker.say(describe_search(changed))
-        )
+        done = describe_search(changed)
+        await (show(asker, back, done) if back else asker.say(done))
 
     async def forget(asker: Asker) -> None:
         await finish(asker, await websearch.remove_key(asker, name))

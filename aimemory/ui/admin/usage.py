@@ -29,12 +29,7 @@ _ROOM = 5500  # of a card's 6,000 characters; the other models and the footer ne
 
 
 def usage_card(report: UsageReport) -> discord.Embed:
-    dates, by_day, by_model, purposes = (
-        report.dates,
-        report.by_day,
-        report.by_model,
-        report.purposes,
-    )
+    dates, by_day, by_model = report.dates, report.by_day, report.by_model
     span = str(dates[0]) if len(dates) == 1 else f"{dates[0]:%m-%d} – {dates[-1]:%m-%d}"
     title = (
         _("Usage in DMs · {span}", span=span) if report.of_dms else _("Usage · {span}", span=span)
@@ -47,10 +42,8 @@ def usage_card(report: UsageReport) -> discord.Embed:
     embed = card(title, "\n".join([_summary(*by_day.values()), *notes, _chart(dates, by_day)]))
     models = sorted(by_model, key=lambda model: -by_model[model].calls)
     for model in models[:_MAX_MODELS]:
-        name, value = (
-            code(model),
-            f"{_summary(by_model[model])}\n*{describe_purposes(purposes[model])}*",
-        )
+        name = code(model)
+        value = f"{_summary(by_model[model])}\n*{describe_purposes(report.purposes[model])}*"
         if len(embed) + len(name) + len(value) > _ROOM:
             break
         embed.add_field(name=name, value=value, inline=False)

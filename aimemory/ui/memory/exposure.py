@@ -39,7 +39,7 @@ async def reviews_in_public(asker: Asker) -> bool:
     return seen_by_others(asker) and await asker.in_review_channel()
 
 
-def offer_private(screen: Screen, build: Builder, row: int = 2) -> None:
+def offer_private(screen: Screen, build: Builder) -> None:
     """On every public screen, or the button itself would tell that something is hidden."""
 
     async def open_privately(asker: Asker) -> None:
@@ -48,7 +48,7 @@ def offer_private(screen: Screen, build: Builder, row: int = 2) -> None:
         await show(asker, build)
 
     if not screen.private:
-        screen.button(_("Show privately"), open_privately, row=row)
+        screen.button(_("Show privately"), open_privately, row=2)
 
 
 def is_hidden(asker: Asker) -> bool:

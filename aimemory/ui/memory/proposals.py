@@ -192,7 +192,7 @@ async def _own(id_: int, asker: Asker) -> Screen:
 async def _resubmit(id_: int, asker: Asker) -> None:
     submission, latest = await asker.patiently(reviewing.to_resubmit(asker, id_))
     proposal = submission.proposal
-    entry = Entry(proposal.text, replaces=id_ if proposal.state == "pending" else None)
+    entry = reviewing.as_entry(proposal)
     as_new = writing.entry_form(asker, entry, back_to(mine))
     if proposal.base is None:
         await as_new.open(asker)
