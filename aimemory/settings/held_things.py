@@ -55,6 +55,7 @@ class HeldThings:
     async def erase_person(self, user_id: int) -> None:
         """From what other people's sessions hold."""
         for key in list(self._things):
-            thing = self._things.get(key)
-            if thing and await asyncio.to_thread(thing.concerns, user_id):
+            if (thing := self._things.get(key)) is None:
+                continue
+            if await asyncio.to_thread(thing.concerns, user_id):
                 self._things.pop(key, None)
