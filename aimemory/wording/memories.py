@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import logging
+
 import discord
 
 from ..base.errors import Refusal
@@ -15,6 +17,8 @@ from .explaining import explain
 from .gates import REASONS
 from .markup import did_you_mean, person, when
 from .services import MODEL_CAUSES
+
+log = logging.getLogger("red.aimemory")
 
 STATES = {
     "pending": N_("pending"),
@@ -162,6 +166,7 @@ def explain_memory(refusal: Refusal) -> str:
             return _("Choose a channel that you can read.")
         case refusals.JobRunning():
             return _("This conversation is already being extracted. Wait for that to finish.")
+    log.error("No words are registered for %s", type(refusal).__name__)
     return _(REASONS[Reason.UNEXPECTED])
 
 
