@@ -3,11 +3,12 @@
 import asyncio
 import gc
 import random
+import weakref
 from dataclasses import replace
 from unittest import mock
 
 import pytest
-from storage.shelf import ANN, BEN, SERVER, rows
+from storage.shelf import ANN, BEN, CAT, SERVER, rows
 from storage.test_sources import INSIDER, upload
 
 from aimemory import storage
@@ -257,3 +258,34 @@ async def test_a_loaded_workspace_gives_the_collector_little_to_walk(json_shelf)
         terms.parts_of.cache_clear()
         gc.collect()
         assert len(gc.get_objects()) - before < len(space.contents.active)
+
+
+@pytest.mark.parametrize("owner", [SERVER, BEN], ids=["server", "personal"])
+async def test_a_save_that_outlives_its_workspace_brings_no_word_back(json_shelf, owner):
+    """One erasure lets a sleeping workspace go while its index is saved. The next opens it anew."""
+    space = await json_shelf.open(owner)
+    await importing.import_all(space, rows("zebra meeting on Tuesday in the garden"))
+    await workflow.save(space, Entry(Text(f"{SECRET} parking")), ANN)
+    await space.contents.index()
+    del space
+    await at_rest()
+    await json_shelf.restart()
+    library, stored = json_shelf.library, Index.stored
+    has_begun, may_end = asyncio.Event(), asyncio.Event()
+
+    async def slowly(self, without):
+        has_begun.set()
+        await may_end.wait()
+        return await stored(self, without)
+
+    with mock.patch.object(Index, "stored", slowly):
+        space = await library.open(owner, personal=owner == BEN, briefly=True)
+        await erasure.erase_person(space, CAT)
+        let_go = weakref.ref(space)
+        del space
+        await has_begun.wait()
+        assert let_go() is None
+    await (library.erase_personal(BEN) if owner == BEN else purging(await json_shelf.open()))
+    may_end.set()
+    await at_rest()
+    assert not holds_secret(json_shelf)

@@ -10,7 +10,9 @@ import contextlib
 import logging
 import math
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import apsw
 
@@ -26,6 +28,17 @@ _LEAST_CHARACTERS = 100
 _WORTH_KEEPING = 3_000  # keys: fewer are indexed in a twentieth of a second
 
 log = logging.getLogger("red.aimemory.storage")
+
+
+@dataclass
+class _Claims:
+    """On one file. A save can outlive its workspace, which may then be opened again."""
+
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    latest: int = 0  # only this claim may write: an earlier one has not heard of later erasures
+
+
+_claims: WeakValueDictionary[Path, _Claims] = WeakValueDictionary()
 
 
 class KeptIndex:
@@ -44,7 +57,9 @@ class KeptIndex:
         self._following = False
         self._outdated: set[int] = set()
         self._queue: list[int] = []  # those of them whose turn is known, the next one last
-        self._index_lock, self._file_lock = asyncio.Lock(), asyncio.Lock()
+        self._claims = _claims.setdefault(path, _Claims()) if path else _Claims()
+        self._claim = self._claims.latest = self._claims.latest + 1
+        self._index_lock, self._file_lock = asyncio.Lock(), self._claims.lock
         self._unsaved: float = 0  # keys. Infinite while the file holds what it should not
         self._saving: asyncio.Task[None] | None = None
         self._erasures_begun = self._erasures_ended = 0
@@ -144,7 +159,8 @@ class KeptIndex:
         is_worth_it = self._memories and index.keys >= _WORTH_KEEPING
         stored = await index.stored(self._outdated) if is_worth_it else None
         async with self._file_lock:
-            if self._erasures_begun == erasures:  # or it may hold words that were taken away
+            # Or it may hold words that were taken away.
+            if self._erasures_begun == erasures and self._claim == self._claims.latest:
                 await asyncio.to_thread(lambda: file.write(stored) if stored else file.erase())
 
     @uninterrupted
