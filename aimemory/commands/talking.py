@@ -42,7 +42,7 @@ async def _send_data(asker: Asker) -> None:
     if len(data) > UPLOAD_BYTES:
         data, name = await asyncio.to_thread(gzip.compress, data), f"{name}.gz"
     file = discord.File(io.BytesIO(data), name)
-    await asker.say(_("This is everything that I store about you."), file=file)
+    await asker.say(_("This is what I store about you, as far as you may read it."), file=file)
 
 
 class TalkingCommands:
@@ -108,6 +108,6 @@ class TalkingCommands:
 
     @ai.command(name="mydata")
     async def ai_mydata(self, ctx: commands.Context) -> None:
-        """Get everything that this cog stores about you."""
+        """Get what this cog stores about you."""
         async with Asker(ctx) as asker:
             await privately(asker, "ai mydata", _send_data)

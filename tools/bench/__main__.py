@@ -38,12 +38,13 @@ def _targets(sized: dict[int, Figures], other: dict[str, Figures]) -> str:
 
     small, large, light, talk = sized[100], sized[10_000], other["light"], other["talk"]
     few, many, held = other["few"], other["many"], other["held"]
-    stalls = ", ".join(f"{large[f'{work}_stall']:.0f}" for work in ("load", "import", "index"))
-    own = ", ".join(f"{large[f'{work}_own']:.0f}" for work in ("load", "import", "index"))
+    full = sized[50_000]
+    stalls = ", ".join(f"{full[f'{work}_stall']:.0f}" for work in ("load", "import", "index"))
+    own = ", ".join(f"{full[f'{work}_own']:.0f}" for work in ("load", "import", "index"))
     rows = [
         ("Mention to reply, 1,000 memories", "≤ 1.4 × the floor", reply(sized[1_000])),
         ("The same, 10,000 memories", "≤ 1.6 × the floor", reply(large)),
-        ("The same, 50,000 memories", "≤ 2 × the floor", reply(sized[50_000])),
+        ("The same, 50,000 memories", "≤ 2 × the floor", reply(full)),
         ("The same, 10,000 passages and audiences", "≤ 2 × the floor", reply(other["passages"])),
         ("Discord calls for that reply", "≤ 2", f"{light['discord_calls']}"),
         (
@@ -60,7 +61,7 @@ def _targets(sized: dict[int, Figures], other: dict[str, Figures]) -> str:
             "≤ 3 × the time at 100",
             f"{large['save_ms'] / small['save_ms']:.2f} ×",
         ),
-        ("Longest stall at 10,000: load, import, index", "≤ 50 ms", f"{stalls} ms"),
+        ("Longest stall at 50,000: load, import, index", "≤ 50 ms", f"{stalls} ms"),
         ("The same, less garbage collection", "", f"{own} ms"),
         ("Memory added by loading and answering once", "≤ 45 MB", f"{light['added_mb']:.0f} MB"),
         ("Loading the cog with 10,000 servers", "As with 100", by_servers("cog_load_ms", 0)),
