@@ -188,8 +188,8 @@ def _values(control: Element) -> list[str]:
 class Browser:
     """One person's cookies. It holds no connection open, so there is nothing to close."""
 
-    def __init__(self, base: str | URL) -> None:
-        self.base = str(base).rstrip("/")
+    def __init__(self, base: str | URL, world: World | None = None) -> None:
+        self.base, self._world = str(base).rstrip("/"), world
         self.cookies = aiohttp.CookieJar(unsafe=True)
 
     async def get(self, path: str | URL, **more: Any) -> Loaded:
@@ -221,8 +221,16 @@ class Browser:
             client.request(method, url, **more) as response,
         ):
             body = await response.read()
+        if self._world:
+            _drop_cancelled_timers(self._world)
         assert may_fail or response.status != 500, f"{method} {url.path} raised: see the log"
         return Loaded(self, response.url, response.status, response.headers, body)
+
+
+def _drop_cancelled_timers(world: World) -> None:
+    """Each request leaves some. simcord keeps them until it settles, and searches them all."""
+    work = world.lab.env._work
+    work.callbacks = [each for each in work.callbacks if not each.handle.cancelled()]
 
 
 def free_port() -> int:
@@ -265,7 +273,7 @@ async def sign_in(
 ) -> Browser:
     """Switches the panel on if need be, asks for a link in Discord, and presses Sign in."""
     link = await link_for(world, who, where, dm=dm)
-    browser = Browser(link.parent)
+    browser = Browser(link.parent, world)
     door = await browser.get(link)
     home = await door.submit(next(door.root.all("button")).text)
     assert home.status == 200, home.text
