@@ -81,7 +81,7 @@ class Crawl:
                 continue
             shapes[shape] += 1 if len(shape[1]) < 2 else _ALIKE  # filters multiply
             page = crawl.pages[url] = await browser.get(url)
-            hrefs = (URL(each.attrs["href"], encoded=True) for each in page.root.all("a"))
+            hrefs = (URL(each.attrs.get("href", ""), encoded=True) for each in page.root.all("a"))
             waiting += [url.join(href).with_fragment(None) for href in hrefs]
             for sent in forms_in(page, typed, file):
                 shape = re.sub(r"\d+", "", sent.url.path), frozenset(dict(sent.pairs))
