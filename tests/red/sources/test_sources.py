@@ -220,6 +220,9 @@ async def test_a_source_for_a_private_channel_stays_there(fresh):
     file = ("voice.md", VOICE.encode())
     added = await fresh.slash(fresh.admin, "memory source add", file=file)
     assert added.private and "Added `voice.md`" in added.text
+    mixed = await attach(fresh, {"pay.md": "Bonuses are secret.", "new.md": "New."}, where=staff)
+    assert "keeps its audience: For everyone." in (await mixed.click("Only here")).text
+    assert "Bonuses" not in on_disk(fresh)
 
 
 async def test_only_new_passages_are_embedded_and_sources_outlast_a_restart(llm, tmp_path):

@@ -112,3 +112,24 @@ async def test_a_long_search_for_duplicates_does_not_hold_its_request(llm, monke
             while "http-equiv" in waiting.html:
                 waiting = await browser.get(waiting.url)
         assert [row.split()[0] for row in waiting.rows] == ["3", "1"]
+
+
+async def test_a_reviewer_by_rule_loses_the_role_with_a_note_half_typed(llm):
+    async with world_with(llm, cogs=["permissions"]) as world:
+        role = world.lab.guild.create_role("Reviewers")
+        rita = world.lab.guild.add_member(world.lab.env.create_user("rita"), roles=[role])
+        await world.lab.env.settle()
+        await world.manage(f'permissions addserverrule allow "memory approve" {role.id}')
+        for body in ("Cats nap.", "Dogs bark."):
+            await world.say(world.alice, f"!memory add {body}")
+        browser = await sign_in(world, rita)
+        queue = await (await browser.get("/review")).submit("Approve")
+        assert queue.navigation == ["Home", "Memory", "Review", "Mine", "Try a question"]
+
+        member = world.lab.bot.get_guild(world.lab.guild.id).get_member(rita.id)
+        await member.remove_roles(role)
+        await world.lab.env.settle()
+        refused = await queue.submit("Reject", note="Not ours.")
+        assert refused.status == 403 and "Not ours." in refused.text
+        assert "Review" not in refused.navigation and "Dogs" not in refused.html
+        assert [each.text.body for each in (await stored(world)).values()] == ["Cats nap."]
