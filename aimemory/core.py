@@ -52,6 +52,15 @@ class Core:
     @classmethod
     async def load(cls, bot: Red) -> Core:
         tasks = Tasks()
+        try:
+            return await cls._load(bot, tasks)
+        except BaseException:  # what has resumed must not write beside the next cog
+            await tasks.close()
+            await storage.close()
+            raise
+
+    @classmethod
+    async def _load(cls, bot: Red, tasks: Tasks) -> Core:
         directory = await load_directory()
         settings = await Settings.load(bot, directory, tasks)
         people = await People.load()

@@ -63,7 +63,9 @@ class ServerDocuments(Generic[T]):
 
     async def servers(self) -> set[int]:
         """Those that may have a document."""
-        return {*self._directory.value.configured, *await stored_ids(_PREFIX)}
+        listed = self._directory.value.configured  # an older cog may have lost some of these
+        shared = filter(str.isdecimal, await self._all_shared())
+        return {*listed, *map(int, shared), *await stored_ids(_PREFIX)}
 
     async def load(self, guild_id: int, empty: T) -> Cached[T]:
         # In the order of the move, so that one that is just moving is seen in one place at least.

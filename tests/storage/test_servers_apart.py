@@ -4,12 +4,16 @@ import asyncio
 import itertools
 import json
 import shutil
+import sys
 from contextlib import suppress
 from dataclasses import replace
 from unittest import mock
 
 import pytest
+from lab.redlab import red_lab
+from lab.world import World
 from pydantic import TypeAdapter
+from redbot.core.errors import CogLoadError
 from storage.sample import FORMAT_1, FORMAT_2, FORMAT_3, contents, defaults
 from storage.shelf import files
 from storage.test_failed_saves import KINDS, outage
@@ -17,6 +21,7 @@ from storage.test_format1 import assert_holds, opened
 
 from aimemory.base.tasks import Tasks
 from aimemory.storage import Damaged, Document, SaveFailed, unchanged
+from aimemory.storage import files as storage_files
 from aimemory.storage.servers import ServerDocuments
 
 SHAPE, UPGRADES = TypeAdapter(dict[str, str]), (unchanged,)
@@ -154,3 +159,34 @@ async def test_each_sample_keeps_its_settings_and_then_stops_an_older_cog(tmp_pa
         with pytest.raises(storage.NewerFormat) as refusal:  # the first thing that any cog reads
             await storage.Document("AIMemory-directory", TypeAdapter(dict)).read()
     assert refusal.value.name == "AIMemory-directory"
+
+
+async def test_a_server_that_the_directory_has_missed_is_listed_for_erasure(shelf):
+    """An older cog began a lost directory anew, and kept the settings."""
+    await shared_by(shelf, [1, 2])
+    await shelf.directory.update(lambda old: replace(old, configured=frozenset({2})))
+    shutil.rmtree(storage_files.folder("AIMemory-written"))  # it left no traces
+    assert await Servers(shelf).documents.servers() == {1, 2}
+
+
+async def test_a_cog_that_fails_to_load_does_not_go_on_moving(tmp_path):
+    """It would save its directory over that of the cog that is loaded next."""
+    shutil.copytree(FORMAT_2 / "cogs", tmp_path / "cogs")
+    path = tmp_path / "cogs" / "AIMemory-directory" / "settings.json"
+    stored = json.loads(path.read_text())
+    document = stored["7041"]["GLOBAL"]["document"]
+    document.update(format=2, data={**document["data"], "apart": True})
+    path.write_text(json.dumps(stored))
+    (tmp_path / "cogs" / "AIMemory-people" / "settings.json").write_text("{")
+
+    async def move_all(_):
+        await asyncio.Event().wait()
+
+    async with red_lab(tmp_path, realtime=True, settle_timeout=30) as lab:
+        servers = World.module("storage.servers").ServerDocuments
+        with (
+            mock.patch.object(servers, "_move_all", move_all),
+            pytest.raises(CogLoadError, match="AIMemory-people"),
+        ):
+            await sys.modules["aimemory"].setup(lab.bot)
+        assert "move_all" not in [each.get_coro().__name__ for each in asyncio.all_tasks()]
