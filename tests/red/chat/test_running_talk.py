@@ -68,3 +68,26 @@ async def test_pins_go_ahead_of_the_talk_and_the_rules_stay_when_nothing_is_reca
     await world.manage("ai set directives off")
     await world.mention(world.alice, "When are raids?")
     assert world.prompt.index("Conversation so") < world.prompt.index("(memory 4")
+
+
+async def test_what_is_taken_back_leaves_a_running_talk_at_once(world):
+    facts = ("Deploys are on Friday", "Code is kumquat", "Tea at five", "Pizza tonight", "Old wiki")
+    await world.manage("ai channel add read general", *(f"memory add {each}" for each in facts))
+    await world.manage(f"memory set 3 about {world.carol.mention}", "memory set 4 expires 2m")
+    await says(world, range(22))
+    regretted, mistyped = [await world.bob.send(world.general, each) for each in ("oops", "tpyo")]
+    await world.carol.send(world.general, "my own words")
+    for _ in range(2):
+        await world.mention(world.alice, "When do we deploy?", "On Friday.\n[used 1]")
+    taken_back = (*facts[1:], "oops", "tpyo", "my own words")
+    assert all(each in world.prompt for each in taken_back)
+
+    await world.bob.delete(regretted)
+    await world.bob.edit(mistyped, "typo")
+    await world.say(world.carol, "!ai optout")
+    await world.manage(f"memory set 2 audience {world.other.mention}", "memory delete 5")
+    await world.lab.env.advance_time(150)
+    await world.mention(world.alice, "When was that?", "Friday.\n[used 1]")
+    assert world.prompt.index("(memory 1") < world.prompt.index("Conversation so far")
+    assert [each for each in taken_back if each in world.prompt] == []
+    assert "Uses: 3" in (await world.manage("memory show 1")).text
