@@ -86,7 +86,8 @@ class Client:
             )
         except _httpx.InvalidURL:
             raise ServiceError(Cause.BAD_URL, sent=False) from None
-        self._base = str(self._sdk.base_url)  # the SDK joins a path to it in three parses
+        # The SDK joins a path to it in three parses. A bare host comes without its slash.
+        self._base = str(self._sdk.base_url).removesuffix("/") + "/"
 
     async def request(
         self,
