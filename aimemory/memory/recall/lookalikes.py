@@ -7,6 +7,7 @@ import re
 from array import array
 from collections import Counter, defaultdict, deque
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 from rapidfuzz import fuzz
@@ -20,7 +21,9 @@ _NEAR_DUPLICATE = 80  # per cent of the characters in common
 _MARKS = 3
 _NEIGHBOURS = 8
 _SLICE = 50
+_HASHED_AT_ONCE = 2_000
 _NEARLY_ALL = 0.9
+_compared = attrgetter("id", "text.body", "text.about")
 # Turning a page asks again, and a full workspace takes seconds. Hashes of texts, and their groups.
 _recent = deque[tuple[Sequence[int], list[list[int]]]](maxlen=4)
 
@@ -36,7 +39,10 @@ async def lookalikes(
     memories: Sequence[Memory], as_read: Callable[[Memory], Memory]
 ) -> list[list[int]]:
     """Groups of ids. `as_read` turns mentions into names, whose digits would all look alike."""
-    texts = array("q", [hash((each.id, each.text)) async for each in _yielding(memories)])
+    texts = array("q")
+    for start in range(0, len(memories), _HASHED_AT_ONCE):
+        texts.extend(map(hash, map(_compared, memories[start : start + _HASHED_AT_ONCE])))
+        await asyncio.sleep(0)
     for earlier, groups in reversed(_recent):
         if earlier == texts:
             return list(groups)
