@@ -18,7 +18,8 @@ _MAX_ENTRIES = 2000
 _ENTRY_MARK = b"PK\x01\x02"
 # The others unpack without a bound, whatever size the zip states.
 _BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-_VECTOR = re.compile(rb'"embedding"\s{0,9}:\s{0,9}\[[-+.,\deE\s]*\]')
+VECTOR_KEY = b'"embedding"'
+_VECTOR = re.compile(VECTOR_KEY + rb"\s{0,9}:\s{0,9}\[[-+.,\deE\s]*\]")
 _PIECE = 1 << 18
 
 

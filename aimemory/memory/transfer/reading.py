@@ -17,7 +17,7 @@ from .csv_file import read_csv, starts_with_header, write_csv
 from .json_file import parse_as_written, read_json, write_json
 from .lorebook import entries_of, read_lorebook
 from .named_texts import is_assistant_export, read_assistant_export
-from .packed import only_file, without_vectors
+from .packed import VECTOR_KEY, only_file, without_vectors
 from .problems import MAX_FILE_BYTES, MAX_ROWS, BadFile, Problem
 from .rows import FilePart, FileRow, LeftOut, Rows, Way, unix_newlines
 from .text_file import read_text
@@ -112,7 +112,9 @@ def _ways(
     if extension == ".png":
         return [_lore(read_card(data))]
     read = _reader(extension)
-    content = _decode(without_vectors(io.BytesIO(data)) if extension == ".json" else data, encoding)
+    if extension == ".json" and VECTOR_KEY in data:  # copying a large file would stall the bot
+        data = without_vectors(io.BytesIO(data))
+    content = _decode(data, encoding)
     return read(content) if content and not content.isspace() else []
 
 
