@@ -1,15 +1,11 @@
 """Random changes to a server's sources, checked against a plain dict after each."""
 
-import asyncio
-import tempfile
-from contextlib import AsyncExitStack
-from pathlib import Path
 from unittest import mock
 
-from hypothesis import HealthCheck, seed, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
-from storage.shelf import ANN, BEN, database, shelf_at
+from hypothesis.stateful import invariant, rule
+from storage.machine import ShelfMachine
+from storage.shelf import ANN, BEN
 from storage.test_sources import INSIDER, OUTSIDER, STAFF, held, upload
 
 from aimemory.base.errors import Refusal
@@ -23,21 +19,12 @@ audiences = st.sampled_from([(), STAFF])
 texts = st.lists(st.sampled_from([*WORDS, f"ask <@{BEN}>"]), min_size=1, max_size=5)
 
 
-class Machine(RuleBasedStateMachine):
+class Machine(ShelfMachine):
     def __init__(self, backend):
-        super().__init__()
-        self.runner, self.stack = asyncio.Runner(), AsyncExitStack()
-        self.run = self.runner.run
-        folder = Path(self.stack.enter_context(tempfile.TemporaryDirectory()))
-        postgres = self.run(self.stack.enter_async_context(database(backend)))
-        self.shelf = self.run(self.stack.enter_async_context(shelf_at(folder, postgres)))
+        super().__init__(backend)
         self.sources = []  # each a dict of name, audience and texts
         self.archived = False
         self.text_of_id = {}
-
-    def teardown(self):
-        self.run(self.stack.aclose())
-        self.runner.close()
 
     @property
     def space(self):
@@ -130,17 +117,7 @@ class Machine(RuleBasedStateMachine):
 
 def test_any_sequence_of_changes_to_sources_follows_the_model(backend):
     with (
-        mock.patch("os.fsync"),  # no power is cut here
         mock.patch.object(store, "_PART_PASSAGES", 2),
         mock.patch.object(records, "MAX_PASSAGES", ROOM),
     ):
-        run_state_machine_as_test(
-            seed(1)(lambda: Machine(backend)),
-            settings=settings(
-                max_examples=15 if backend == "json" else 5,
-                stateful_step_count=30,
-                deadline=None,
-                database=None,
-                suppress_health_check=list(HealthCheck),
-            ),
-        )
+        Machine.try_sequences(backend, 15 if backend == "json" else 5, steps=30)

@@ -1,23 +1,17 @@
 """Random steps by several people in several workspaces, checked against `model` after each."""
 
-import asyncio
-import tempfile
 import unicodedata
-from contextlib import AsyncExitStack
 from itertools import combinations
-from pathlib import Path
 from unittest import mock
 
-from hypothesis import HealthCheck, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
-    RuleBasedStateMachine,
     initialize,
     invariant,
     rule,
-    run_state_machine_as_test,
 )
 from storage import model
+from storage.machine import ShelfMachine
 from storage.model import Fact, Model, Offer, joined, parts, same
 from storage.shelf import (
     ANN,
@@ -26,8 +20,6 @@ from storage.shelf import (
     OTHER_SERVER,
     PEOPLE,
     SERVER,
-    database,
-    shelf_at,
     small_pages,
     state_of,
 )
@@ -77,21 +69,12 @@ def pick(ids, number):
     return sorted(ids)[number % len(ids)] if ids and number % 8 != 7 else number // 4 + 1
 
 
-class Machine(RuleBasedStateMachine):
+class Machine(ShelfMachine):
     def __init__(self, backend):
-        super().__init__()
-        self.runner, self.stack = asyncio.Runner(), AsyncExitStack()
-        self.run = self.runner.run
-        folder = Path(self.stack.enter_context(tempfile.TemporaryDirectory()))
-        postgres = self.run(self.stack.enter_async_context(database(backend)))
-        self.shelf = self.run(self.stack.enter_async_context(shelf_at(folder, postgres)))
+        super().__init__(backend)
         self.models = {owner: Model() for owner in OWNERS}
         self.owner = SERVER
         self.started = {}  # the latest job of each author in each workspace
-
-    def teardown(self):
-        self.run(self.stack.aclose())
-        self.runner.close()
 
     @property
     def model(self):
@@ -382,19 +365,9 @@ def test_any_sequence_of_steps_follows_the_model(backend):
     room = dict.fromkeys(("SERVER_CAPACITY", "PERSONAL_CAPACITY"), model.CAPACITY)
     with (
         small_pages(),
-        mock.patch("os.fsync"),  # no power is cut here
         mock.patch.multiple(workspace, SLICE=2, **room),
         mock.patch.object(erasure, "SLICE", 2),
         mock.patch.object(workflow.confirming, "MAX_PENDING", model.MAX_PENDING),
         mock.patch.object(jobs, "MAX_DRAFTS", model.MAX_DRAFTS),
     ):
-        run_state_machine_as_test(
-            seed(1)(lambda: Machine(backend)),
-            settings=settings(
-                max_examples=80 if backend == "json" else 15,
-                stateful_step_count=50,
-                deadline=None,
-                database=None,
-                suppress_health_check=list(HealthCheck),
-            ),
-        )
+        Machine.try_sequences(backend, 80 if backend == "json" else 15, steps=50)
